@@ -1,0 +1,1 @@
+//! Compiles kernels for the CPU. Internal to offramp: nothing here is stable.

@@ -1,0 +1,5 @@
+//! Parses and links PTX, and translates it to a typed SSA [`ir`].
+//!
+//! Internal to offramp: nothing here is stable. This crate knows nothing of LLVM or of devices.
+
+pub mod ir;
