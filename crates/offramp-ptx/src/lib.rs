@@ -2,4 +2,9 @@
 //!
 //! Internal to offramp: nothing here is stable. This crate knows nothing of LLVM or of devices.
 
+mod error;
 pub mod ir;
+mod program;
+
+pub use error::Error;
+pub use program::{Kernel, Parameter, ParameterKind, Program, Relocation, Variable};

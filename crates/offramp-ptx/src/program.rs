@@ -1,0 +1,133 @@
+//! A linked module, as the runtime and the compiler see it.
+
+use crate::{Error, ir};
+
+/// Linked PTX files. The same files in the same order always give the same indices.
+#[derive(Debug)]
+pub struct Program {
+    kernels: Vec<Kernel>,
+    variables: Vec<Variable>,
+}
+
+/// What it takes to launch a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    /// Its name in the PTX. Kernels that are local to different files may share one.
+    pub name: String,
+    /// The position of its file among those linked.
+    pub unit: usize,
+    /// Its parameters, in order.
+    pub parameters: Vec<Parameter>,
+    /// Where the last parameter ends.
+    pub parameter_bytes: u32,
+    /// From `.maxntid`: a block may have at most the product of these threads.
+    pub max_threads: Option<[u32; 3]>,
+    /// From `.reqntid`: the only block shape allowed.
+    pub required_threads: Option<[u32; 3]>,
+    /// The shared memory that it and its callees declare. Dynamic shared memory starts here.
+    pub shared_bytes: u32,
+}
+
+/// One of a kernel's parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// Where it lies among the parameters, in bytes.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+    /// A power of two.
+    pub align: u32,
+    /// How it is declared.
+    pub kind: ParameterKind,
+}
+
+/// What a parameter's declaration says about its contents.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParameterKind {
+    /// A `.b` type, which may hold anything of its size.
+    Bits,
+    /// A `.u` or `.s` type. Compilers use these for either sign, and for pointers too.
+    Integer,
+    /// An `.f` type.
+    Float,
+    /// Marked `.ptr`.
+    Pointer,
+    /// An array or a vector, which is how structures are passed.
+    Aggregate,
+}
+
+/// A variable in global or constant memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// Its name in the PTX. Variables that are local to different files may share one.
+    pub name: String,
+    /// The position of the file that defines it among those linked.
+    pub unit: usize,
+    /// [`Global`](ir::Space::Global) or [`Const`](ir::Space::Const).
+    pub space: ir::Space,
+    /// Its size in bytes, which may be zero.
+    pub size: u64,
+    /// A power of two.
+    pub align: u32,
+    /// Whether it has `.attribute(.managed)`.
+    pub managed: bool,
+    /// Its first bytes. The rest are zero.
+    pub bytes: Vec<u8>,
+    /// The addresses to write over those. They lie within `size`, but maybe not within `bytes`.
+    pub relocations: Vec<Relocation>,
+}
+
+/// Part of a variable's initial value that depends on where a variable is placed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    /// Where to write, in bytes from the start of the variable that has this relocation.
+    pub offset: u64,
+    /// The index of the variable whose address is wanted.
+    pub variable: u32,
+    /// Added to the address.
+    pub addend: i64,
+    /// Which bytes of the sum to write, counted from the least significant: `first_byte..end_byte`.
+    pub first_byte: u8,
+    /// At most eight.
+    pub end_byte: u8,
+}
+
+impl Relocation {
+    /// What to write at [`offset`](Self::offset), given the address of [`variable`](Self::variable).
+    pub fn bytes(&self, address: u64) -> Vec<u8> {
+        let sum = address.wrapping_add_signed(self.addend).to_le_bytes();
+        sum[self.first_byte.into()..self.end_byte.into()].to_vec()
+    }
+}
+
+impl Program {
+    /// Parses and links files, each given as its name and its text.
+    pub fn link<'a>(units: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, Error> {
+        match units.into_iter().next() {
+            Some((name, _)) => Err(unfinished(name)),
+            None => Ok(Self { kernels: Vec::new(), variables: Vec::new() }),
+        }
+    }
+
+    /// The kernels, in the order of their definitions.
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    /// The global and constant variables, as [`ir::Op::VariableAddress`] indexes them.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    /// Translates a kernel and all that it may call.
+    ///
+    /// # Panics
+    /// If `kernel` is no index into [`kernels`](Self::kernels).
+    pub fn translate(&self, kernel: usize) -> Result<ir::Module, Error> {
+        Err(unfinished(&self.kernels[kernel].name))
+    }
+}
+
+fn unfinished(unit: &str) -> Error {
+    Error { unit: unit.into(), line: 1, message: "the parser is not written yet".into() }
+}
