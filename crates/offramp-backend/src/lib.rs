@@ -1,0 +1,151 @@
+//! The boundary between the runtime and a device.
+//!
+//! Internal to offramp: nothing here is stable.
+//!
+//! A back end is thin and unsafe. It reports only what its caller cannot foresee: exhausted
+//! memory, a kernel that does not compile, a fault. Validation, the tracking of allocations, the
+//! kinds of stream and their implicit order are written once, in the runtime above it.
+//!
+//! # What the runtime promises
+//!
+//! - A [`Module`] or [`Event`] is only handed to queues of the kind of back end that made it, so
+//!   they may downcast it through [`Any`].
+//! - Memory is freed, and a [`Module`] dropped, only when no queued work uses it.
+//! - A [`Queue`] is dropped only when it is idle. An [`Event`] may be dropped at any time.
+//! - A host function never calls the back end.
+//!
+//! # What a back end promises after a fault
+//!
+//! The first [`Fault`] is kept until [`Backend::reset`]. Running kernels are stopped, and queued
+//! work is dropped, host functions without being called. Whatever waits or queries returns the
+//! fault, and a wait does so only when the work it covers has stopped touching memory. Freeing and
+//! dropping still work.
+
+mod error;
+mod properties;
+mod work;
+
+use std::any::Any;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use offramp_abi::compile::Unit;
+use offramp_ptx::Program;
+
+pub use error::{Error, Fault, FaultKind, Result};
+pub use properties::{MemoryUse, Properties};
+pub use work::{Address, Fill, HostFunction, Launch, MemoryKind, Rows, Transfer};
+
+/// The least alignment of an allocation, in bytes.
+pub const ALLOCATION_ALIGNMENT: usize = 256;
+
+/// One device.
+pub trait Backend: Send + Sync {
+    /// What never changes about it.
+    fn properties(&self) -> &Properties;
+
+    /// How much memory it has now.
+    fn memory_use(&self) -> Result<MemoryUse>;
+
+    /// Allocates memory with unspecified contents, aligned to [`ALLOCATION_ALIGNMENT`].
+    fn allocate(&self, kind: MemoryKind, bytes: NonZeroUsize) -> Result<Address>;
+
+    /// Frees an allocation.
+    ///
+    /// # Safety
+    /// The arguments are those of one [`Backend::allocate`] that has not been freed, and nothing
+    /// uses the memory any more.
+    unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: NonZeroUsize);
+
+    /// Loads `program`, which was linked from `units`, and gives its variables their first values.
+    ///
+    /// Kernels need not be compiled before they are launched.
+    fn load(&self, units: &[Unit], program: &Arc<Program>) -> Result<Box<dyn Module>>;
+
+    /// Makes a queue that is ordered with no other. A program may make thousands.
+    fn create_queue(&self) -> Result<Box<dyn Queue>>;
+
+    /// The bytes of stack that each thread may count on.
+    fn stack_limit(&self) -> usize;
+
+    /// Sets [`Backend::stack_limit`], to at least `bytes`, for later launches.
+    fn set_stack_limit(&self, bytes: usize) -> Result<()>;
+
+    /// The fault that stopped the device, as far as is known without waiting. Every call of the
+    /// runtime asks, so this costs about one atomic load.
+    fn fault(&self) -> Option<Fault>;
+
+    /// Forgets the fault and restores the stack limit.
+    ///
+    /// # Safety
+    /// All queues are idle. None of the queues, events, modules and allocations made so far will
+    /// be used again, except to be dropped or freed.
+    unsafe fn reset(&self) -> Result<()>;
+}
+
+/// A loaded program. Kernels and variables go by their positions in the [`Program`].
+pub trait Module: Any + Send + Sync {
+    /// The address of a global or constant variable, which [`Queue::copy`] accepts.
+    fn variable_address(&self, variable: usize) -> Result<Address>;
+}
+
+/// Runs operations in the order submitted. Each sees all that its predecessors wrote.
+///
+/// Submitting never waits for the device: the runtime holds a lock meanwhile. It may do the work
+/// there and then if the queue is idle and the work is sure to end soon. An operation that waits,
+/// be it a kernel that polls or a host function that sleeps, holds back no other queue.
+pub trait Queue: Send + Sync {
+    /// Waits while the queue is so long that it should not grow, which bounds its memory. The
+    /// runtime calls this before it submits, with no lock held.
+    fn wait_for_room(&self) {}
+
+    /// Queues a kernel, compiling it first if need be. Its arguments are copied.
+    ///
+    /// # Safety
+    /// The launch fits the kernel and the device's [`Properties`], and the kernel is sound with
+    /// these arguments.
+    unsafe fn launch(&self, launch: &Launch<'_>) -> Result<()>;
+
+    /// Queues a copy.
+    ///
+    /// # Safety
+    /// Each side lies in one allocation, one variable or ordinary host memory, and stays valid and
+    /// free of conflicting accesses until the copy is complete.
+    unsafe fn copy(&self, transfer: &Transfer) -> Result<()>;
+
+    /// Queues a fill.
+    ///
+    /// # Safety
+    /// The target lies in one allocation or variable, and stays valid and free of conflicting
+    /// accesses until the fill is complete.
+    unsafe fn fill(&self, fill: &Fill) -> Result<()>;
+
+    /// Queues a call, on some other thread than the caller's.
+    fn call(&self, function: HostFunction) -> Result<()>;
+
+    /// Marks the end of the work submitted so far. If `timed`, the event notes when it is reached.
+    fn record(&self, timed: bool) -> Result<Arc<dyn Event>>;
+
+    /// Holds back later work until `event` is complete.
+    fn wait(&self, event: &Arc<dyn Event>) -> Result<()>;
+
+    /// Whether all work submitted so far is complete. It never blocks.
+    fn is_idle(&self) -> Result<bool>;
+
+    /// Waits for all work submitted so far, and for what its kernels printed.
+    fn synchronize(&self) -> Result<()>;
+}
+
+/// One point in one queue. Unlike CUDA's, an event is recorded only once.
+pub trait Event: Any + Send + Sync {
+    /// Whether its queue has reached it. It never blocks.
+    fn is_complete(&self) -> Result<bool>;
+
+    /// Waits until its queue has reached it, and for what the kernels before it printed.
+    fn synchronize(&self) -> Result<()>;
+
+    /// The time from `earlier` to this event, or `None` if this one was reached first. Both are
+    /// timed, complete and of one device.
+    fn duration_since(&self, earlier: &dyn Event) -> Result<Option<Duration>>;
+}

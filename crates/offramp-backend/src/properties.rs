@@ -1,0 +1,69 @@
+//! What a device says about itself.
+
+/// What never changes about a device. The runtime checks launches against the limits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Properties {
+    /// What to call it.
+    pub name: String,
+    /// The major and minor compute capability.
+    pub compute_capability: (u32, u32),
+    /// Its memory, in bytes.
+    pub memory_bytes: u64,
+    /// Whether kernels can use ordinary host memory, and the host can use device memory.
+    pub shares_host_memory: bool,
+    /// How many multiprocessors it has.
+    pub multiprocessors: u32,
+    /// Their clock rate in kilohertz, at which `%clock` counts.
+    pub clock_khz: u32,
+    /// The size of the cache that they share, in bytes.
+    pub cache_bytes: u32,
+    /// The most blocks in a grid, along x, y and z.
+    pub max_grid: [u32; 3],
+    /// The most threads in a block, along x, y and z.
+    pub max_block: [u32; 3],
+    /// The most threads in a block.
+    pub max_threads_per_block: u32,
+    /// The most threads resident on a multiprocessor.
+    pub max_threads_per_multiprocessor: u32,
+    /// The most blocks resident on a multiprocessor. This and the other limits of a multiprocessor
+    /// give the occupancy, and so the largest cooperative grid.
+    pub max_blocks_per_multiprocessor: u32,
+    /// The shared memory that a block may have without asking for more, in bytes.
+    pub shared_bytes_per_block: u32,
+    /// The shared memory that a block may have after asking, in bytes.
+    pub max_shared_bytes_per_block: u32,
+    /// The shared memory of a multiprocessor, in bytes.
+    pub shared_bytes_per_multiprocessor: u32,
+}
+
+impl Properties {
+    /// A device with the limits of compute capability 7.0, no clock rate and no cache.
+    pub fn with_standard_limits(name: String, multiprocessors: u32, memory_bytes: u64) -> Self {
+        Self {
+            name,
+            compute_capability: (7, 0),
+            memory_bytes,
+            shares_host_memory: false,
+            multiprocessors,
+            clock_khz: 0,
+            cache_bytes: 0,
+            max_grid: [i32::MAX as u32, 65_535, 65_535],
+            max_block: [1024, 1024, 64],
+            max_threads_per_block: 1024,
+            max_threads_per_multiprocessor: 2048,
+            max_blocks_per_multiprocessor: 32,
+            shared_bytes_per_block: 48 << 10,
+            max_shared_bytes_per_block: 96 << 10,
+            shared_bytes_per_multiprocessor: 96 << 10,
+        }
+    }
+}
+
+/// How much memory a device has at one moment, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryUse {
+    /// What could still be allocated.
+    pub free: u64,
+    /// All of it.
+    pub total: u64,
+}
