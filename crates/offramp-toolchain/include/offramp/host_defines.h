@@ -1,0 +1,60 @@
+/* CUDA's qualifiers. Outside CUDA source they vanish, so that host compilers can read headers
+ * that use them. */
+#pragma once
+
+#if defined(__CUDA__) && defined(__clang__)
+
+/* The C++ library reads this too, and leaves out __float128 when it is set. */
+#ifndef __CUDACC__
+#define __CUDACC__ 1
+#endif
+#ifndef __CUDACC_VER_MAJOR__
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
+#endif
+
+#define __OFFRAMP_CUDA_ATTRIBUTE(...) __attribute__((__VA_ARGS__))
+
+/* __noinline__ is one of clang's keywords in CUDA source. As a macro it would break the C++
+ * library's own __attribute__((__noinline__)). */
+
+#else
+#define __OFFRAMP_CUDA_ATTRIBUTE(...)
+#endif
+
+#define __host__ __OFFRAMP_CUDA_ATTRIBUTE(host)
+#define __device__ __OFFRAMP_CUDA_ATTRIBUTE(device)
+#define __global__ __OFFRAMP_CUDA_ATTRIBUTE(global)
+#define __shared__ __OFFRAMP_CUDA_ATTRIBUTE(shared)
+#define __constant__ __OFFRAMP_CUDA_ATTRIBUTE(constant)
+#define __grid_constant__ __OFFRAMP_CUDA_ATTRIBUTE(grid_constant)
+#define __launch_bounds__(...) __OFFRAMP_CUDA_ATTRIBUTE(launch_bounds(__VA_ARGS__))
+
+/* clang ignores its `managed` attribute in CUDA source, so the build rewrites what is marked. */
+#define __managed__ __OFFRAMP_CUDA_ATTRIBUTE(device, annotate("offramp.managed"))
+
+/* Hints that change no result. */
+#define __maxnreg__(__registers)
+#define __inline_hint__
+
+#define __forceinline__ __inline__ __attribute__((__always_inline__))
+#define __align__(__bytes) __attribute__((__aligned__(__bytes)))
+#define __builtin_align__(__bytes) __align__(__bytes)
+#define __device_builtin__
+
+/* Calling conventions, which matter only on Windows. */
+#ifndef CUDARTAPI
+#define CUDARTAPI
+#endif
+#ifndef CUDART_CB
+#define CUDART_CB
+#endif
+
+/* How these headers define functions: inlined even at -O0, so that none becomes a call. */
+#define __OFFRAMP_DEVICE __device__ __forceinline__
+#ifdef __cplusplus
+#define __OFFRAMP_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define __OFFRAMP_HOST_DEVICE static __forceinline__
+#endif
