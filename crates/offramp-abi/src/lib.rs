@@ -1,6 +1,8 @@
 //! What the compiler, its generated code and the CPU device agree on.
 //!
-//! Internal to offramp: nothing here is stable. It only ever reaches the disk through the cache.
+//! Internal to offramp: only the format of an [`image`] is stable. The rest only ever reaches the
+//! disk through the cache.
 
 pub mod compile;
+pub mod image;
 pub mod kernel;
