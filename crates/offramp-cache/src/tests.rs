@@ -1,0 +1,127 @@
+use super::*;
+
+const LIMIT: u64 = 64 * usage::BLOCK;
+
+fn key(number: u8) -> Key {
+    Key::of("test").with([number])
+}
+
+fn fresh() -> (tempfile::TempDir, Cache) {
+    let dir = tempfile::tempdir().unwrap();
+    let cache = Cache::at(dir.path().join("cache"), LIMIT);
+    (dir, cache)
+}
+
+fn bytes_on_disk(cache: &Cache) -> u64 {
+    let entries = fs::read_dir(cache.dir().unwrap().join(ENTRIES)).unwrap();
+    entries.map(|entry| entry.unwrap().metadata().unwrap().len()).sum()
+}
+
+#[test]
+fn keys_depend_on_kind_order_and_boundaries() {
+    let key = Key::of("kind").with("ab").with("c");
+    assert_eq!(key, Key::of("kind").with("ab").with("c"));
+    assert_ne!(key, Key::of("other").with("ab").with("c"));
+    assert_ne!(key, Key::of("kind").with("c").with("ab"));
+    assert_ne!(key, Key::of("kind").with("a").with("bc"));
+    assert_ne!(key, key.with(""));
+}
+
+#[test]
+fn returns_what_was_stored_until_cleared() {
+    let (_dir, cache) = fresh();
+    cache.clear().unwrap();
+    assert_eq!(cache.get(&key(1)), None);
+    cache.put(&key(1), b"one");
+    cache.put(&key(2), b"");
+    assert_eq!(cache.get(&key(1)).unwrap(), b"one");
+    assert_eq!(cache.get(&key(2)).unwrap(), b"");
+
+    let foreign = cache.dir().unwrap().join("notes.txt");
+    fs::write(&foreign, "kept").unwrap();
+    cache.clear().unwrap();
+    assert_eq!(cache.get(&key(1)), None);
+    assert!(foreign.exists());
+}
+
+#[test]
+fn any_damage_is_a_miss_that_the_next_put_mends() {
+    let (_dir, cache) = fresh();
+    cache.put(&key(1), b"contents");
+    let path = cache.path(&key(1)).unwrap();
+    let intact = fs::read(&path).unwrap();
+    for position in 0..intact.len() {
+        let mut flipped = intact.clone();
+        flipped[position] ^= 1;
+        for damaged in [&flipped, &intact[..position]] {
+            fs::write(&path, damaged).unwrap();
+            assert_eq!(cache.get(&key(1)), None);
+        }
+    }
+    fs::write(cache.path(&key(2)).unwrap(), &intact).unwrap();
+    assert_eq!(cache.get(&key(2)), None, "an entry under another's name");
+
+    cache.put(&key(1), b"contents");
+    assert_eq!(cache.get(&key(1)).unwrap(), b"contents");
+}
+
+#[test]
+fn an_unusable_cache_misses() {
+    let (dir, blocked) = fresh();
+    fs::write(blocked.dir().unwrap(), "a file where the folder belongs").unwrap();
+
+    let full = Cache::at(dir.path().join("full"), LIMIT);
+    fs::create_dir(full.dir().unwrap()).unwrap();
+    std::os::unix::fs::symlink("/dev/full", full.dir().unwrap().join(TALLY)).unwrap();
+
+    for cache in [blocked, full, Cache::disabled()] {
+        cache.put(&key(1), b"one");
+        assert_eq!(cache.get(&key(1)), None);
+        cache.clear().unwrap();
+    }
+}
+
+#[test]
+fn stays_within_its_limit_and_keeps_what_is_used() {
+    let (_dir, cache) = fresh();
+    let contents = vec![7; 10_000];
+    for number in 0..200 {
+        cache.put(&key(number), &contents);
+        assert!(cache.get(&key(0)).is_some(), "evicted by entry {number}");
+        assert!(bytes_on_disk(&cache) <= LIMIT);
+        if number % 50 == 0 {
+            fs::remove_file(cache.dir().unwrap().join(TALLY)).unwrap();
+        }
+    }
+    assert!(cache.get(&key(1)).is_none());
+    assert!(cache.get(&key(190)).is_some());
+
+    cache.put(&key(255), &vec![0; LIMIT as usize]);
+    assert!(cache.get(&key(255)).is_none());
+    assert!(cache.get(&key(190)).is_some(), "an entry too large to keep evicts nothing");
+}
+
+#[test]
+fn racing_users_see_whole_entries_or_none() {
+    let (_dir, cache) = fresh();
+    let work = || {
+        let mut hits = 0;
+        for number in (0..40).cycle().take(400) {
+            let contents = vec![number; 9_000];
+            cache.put(&key(number), &contents);
+            if let Some(found) = cache.get(&key(number)) {
+                assert_eq!(found, contents);
+                hits += 1;
+            }
+            if number == 39 {
+                cache.clear().unwrap();
+            }
+        }
+        assert!(hits > 0);
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(work);
+        }
+    });
+}

@@ -1,0 +1,1 @@
+//! Drives clang to build CUDA source with offramp's headers. Internal to offramp.
