@@ -4,6 +4,8 @@
 
 mod error;
 pub mod ir;
+#[allow(dead_code)]
+mod limits;
 mod program;
 
 pub use error::Error;

@@ -8,13 +8,18 @@
 
 mod cfg;
 mod op;
+mod parse;
+mod print;
 mod ssa;
+mod verify;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
 pub use cfg::Cfg;
 pub use op::*;
+pub use parse::ParseError;
+pub use verify::{VerifyError, verify, verify_function};
 
 /// A value that a thread computes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
