@@ -1,0 +1,142 @@
+//! The choices and flags that calls take.
+
+use std::ffi::{c_int, c_uint};
+
+enumerations! {
+    /// The direction of a copy. The default one follows from the addresses.
+    enum cudaMemcpyKind {
+        cudaMemcpyHostToHost = 0,
+        cudaMemcpyHostToDevice = 1,
+        cudaMemcpyDeviceToHost = 2,
+        cudaMemcpyDeviceToDevice = 3,
+        cudaMemcpyDefault = 4,
+    }
+
+    /// What an address points into.
+    enum cudaMemoryType {
+        cudaMemoryTypeUnregistered = 0,
+        cudaMemoryTypeHost = 1,
+        cudaMemoryTypeDevice = 2,
+        cudaMemoryTypeManaged = 3,
+    }
+
+    /// Hints on how managed memory will be used.
+    enum cudaMemoryAdvise {
+        cudaMemAdviseSetReadMostly = 1,
+        cudaMemAdviseUnsetReadMostly = 2,
+        cudaMemAdviseSetPreferredLocation = 3,
+        cudaMemAdviseUnsetPreferredLocation = 4,
+        cudaMemAdviseSetAccessedBy = 5,
+        cudaMemAdviseUnsetAccessedBy = 6,
+    }
+
+    /// A device's adjustable limits.
+    enum cudaLimit {
+        cudaLimitStackSize = 0,
+        cudaLimitPrintfFifoSize = 1,
+        cudaLimitMallocHeapSize = 2,
+        cudaLimitDevRuntimeSyncDepth = 3,
+        cudaLimitDevRuntimePendingLaunchCount = 4,
+        cudaLimitMaxL2FetchGranularity = 5,
+        cudaLimitPersistingL2CacheSize = 6,
+    }
+
+    /// Who may use a device.
+    enum cudaComputeMode {
+        cudaComputeModeDefault = 0,
+        cudaComputeModeExclusive = 1,
+        cudaComputeModeProhibited = 2,
+        cudaComputeModeExclusiveProcess = 3,
+    }
+
+    /// Hints on how to split on-chip memory between cache and shared memory.
+    enum cudaFuncCache {
+        cudaFuncCachePreferNone = 0,
+        cudaFuncCachePreferShared = 1,
+        cudaFuncCachePreferL1 = 2,
+        cudaFuncCachePreferEqual = 3,
+    }
+
+    /// Hints on the width of shared memory's banks.
+    enum cudaSharedMemConfig {
+        cudaSharedMemBankSizeDefault = 0,
+        cudaSharedMemBankSizeFourByte = 1,
+        cudaSharedMemBankSizeEightByte = 2,
+    }
+
+    /// What can be set for one kernel.
+    enum cudaFuncAttribute {
+        cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
+        cudaFuncAttributePreferredSharedMemoryCarveout = 9,
+    }
+
+    /// Hints on the percentage of on-chip memory to use as shared memory.
+    enum cudaSharedCarveout {
+        cudaSharedmemCarveoutDefault = -1,
+        cudaSharedmemCarveoutMaxL1 = 0,
+        cudaSharedmemCarveoutMaxShared = 100,
+    }
+}
+
+macros! {
+    /// The release of CUDA whose interface this is, as 1000 * major + 10 * minor.
+    group c_int {
+        CUDART_VERSION = 12000,
+    }
+
+    /// Device numbers that name no device.
+    group c_int {
+        cudaCpuDeviceId = -1,
+        cudaInvalidDeviceId = -2,
+    }
+
+    /// Flags of cudaSetDeviceFlags.
+    group c_uint {
+        cudaDeviceScheduleAuto = 0,
+        cudaDeviceScheduleSpin = 1,
+        cudaDeviceScheduleYield = 2,
+        cudaDeviceScheduleBlockingSync = 4,
+        cudaDeviceBlockingSync = 4,
+        cudaDeviceScheduleMask = 7,
+        cudaDeviceMapHost = 8,
+        cudaDeviceLmemResizeToMax = 16,
+    }
+
+    /// Flags of cudaHostAlloc.
+    group c_uint {
+        cudaHostAllocDefault = 0,
+        cudaHostAllocPortable = 1,
+        cudaHostAllocMapped = 2,
+        cudaHostAllocWriteCombined = 4,
+    }
+
+    /// Flags of cudaMallocManaged.
+    group c_uint {
+        cudaMemAttachGlobal = 1,
+        cudaMemAttachHost = 2,
+    }
+
+    /// Flags of cudaStreamCreateWithFlags.
+    group c_uint {
+        cudaStreamDefault = 0,
+        cudaStreamNonBlocking = 1,
+    }
+
+    /// Flags of cudaEventCreateWithFlags.
+    group c_uint {
+        cudaEventDefault = 0,
+        cudaEventBlockingSync = 1,
+        cudaEventDisableTiming = 2,
+    }
+
+    /// Flags of cudaStreamWaitEvent.
+    group c_uint {
+        cudaEventWaitDefault = 0,
+    }
+
+    /// Flags of cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags.
+    group c_uint {
+        cudaOccupancyDefault = 0,
+        cudaOccupancyDisableCachingOverride = 1,
+    }
+}
