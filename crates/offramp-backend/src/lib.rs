@@ -12,14 +12,15 @@
 //!   they may downcast it through [`Any`].
 //! - Memory is freed, and a [`Module`] dropped, only when no queued work uses it.
 //! - A [`Queue`] is dropped only when it is idle. An [`Event`] may be dropped at any time.
+//! - The [`Backend`] is dropped after its queues and modules, with all its memory freed.
 //! - A host function never calls the back end.
 //!
 //! # What a back end promises after a fault
 //!
-//! The first [`Fault`] is kept until [`Backend::reset`]. Running kernels are stopped, and queued
-//! work is dropped, host functions without being called. Whatever waits or queries returns the
-//! fault, and a wait does so only when the work it covers has stopped touching memory. Freeing and
-//! dropping still work.
+//! The first [`Fault`] is kept for good: a device is reset by dropping its [`Backend`] and opening
+//! another. Running kernels are stopped, and queued work is dropped, host functions without being
+//! called. Whatever waits or queries returns the fault, and a wait does so only when the work it
+//! covers has stopped touching memory. Freeing and dropping still work.
 
 mod error;
 mod properties;
@@ -75,13 +76,6 @@ pub trait Backend: Send + Sync {
     /// The fault that stopped the device, as far as is known without waiting. Every call of the
     /// runtime asks, so this costs about one atomic load.
     fn fault(&self) -> Option<Fault>;
-
-    /// Forgets the fault and restores the stack limit.
-    ///
-    /// # Safety
-    /// All queues are idle. None of the queues, events, modules and allocations made so far will
-    /// be used again, except to be dropped or freed.
-    unsafe fn reset(&self) -> Result<()>;
 }
 
 /// A loaded program. Kernels and variables go by their positions in the [`Program`].
