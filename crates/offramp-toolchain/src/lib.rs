@@ -1,1 +1,72 @@
-//! Drives clang to build CUDA source with offramp's headers. Internal to offramp.
+//! Drives clang to build CUDA source with offramp's headers.
+//!
+//! Internal to offramp: nothing here is stable.
+//!
+//! A CUDA file is compiled twice at once: to PTX for the device, and to unoptimised LLVM IR for the
+//! host. The PTX then goes into that IR as an [`offramp_abi::image`], and clang finishes the
+//! object. The IR is edited as text, so this crate does not link LLVM. It knows nothing of the
+//! runtime but the path of its library.
+
+mod build;
+mod clang;
+mod compile;
+pub mod data;
+mod depfile;
+mod diagnostics;
+mod error;
+mod flags;
+mod headers;
+mod host_ir;
+mod options;
+
+use std::fs;
+use std::path::Path;
+
+pub use build::{Report, build};
+pub use clang::Clang;
+pub use compile::scratch_dir;
+pub use error::Error;
+pub use flags::{flag_help, flag_takes_next};
+pub use options::{Goal, Options};
+
+/// CUDA source.
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    /// Source in memory. It finds `#include "..."` files from the current folder.
+    Text {
+        /// What messages call it.
+        name: &'a str,
+        /// The source.
+        text: &'a str,
+    },
+    /// A file, whatever its extension.
+    File(&'a Path),
+}
+
+/// Compiles the device code of `source`. Warnings are dropped.
+pub fn compile_to_ptx(source: Source<'_>, options: &Options) -> Result<String, Error> {
+    if let Some(input) = options.inputs().next() {
+        return Err(Error::Usage(format!("`{}` is not a flag", input.display())));
+    }
+    let clang = Clang::find()?;
+    let compiler = compile::Compiler::new(&clang, options)?;
+    let mut log = compile::Log::default();
+    let ptx = match source {
+        Source::File(path) => {
+            options::check_readable(path)?;
+            compiler.ptx(path, None, &mut log)
+        }
+        Source::Text { name, text } => {
+            let path = compiler.scratch("source.cu");
+            let text = text.trim_start_matches('\u{feff}');
+            fs::write(&path, format!("#line 1 \"{}\"\n{text}", c_string(name)))
+                .map_err(Error::io("write", &path))?;
+            compiler.ptx(&path, Some("-iquote."), &mut log)
+        }
+    };
+    ptx.map_err(|error| error.with_diagnostics(&log.diagnostics))
+}
+
+fn c_string(text: &str) -> String {
+    text.bytes().map(|byte| format!("\\{byte:03o}")).collect()
+}

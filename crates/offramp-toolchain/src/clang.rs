@@ -1,0 +1,72 @@
+//! Finding clang.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use rustix::fs::{Access, access};
+
+use crate::Error;
+
+const VERSION: &str = "22";
+
+/// The clang to build with.
+#[derive(Clone, Debug)]
+pub struct Clang {
+    path: PathBuf,
+}
+
+impl Clang {
+    /// The program named by `OFFRAMP_CLANG`, else `clang++-22` or `clang++` on `PATH`.
+    /// It is not started, since a cached build does not need it.
+    pub fn find() -> Result<Self, Error> {
+        let path = match env::var_os("OFFRAMP_CLANG").filter(|name| !name.is_empty()) {
+            Some(name) => locate(&name).ok_or_else(|| {
+                format!("OFFRAMP_CLANG names {}, which is not a program", name.display())
+            }),
+            None => locate(format!("clang++-{VERSION}").as_ref())
+                .or_else(|| locate("clang++".as_ref()))
+                .ok_or_else(|| format!("there is no clang++-{VERSION} or clang++ on PATH")),
+        };
+        path.map(|path| Self { path }).map_err(Error::NoClang)
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn check_version(&self) -> Result<(), Error> {
+        // Asking takes as long as a small compilation.
+        if self.path.ends_with(format!("clang++-{VERSION}")) {
+            return Ok(());
+        }
+        let output = Command::new(&self.path).arg("--version").stdin(Stdio::null()).output();
+        let text = output.map_err(Error::io("run", &self.path))?.stdout;
+        let text = String::from_utf8_lossy(&text);
+        let version =
+            text.split_once("clang version ").and_then(|(_, rest)| rest.split('.').next());
+        let path = self.path.display();
+        match version {
+            Some(VERSION) => Ok(()),
+            Some(other) => Err(Error::NoClang(format!("{path} is clang {other}"))),
+            None => Err(Error::NoClang(format!("{path} is not clang"))),
+        }
+    }
+
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        command.args(["--driver-mode=g++", "-Qunused-arguments"]).stdin(Stdio::null());
+        command
+    }
+}
+
+fn locate(name: &OsStr) -> Option<PathBuf> {
+    let is_program = |path: &PathBuf| path.is_file() && access(path, Access::EXEC_OK).is_ok();
+    if name.as_encoded_bytes().contains(&b'/') {
+        return Some(name.into()).filter(is_program);
+    }
+    let search = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
+    env::split_paths(&search).map(|dir| Path::new(".").join(dir).join(name)).find(is_program)
+}

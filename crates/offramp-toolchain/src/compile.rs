@@ -1,0 +1,277 @@
+//! The clang commands for one source file, and for linking.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::thread;
+
+use offramp_abi::compile::Unit;
+use offramp_abi::image::Image;
+use tempfile::TempDir;
+
+use crate::diagnostics::Diagnostics;
+use crate::options::{Language, Math};
+use crate::{Clang, Error, Options, depfile, headers, host_ir};
+
+/// What nvcc and GCC accept quietly, and existing programs therefore contain.
+const DIALECT: &[&str] = &[
+    "-Wno-register",
+    "-Wno-vla-cxx-extension",
+    "-Wno-error=c++11-narrowing",
+    "-Wno-error=reserved-user-defined-literal",
+    "-fno-strict-return",
+];
+
+const CUDA: &[&str] = &[
+    "-nocudainc",
+    "-nocudalib",
+    // Whatever toolkit is installed must have no say.
+    "--cuda-path=/dev/null",
+    "--no-offload-new-driver",
+    // Chooses the launch and registration calls of current CUDA.
+    "-Xclang",
+    "-target-sdk-version=12.0",
+    "-D__CUDACC__",
+    "-D__NVCC__",
+    "-Wno-pass-failed",
+];
+
+const DEVICE: &[&str] = &[
+    "--cuda-device-only",
+    "--cuda-feature=+ptx80",
+    "-O3",
+    // A pointer's state space is known only once its function is inlined.
+    "-fgpu-inline-threshold=2000",
+    // Reading an array as float4, or a float as an int, is everyday CUDA.
+    "-fno-strict-aliasing",
+    "-fno-verbose-asm",
+];
+
+/// What commands said, and which files they read.
+#[derive(Debug, Default)]
+pub(crate) struct Log {
+    pub diagnostics: Diagnostics,
+    pub files_read: Vec<PathBuf>,
+}
+
+/// A private folder for intermediate files, removed when dropped.
+pub fn scratch_dir() -> Result<TempDir, Error> {
+    let create = |parent: &Path| tempfile::Builder::new().prefix("offramp-").tempdir_in(parent);
+    let parent = std::env::temp_dir();
+    let created = create(&parent).or_else(|cause| create(Path::new("/tmp")).map_err(|_| cause));
+    created.map_err(Error::io("create a folder in", &parent))
+}
+
+/// Runs clang with one set of options.
+pub(crate) struct Compiler<'a> {
+    clang: &'a Clang,
+    options: &'a Options,
+    headers: PathBuf,
+    scratch: TempDir,
+    scratch_files: AtomicU32,
+}
+
+/// A finished command.
+struct Finished(Output);
+
+impl<'a> Compiler<'a> {
+    pub fn new(clang: &'a Clang, options: &'a Options) -> Result<Self, Error> {
+        clang.check_version()?;
+        let (headers, scratch) = (headers::unpack()?, scratch_dir()?);
+        Ok(Self { clang, options, headers, scratch, scratch_files: AtomicU32::new(0) })
+    }
+
+    /// A new path for an intermediate file.
+    pub fn scratch(&self, name: &str) -> PathBuf {
+        let number = self.scratch_files.fetch_add(1, Ordering::Relaxed);
+        self.scratch.path().join(format!("{number}-{name}"))
+    }
+
+    /// Whether the path is one of offramp's own files rather than the user's or the system's.
+    pub fn owns(&self, path: &Path) -> bool {
+        path.starts_with(&self.headers) || path.starts_with(self.scratch.path())
+    }
+
+    pub fn ptx(&self, source: &Path, extra: Option<&str>, log: &mut Log) -> Result<String, Error> {
+        let mut command = self.device_pass();
+        command.args(extra);
+        let ptx = self.read_source(command, source)?.conclude(source, log)?;
+        Ok(String::from_utf8_lossy(&ptx).into_owned())
+    }
+
+    pub fn object(
+        &self,
+        source: &Path,
+        language: Language,
+        output: &Path,
+        log: &mut Log,
+    ) -> Result<(), Error> {
+        if language == Language::Cuda {
+            return self.cuda_object(source, output, log);
+        }
+        let mut command = self.front_end(language);
+        command.args(self.host_flags()).arg("-c").arg("-o").arg(operand(output));
+        self.read_source(command, source)?.conclude(source, log).map(drop)
+    }
+
+    fn cuda_object(&self, source: &Path, output: &Path, log: &mut Log) -> Result<(), Error> {
+        let (device, host) = thread::scope(|scope| {
+            let host = scope.spawn(|| self.read_source(self.host_pass(), source));
+            let device = self.read_source(self.device_pass(), source);
+            (device, host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let (ptx, ir) = (device?.conclude(source, log), host?.conclude(source, log));
+
+        let name = source.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let unit = Unit { name, text: String::from_utf8_lossy(&ptx?).into() };
+        let ir = host_ir::complete(&String::from_utf8_lossy(&ir?), &Image { units: vec![unit] });
+        let ir_file = self.scratch("host.ll");
+        fs::write(&ir_file, ir).map_err(Error::io("write", &ir_file))?;
+
+        let mut command = self.command();
+        command.args(self.host_flags()).args(["-c", "-x", "ir"]).arg(ir_file);
+        command.arg("-o").arg(operand(output));
+        self.run(command)?.conclude("compile", source, log).map(drop)
+    }
+
+    pub fn link(
+        &self,
+        inputs: &[PathBuf],
+        runtime: &Path,
+        output: &Path,
+        log: &mut Log,
+    ) -> Result<(), Error> {
+        let mut command = self.command();
+        command.args(self.host_flags()).args(self.options.shared.then_some("-shared"));
+        command.args(inputs.iter().map(|input| operand(input))).args(&self.options.link);
+        command.arg(runtime).args(["-Xlinker", "-rpath", "-Xlinker"]).args(runtime.parent());
+        command.args(["-Wl,--trace", "-o"]).arg(operand(output));
+        let trace = self.run(command)?.conclude("link", Path::new(""), log)?;
+        let read = depfile::linker_inputs(&trace);
+        log.files_read.extend(read.into_iter().filter(|path| path != runtime));
+        Ok(())
+    }
+
+    fn command(&self) -> Command {
+        let mut command = self.clang.command();
+        command.args(self.options.colour.then_some("-fcolor-diagnostics"));
+        command
+    }
+
+    fn host_flags(&self) -> impl Iterator<Item = OsString> {
+        let position_independent = self.options.shared.then(|| "-fPIC".into());
+        position_independent.into_iter().chain(self.options.host.iter().cloned())
+    }
+
+    fn front_end(&self, language: Language) -> Command {
+        let options = self.options;
+        let mut command = self.command();
+        match language {
+            Language::C => command.args(["-x", "c"]).args(&options.c_standard),
+            Language::Cxx => command.args(["-x", "c++"]).args(DIALECT).args(&options.cxx_standard),
+            Language::Cuda => {
+                command.args(["-x", "cuda"]).args(DIALECT).args(&options.cxx_standard).args(CUDA);
+                command.arg(format!("--cuda-gpu-arch=sm_{}", options.architecture()));
+                command.args(options.math.fast.then_some("-D__USE_FAST_MATH__"));
+                command.arg("-include").arg(self.headers.join("cuda_runtime.h"))
+            }
+        };
+        command.arg("-isystem").arg(&self.headers).args(&options.common);
+        command
+    }
+
+    fn device_pass(&self) -> Command {
+        let mut command = self.front_end(Language::Cuda);
+        command.args(DEVICE).args(math_flags(self.options.math)).args(&self.options.device);
+        command.args(["-S", "-o", "-"]);
+        command
+    }
+
+    /// Stops before the optimiser, which would otherwise reason about what is yet to be edited.
+    /// The image is empty for now.
+    fn host_pass(&self) -> Command {
+        let mut command = self.front_end(Language::Cuda);
+        command.arg("--cuda-host-only").args(self.host_flags());
+        command.args(["-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"]);
+        command.args(["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"]);
+        command
+    }
+
+    fn read_source(&self, mut command: Command, source: &Path) -> Result<Pass, Error> {
+        let rule = self.scratch("rule.d");
+        command.args(["-MD", "-MT", "output", "-MF"]).arg(&rule).arg(operand(source));
+        Ok(Pass { finished: self.run(command)?, rule })
+    }
+
+    fn run(&self, mut command: Command) -> Result<Finished, Error> {
+        if self.options.verbose {
+            eprintln!("{}", shell_line(&command));
+        }
+        command.output().map(Finished).map_err(Error::io("run", self.clang.path()))
+    }
+}
+
+/// A finished command that read a source, and listed the files it read in `rule`.
+struct Pass {
+    finished: Finished,
+    rule: PathBuf,
+}
+
+impl Pass {
+    fn conclude(self, source: &Path, log: &mut Log) -> Result<Vec<u8>, Error> {
+        let stdout = self.finished.conclude("compile", source, log)?;
+        let rule = fs::read(&self.rule).map_err(Error::io("read", &self.rule))?;
+        log.files_read.extend(depfile::prerequisites(&rule));
+        Ok(stdout)
+    }
+}
+
+impl Finished {
+    fn conclude(self, action: &str, subject: &Path, log: &mut Log) -> Result<Vec<u8>, Error> {
+        let Output { status, stdout, stderr } = self.0;
+        log.diagnostics.add(&String::from_utf8_lossy(&stderr));
+        if status.success() {
+            return Ok(stdout);
+        }
+        let mut summary = format!("could not {action} {}", subject.display()).trim_end().to_owned();
+        if status.code() != Some(1) || stderr.is_empty() {
+            summary += &format!(" (clang ended with {})", status);
+        }
+        Err(Error::Failed { summary, diagnostics: String::new() })
+    }
+}
+
+fn math_flags(math: Math) -> Vec<&'static str> {
+    let contract = math.contract.unwrap_or(true);
+    let mut flags =
+        vec![if contract { "-ffp-contract=fast-honor-pragmas" } else { "-ffp-contract=off" }];
+    if math.flush_subnormals.unwrap_or(math.fast) {
+        flags.push("-fgpu-flush-denormals-to-zero");
+    }
+    if !math.precise_division.unwrap_or(!math.fast) {
+        flags.extend(["-mllvm", "-nvptx-prec-divf32=1"]);
+    }
+    if !math.precise_sqrt.unwrap_or(!math.fast) {
+        flags.extend(["-mllvm", "-nvptx-prec-sqrtf32=0"]);
+    }
+    flags
+}
+
+/// Spells a path so that clang cannot take it for a flag, a stream or a file of arguments.
+fn operand(path: &Path) -> PathBuf {
+    match path.as_os_str().as_encoded_bytes() {
+        [b'-' | b'@', ..] => Path::new(".").join(path),
+        _ => path.to_owned(),
+    }
+}
+
+fn shell_line(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args()).map(|word| {
+        let word = word.to_string_lossy();
+        let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "+,-./=_".contains(c));
+        if is_plain { word.into_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    });
+    words.collect::<Vec<_>>().join(" ")
+}

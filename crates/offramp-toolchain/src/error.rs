@@ -1,0 +1,54 @@
+//! Why a build failed.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::diagnostics::Diagnostics;
+
+/// Why a build failed, in words for the user.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The flags or the inputs make no sense.
+    #[error("{0}")]
+    Usage(String),
+    /// There is no clang of the right version.
+    #[error(
+        "{0}\nofframp needs clang 22. On Debian, run `sudo apt install clang-22`; \
+         elsewhere, install it and put clang++ on PATH or name it in OFFRAMP_CLANG"
+    )]
+    NoClang(String),
+    /// A file or a folder could not be used.
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io {
+        /// A verb.
+        action: &'static str,
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// clang or the linker failed.
+    #[error("{summary}{}{}", if diagnostics.is_empty() { "" } else { ":\n" }, diagnostics.trim_end())]
+    Failed {
+        /// What could not be done.
+        summary: String,
+        /// What the tools printed.
+        diagnostics: String,
+    },
+}
+
+impl Error {
+    /// For `map_err`: says what was being done to which path.
+    pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { action, path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn with_diagnostics(self, diagnostics: &Diagnostics) -> Self {
+        match self {
+            Self::Failed { summary, .. } => {
+                Self::Failed { summary, diagnostics: diagnostics.to_string() }
+            }
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,79 @@
+use std::collections::HashSet;
+
+use super::*;
+use crate::Goal;
+
+fn parse(line: &str) -> Options {
+    Options::from_flags(line.split(' ')).unwrap()
+}
+
+fn error(line: &str) -> String {
+    Options::from_flags(line.split(' ')).unwrap_err().to_string()
+}
+
+#[test]
+fn no_name_is_listed_twice() {
+    let mut seen = HashSet::new();
+    for name in FLAGS.iter().flat_map(|flag| flag.names) {
+        assert!(seen.insert(name), "{name}");
+    }
+}
+
+#[test]
+fn a_value_is_joined_separate_or_after_an_equals_sign() {
+    for line in ["-Ia", "-I a", "-I=a", "--include-path a", "--include-path=a"] {
+        assert_eq!(parse(line).common, ["-Ia"], "{line}");
+    }
+    assert_eq!(parse("-Ia,b -DL=1,2 -isystem c").common, ["-Ia", "-Ib", "-DL=1,2", "-isystemc"]);
+}
+
+#[test]
+fn whole_names_win_over_joined_values() {
+    let options = parse("-lineinfo -link -lm -lcudart,z -lcudart_static");
+    assert_eq!(options.link, ["-lm", "-lz"]);
+    assert_eq!(options.device, ["-gline-directives-only"]);
+}
+
+#[test]
+fn host_flags_are_split_and_only_some_reach_the_device() {
+    let options = Options::from_flags(["-Xcompiler", r#""-O1 -DA,-Wl\,-s,-ffast-math""#]).unwrap();
+    assert_eq!(options.host, ["-O1", "-DA", "-Wl,-s", "-ffast-math"]);
+    assert_eq!(options.device, ["-DA", "-Wl,-s"]);
+    assert!(!options.asks_for_warnings());
+    assert!(parse("-Xcompiler=-Wall").asks_for_warnings());
+}
+
+#[test]
+fn the_lowest_architecture_is_used_within_the_known_range() {
+    for (line, expected) in [
+        ("a.cu", 70),
+        ("-arch=native", 70),
+        ("-arch sm_35", 70),
+        ("-arch=sm_90a", 90),
+        ("-arch=sm_120", 90),
+        (
+            "-gencode arch=compute_86,code=sm_86 -gencode=arch=compute_80,code=[sm_80,compute_80]",
+            80,
+        ),
+    ] {
+        assert_eq!(parse(line).architecture(), expected, "{line}");
+    }
+}
+
+#[test]
+fn stopping_early_wins_over_shared() {
+    assert_eq!(parse("-c -shared").goal(), Goal::Objects);
+    assert_eq!(parse("-shared").goal(), Goal::SharedLibrary);
+}
+
+#[test]
+fn errors_name_the_flag() {
+    assert_eq!(error("--frobnicate"), "unknown flag `--frobnicate`");
+    assert_eq!(error("-optix-ir"), "unknown flag `-optix-ir`");
+    assert_eq!(error("-lib"), "the flag `-lib` is not supported");
+    assert_eq!(error("a.cu -o"), "`-o` needs a value");
+    assert_eq!(error("-c=1"), "`-c` takes no value: `-c=1`");
+    assert_eq!(error("--fmad=maybe"), "`--fmad` takes true or false, not `maybe`");
+    assert_eq!(error("-arch=gfx90a"), "`-arch` takes an architecture such as sm_70, not `gfx90a`");
+    assert!(error("-fPIC").ends_with("`-Xcompiler -fPIC`"));
+}

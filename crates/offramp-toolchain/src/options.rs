@@ -1,0 +1,130 @@
+//! What to build, and how.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// What a build produces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Goal {
+    /// A program.
+    #[default]
+    Program,
+    /// A shared library.
+    SharedLibrary,
+    /// An object for each source.
+    Objects,
+    /// A PTX file for each source.
+    Ptx,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    Cuda,
+    Cxx,
+    C,
+}
+
+/// A parsed nvcc command line; see [`Options::from_flags`].
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Where to stop short of linking, if anywhere.
+    pub(crate) stop_at: Option<Goal>,
+    pub(crate) shared: bool,
+    /// Where the result goes.
+    pub output: Option<PathBuf>,
+    /// Whether each command is printed.
+    pub verbose: bool,
+    /// Whether clang's messages are coloured.
+    pub colour: bool,
+    pub(crate) inputs: Vec<PathBuf>,
+    /// The language of every source, instead of the one that its extension implies.
+    pub(crate) language: Option<Language>,
+    pub(crate) c_standard: Option<String>,
+    pub(crate) cxx_standard: Option<String>,
+    /// The compute capabilities asked for, such as 86.
+    pub(crate) architectures: Vec<u32>,
+    pub(crate) search_dirs: Vec<PathBuf>,
+    pub(crate) math: Math,
+    /// clang's flags for every compilation.
+    pub(crate) common: Vec<OsString>,
+    /// clang's flags for device code.
+    pub(crate) device: Vec<OsString>,
+    /// clang's flags for host code, and for linking it.
+    pub(crate) host: Vec<OsString>,
+    /// clang's flags for linking, which follow the inputs.
+    pub(crate) link: Vec<OsString>,
+}
+
+/// Floating point on the device. What is unset follows `fast`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Math {
+    pub fast: bool,
+    pub contract: Option<bool>,
+    pub flush_subnormals: Option<bool>,
+    pub precise_division: Option<bool>,
+    pub precise_sqrt: Option<bool>,
+}
+
+impl Options {
+    /// What the build produces.
+    pub fn goal(&self) -> Goal {
+        self.stop_at.unwrap_or(if self.shared { Goal::SharedLibrary } else { Goal::Program })
+    }
+
+    /// The sources, objects and libraries, in order.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.iter().map(PathBuf::as_path)
+    }
+
+    /// The folders named for headers and libraries.
+    pub fn search_dirs(&self) -> impl Iterator<Item = &Path> {
+        self.search_dirs.iter().map(PathBuf::as_path)
+    }
+
+    /// Whether a flag turns warnings on.
+    pub fn asks_for_warnings(&self) -> bool {
+        let turns_on = |flag: &str| {
+            flag.starts_with("-W") && !["-Wno-", "-Wl,"].iter().any(|other| flag.starts_with(other))
+        };
+        self.common.iter().chain(&self.host).filter_map(|flag| flag.to_str()).any(turns_on)
+    }
+
+    /// The language of an input, or `None` if it goes straight to the linker.
+    pub(crate) fn language_of(&self, input: &Path) -> Result<Option<Language>, Error> {
+        let name = input.file_name().unwrap_or_default().to_string_lossy();
+        let implied = match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
+            "o" | "obj" | "a" | "so" => return Ok(None),
+            version if name.contains(".so.") && version.parse::<u32>().is_ok() => return Ok(None),
+            "cu" => Some(Language::Cuda),
+            "cpp" | "cc" | "cxx" | "c++" | "C" => Some(Language::Cxx),
+            "c" => Some(Language::C),
+            _ => None,
+        };
+        self.language.or(implied).map(Some).ok_or_else(|| {
+            Error::Usage(format!(
+                "cannot tell what kind of file {} is; give its language with `-x cu`, `-x c++` or `-x c`",
+                input.display()
+            ))
+        })
+    }
+
+    /// The compute capability to compile for: the lowest asked for, since that runs on the most
+    /// devices, brought into the range that the headers are written for.
+    pub(crate) fn architecture(&self) -> u32 {
+        const KNOWN: [u32; 8] = [70, 72, 75, 80, 86, 87, 89, 90];
+        let lowest = self.architectures.iter().copied().min().unwrap_or_default();
+        KNOWN.into_iter().rfind(|&known| known <= lowest).unwrap_or(KNOWN[0])
+    }
+}
+
+/// An input must be a plain file: CUDA source is read twice, so a pipe will not do.
+pub(crate) fn check_readable(path: &Path) -> Result<(), Error> {
+    let opened = fs::metadata(path).and_then(|metadata| {
+        if metadata.is_file() { File::open(path) } else { Err(io::Error::other("not a file")) }
+    });
+    opened.map(drop).map_err(Error::io("read", path))
+}
