@@ -2,13 +2,23 @@
  * Every .cu file gets this header first. Host C and C++ may include it too. */
 #pragma once
 
+/* Programs test this name to learn whether the runtime is declared. */
+#define __CUDA_RUNTIME_H__
+
 #include "offramp/host_defines.h"
 #include "vector_types.h"
 
 #ifdef __CUDA__
 #include "device_launch_parameters.h"
+#include "offramp/atomics.h"
+#include "offramp/casts.h"
+#include "offramp/compiler_support.h"
+#include "offramp/integers.h"
 #include "offramp/libc.h"
+#include "offramp/memory.h"
+#include "offramp/packed_integers.h"
 #include "offramp/sync.h"
+#include "offramp/warp.h"
 #if __has_include("offramp/math.h")
 #include "offramp/math.h"
 #endif
@@ -24,9 +34,7 @@
 #include <new>
 #endif
 
-#if __has_include("cuda_runtime_api.h")
 #include "cuda_runtime_api.h"
-#endif
-#if defined(__cplusplus) && __has_include("offramp/runtime_templates.h")
+#ifdef __cplusplus
 #include "offramp/runtime_templates.h"
 #endif
