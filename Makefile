@@ -1,0 +1,63 @@
+# `make demo`, `make test` and `make bench` each install what they lack; see scripts/setup.sh.
+
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+PYTHON := .venv/bin/python
+CASES := $(PYTHON) tests/cases/run.py
+POCL ?= $(HOME)/pocl
+
+# Tests leave the user's cache and data folders alone, and share builds through their own.
+TEST_HOME = $$(realpath -m "$(TARGET)/test-home")
+TEST_ENV = XDG_CACHE_HOME="$(TEST_HOME)/cache" XDG_DATA_HOME="$(TEST_HOME)/data" \
+	OFFRAMP="$(TARGET)/debug/offramp"
+
+# Every kernel case must also pass with each of these.
+SETTINGS := OFFRAMP_FORM=one-lane OFFRAMP_WORKERS=1
+ifeq ($(shell uname -m),x86_64)
+SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
+endif
+
+.PHONY: demo release test test-build test-rust test-cases test-ptxas lint bench
+.NOTPARALLEL:
+
+demo: release
+	"$(TARGET)/release/offramp" run examples/ray_tracer.cu
+
+release:
+	@scripts/setup.sh build
+	cargo build --locked --release --package offramp-cli
+
+test: test-rust test-cases test-ptxas
+
+# One build serves all the tests: this also makes the `offramp` that runs the cases.
+test-build:
+	@scripts/setup.sh test
+	@rm -rf "$(TEST_HOME)"
+	cargo test --locked --workspace --no-run
+
+test-rust: test-build
+	@$(TEST_ENV) cargo test --locked --workspace --no-fail-fast
+
+test-cases: test-build
+	@echo "every case"; $(TEST_ENV) $(CASES) tests/cases
+	@for setting in $(SETTINGS); do \
+		echo "kernel cases with $$setting"; \
+		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels || exit; \
+	done
+
+test-ptxas: test-build
+	@echo "ptxas on every kernel case"; $(TEST_ENV) $(PYTHON) tests/cases/ptxas.py tests/cases/kernels
+
+lint:
+	@scripts/setup.sh test
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+# Pass compare.py's options as ARGS="--only saxpy".
+bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
+bench: release
+	@POCL="$(POCL)" scripts/setup.sh bench
+	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/compare.py $(ARGS)

@@ -1,0 +1,122 @@
+#!/bin/sh
+# Installs what is missing on Debian 12, and elsewhere says what to install.
+# Prints nothing if all is there.
+#
+#   build   clang and LLVM 22
+#   test    those, and .venv with the tools in scripts/requirements.txt
+#   bench   those of `build`, OpenMP, OpenCL and PoCL
+set -eu
+cd "$(dirname "$0")/.."
+
+fail() {
+    printf 'setup: %s\n' "$@" >&2
+    exit 1
+}
+
+has() { command -v "$1"; }
+
+has_clang() {
+    for name in ${OFFRAMP_CLANG:+"$OFFRAMP_CLANG"} clang++-22 clang++; do
+        "$name" --version | grep 'clang version 22\.' && return
+    done
+    return 1
+}
+
+has_llvm() {
+    for name in ${LLVM_SYS_221_PREFIX:+"$LLVM_SYS_221_PREFIX/bin/llvm-config"} llvm-config-22 llvm-config; do
+        "$name" --version | grep '^22\.' && test -f "$("$name" --includedir)/llvm-c/Core.h" && return
+    done
+    return 1
+}
+
+has_python() { python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; }
+
+# Debian's Python has `venv` but leaves out what that needs.
+has_venv() { python3 -c 'import ensurepip, venv'; }
+
+links_with() {
+    printf '#include <%s>\nint main() {}\n' "$1" | "${CXX:-clang++-22}" -x c++ - "$2" -o /dev/null
+}
+
+packages=
+wanted=
+
+# need DESCRIPTION DEBIAN_PACKAGES CHECK...
+need() {
+    description=$1 names=$2
+    shift 2
+    if ! "$@" >/dev/null 2>&1; then
+        packages="$packages $names"
+        wanted="$wanted
+  $description (on Debian: $names)"
+    fi
+}
+
+install_packages() {
+    [ -n "$packages" ] || return 0
+    grep -qs '^12\.' /etc/debian_version || fail "please install:$wanted"
+    sudo=
+    if [ "$(id -u)" != 0 ]; then
+        has sudo >/dev/null || fail "please run as root: apt-get install$packages"
+        sudo=sudo
+    fi
+    echo "setup: installing$packages"
+    # A broken third-party source fails the update, but need not stop us.
+    $sudo apt-get update -qq || true
+    # The list is split into words on purpose.
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        -o DPkg::Lock::Timeout=120 $packages ||
+        fail "could not install$packages; LLVM 22 comes from the bookworm-security source"
+}
+
+make_venv() {
+    # The copy is made last, so it marks a complete install. A moved folder's scripts do not start.
+    if cmp -s scripts/requirements.txt .venv/requirements.txt && .venv/bin/mypy --version >/dev/null 2>&1; then
+        return
+    fi
+    need "Python's venv module" python3-venv has_venv
+    install_packages
+    echo "setup: installing scripts/requirements.txt in .venv"
+    python3 -m venv --clear .venv
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check -r scripts/requirements.txt
+    cp scripts/requirements.txt .venv/
+}
+
+find_pocl() {
+    pocl=${POCL:-$HOME/pocl}
+    vendors=${OCL_ICD_VENDORS:-$pocl/etc/OpenCL/vendors}
+    [ ! -e "$vendors" ] || return 0
+    if [ "$vendors" != "$pocl/etc/OpenCL/vendors" ]; then
+        fail "OCL_ICD_VENDORS names $vendors, which does not exist"
+    elif [ -e "$pocl" ]; then
+        fail "$pocl does not hold PoCL; name another folder with POCL=DIR"
+    elif ! has micromamba >/dev/null; then
+        fail "PoCL 7.1 is missing. Install micromamba, and this will fetch it into $pocl;" \
+            "or install it yourself, and set OCL_ICD_VENDORS to its etc/OpenCL/vendors folder."
+    fi
+    echo "setup: installing PoCL 7.1 in $pocl"
+    micromamba create --quiet --yes --prefix "$pocl" --channel conda-forge pocl=7.1
+}
+
+purpose=${1:-}
+case $purpose in
+build | test | bench) ;;
+*) fail "usage: $0 build|test|bench" ;;
+esac
+
+has cargo >/dev/null || fail "please install Rust 1.95 or later, from https://rustup.rs"
+need "a C compiler for Rust to link with" "gcc libc6-dev" has cc
+need "clang 22" clang-22 has_clang
+need "LLVM 22 with its headers" "llvm-22-dev libpolly-22-dev" has_llvm
+[ "$purpose" = build ] || need "Python 3.10 or later" python3 has_python
+if [ "$purpose" = bench ]; then
+    need "OpenMP for clang 22" libomp-22-dev links_with omp.h -fopenmp
+    need "OpenCL's headers and loader" "opencl-headers ocl-icd-opencl-dev" links_with CL/cl.h -lOpenCL
+fi
+install_packages
+packages= wanted=
+
+case $purpose in
+test) make_venv ;;
+bench) find_pocl ;;
+esac
