@@ -13,12 +13,12 @@
     }
 
 /* Two and four elements are aligned to their whole size, up to 16 bytes. */
-#define __OFFRAMP_VECTORS(__name, __T)                                                           \
-    __OFFRAMP_VECTOR(__name##1, sizeof(__T), __T x, (__T __x), __x)                              \
-    __OFFRAMP_VECTOR(__name##2, 2 * sizeof(__T), __T x; __T y, (__T __x, __T __y), __x, __y)     \
-    __OFFRAMP_VECTOR(__name##3, sizeof(__T), __T x; __T y; __T z, (__T __x, __T __y, __T __z),   \
-                     __x, __y, __z)                                                              \
-    __OFFRAMP_VECTOR(__name##4, sizeof(__T) < 4 ? 4 * sizeof(__T) : 16, __T x; __T y; __T z;     \
+#define __OFFRAMP_VECTORS(__name, __T)                                                         \
+    __OFFRAMP_VECTOR(__name##1, sizeof(__T), __T x, (__T __x), __x)                            \
+    __OFFRAMP_VECTOR(__name##2, 2 * sizeof(__T), __T x; __T y, (__T __x, __T __y), __x, __y)   \
+    __OFFRAMP_VECTOR(__name##3, sizeof(__T), __T x; __T y; __T z, (__T __x, __T __y, __T __z), \
+                     __x, __y, __z)                                                            \
+    __OFFRAMP_VECTOR(__name##4, sizeof(__T) < 4 ? 4 * sizeof(__T) : 16, __T x; __T y; __T z;   \
                      __T w, (__T __x, __T __y, __T __z, __T __w), __x, __y, __z, __w)
 
 __OFFRAMP_VECTORS(char, signed char)

@@ -13,33 +13,33 @@
 //
 // They are templates so that a program's own definition, such as the atomicAdd for double that
 // older ones carry, is preferred instead of clashing.
-#define __OFFRAMP_ATOMIC(__name, __T, __constraint, __instruction, __builtin_call)   \
-    template <class = void>                                                          \
-    __OFFRAMP_DEVICE __T __name(__T* __address, __T __value) {                       \
-        __OFFRAMP_COMPILER_FENCE();                                                  \
-        __T __old = __builtin_call;                                                  \
-        __OFFRAMP_COMPILER_FENCE();                                                  \
-        return __old;                                                                \
-    }                                                                                \
-    template <class = void>                                                          \
-    __OFFRAMP_DEVICE __T __name##_block(__T* __address, __T __value) {               \
-        return __name(__address, __value);                                           \
-    }                                                                                \
-    template <class = void>                                                          \
-    __OFFRAMP_DEVICE __T __name##_system(__T* __address, __T __value) {              \
-        asm volatile("atom.sys." __instruction " %0, [%1], %0;"                      \
-                     : "+" __constraint(__value)                                     \
-                     : "l"(__address)                                                \
-                     : "memory");                                                    \
-        return __value;                                                              \
+#define __OFFRAMP_ATOMIC(__name, __T, __constraint, __instruction, __builtin_call) \
+    template <class = void>                                                        \
+    __OFFRAMP_DEVICE __T __name(__T* __address, __T __value) {                     \
+        __OFFRAMP_COMPILER_FENCE();                                                \
+        __T __old = __builtin_call;                                                \
+        __OFFRAMP_COMPILER_FENCE();                                                \
+        return __old;                                                              \
+    }                                                                              \
+    template <class = void>                                                        \
+    __OFFRAMP_DEVICE __T __name##_block(__T* __address, __T __value) {             \
+        return __name(__address, __value);                                         \
+    }                                                                              \
+    template <class = void>                                                        \
+    __OFFRAMP_DEVICE __T __name##_system(__T* __address, __T __value) {            \
+        asm volatile("atom.sys." __instruction " %0, [%1], %0;"                    \
+                     : "+" __constraint(__value)                                   \
+                     : "l"(__address)                                              \
+                     : "memory");                                                  \
+        return __value;                                                            \
     }
 
 #define __OFFRAMP_FETCH(__name, __T, __constraint, __instruction, __builtin) \
     __OFFRAMP_ATOMIC(__name, __T, __constraint, __instruction,               \
                      __builtin(__address, __value, __ATOMIC_RELAXED))
-#define __OFFRAMP_INTEGERS(__name, __operation, __signed_type, __unsigned_type, __builtin)               \
-    __OFFRAMP_FETCH(__name, int, "r", __operation __signed_type "32", __builtin)                    \
-    __OFFRAMP_FETCH(__name, unsigned, "r", __operation __unsigned_type "32", __builtin)             \
+#define __OFFRAMP_INTEGERS(__name, __operation, __signed_type, __unsigned_type, __builtin) \
+    __OFFRAMP_FETCH(__name, int, "r", __operation __signed_type "32", __builtin)           \
+    __OFFRAMP_FETCH(__name, unsigned, "r", __operation __unsigned_type "32", __builtin)    \
     __OFFRAMP_FETCH(__name, unsigned long long, "l", __operation __unsigned_type "64", __builtin)
 #define __OFFRAMP_ALL_INTEGERS(__name, __operation, __signed_type, __unsigned_type, __builtin) \
     __OFFRAMP_INTEGERS(__name, __operation, __signed_type, __unsigned_type, __builtin)         \
@@ -57,23 +57,23 @@ __OFFRAMP_FETCH(atomicAdd, double, "d", "add.f64", __atomic_fetch_add)
 __OFFRAMP_ATOMIC(atomicInc, unsigned, "r", "inc.u32", __nvvm_atom_inc_gen_ui(__address, __value))
 __OFFRAMP_ATOMIC(atomicDec, unsigned, "r", "dec.u32", __nvvm_atom_dec_gen_ui(__address, __value))
 
-#define __OFFRAMP_CAS_IN_PTX(__name, __T, __constraint, __instruction)          \
-    template <class = void>                                                     \
-    __OFFRAMP_DEVICE __T __name(__T* __address, __T __expected, __T __value) {  \
-        asm volatile(__instruction " %0, [%1], %2, %0;"                         \
-                     : "+" __constraint(__value)                                \
-                     : "l"(__address), __constraint(__expected)                 \
-                     : "memory");                                               \
-        return __value;                                                         \
+#define __OFFRAMP_CAS_IN_PTX(__name, __T, __constraint, __instruction)         \
+    template <class = void>                                                    \
+    __OFFRAMP_DEVICE __T __name(__T* __address, __T __expected, __T __value) { \
+        asm volatile(__instruction " %0, [%1], %2, %0;"                        \
+                     : "+" __constraint(__value)                               \
+                     : "l"(__address), __constraint(__expected)                \
+                     : "memory");                                              \
+        return __value;                                                        \
     }
-#define __OFFRAMP_CAS_BUILTIN(__name, __T)                                                      \
-    template <class = void>                                                                     \
-    __OFFRAMP_DEVICE __T __name(__T* __address, __T __expected, __T __value) {                  \
-        __OFFRAMP_COMPILER_FENCE();                                                             \
-        __atomic_compare_exchange_n(__address, &__expected, __value, false, __ATOMIC_RELAXED,   \
-                                    __ATOMIC_RELAXED);                                          \
-        __OFFRAMP_COMPILER_FENCE();                                                             \
-        return __expected;                                                                      \
+#define __OFFRAMP_CAS_BUILTIN(__name, __T)                                                    \
+    template <class = void>                                                                   \
+    __OFFRAMP_DEVICE __T __name(__T* __address, __T __expected, __T __value) {                \
+        __OFFRAMP_COMPILER_FENCE();                                                           \
+        __atomic_compare_exchange_n(__address, &__expected, __value, false, __ATOMIC_RELAXED, \
+                                    __ATOMIC_RELAXED);                                        \
+        __OFFRAMP_COMPILER_FENCE();                                                           \
+        return __expected;                                                                    \
     }
 // The builtin's scope is the system.
 #define __OFFRAMP_CAS(__T)                      \
@@ -95,16 +95,16 @@ __OFFRAMP_CAS_IN_PTX(atomicCAS_system, unsigned short, "h", "atom.sys.cas.b16")
     __OFFRAMP_DEVICE __T __name(__T* __address, __T __value) { \
         return __VA_ARGS__;                                    \
     }
-#define __OFFRAMP_ALL_DERIVED(__add, __subtract, __exchange)                                     \
-    __OFFRAMP_DERIVED(__subtract, int, __add(__address, int(0u - __value)))                      \
-    __OFFRAMP_DERIVED(__subtract, unsigned, __add(__address, 0u - __value))                      \
-    __OFFRAMP_DERIVED(__exchange, float,                                                         \
-                      __builtin_bit_cast(float, __exchange(reinterpret_cast<int*>(__address),    \
-                                                           __builtin_bit_cast(int, __value))))   \
-    __OFFRAMP_DERIVED(__add, float2,                                                             \
-                      {__add(&__address->x, __value.x), __add(&__address->y, __value.y)})        \
-    __OFFRAMP_DERIVED(__add, float4,                                                             \
-                      {__add(&__address->x, __value.x), __add(&__address->y, __value.y),         \
+#define __OFFRAMP_ALL_DERIVED(__add, __subtract, __exchange)                                   \
+    __OFFRAMP_DERIVED(__subtract, int, __add(__address, int(0u - __value)))                    \
+    __OFFRAMP_DERIVED(__subtract, unsigned, __add(__address, 0u - __value))                    \
+    __OFFRAMP_DERIVED(__exchange, float,                                                       \
+                      __builtin_bit_cast(float, __exchange(reinterpret_cast<int*>(__address),  \
+                                                           __builtin_bit_cast(int, __value)))) \
+    __OFFRAMP_DERIVED(__add, float2,                                                           \
+                      {__add(&__address->x, __value.x), __add(&__address->y, __value.y)})      \
+    __OFFRAMP_DERIVED(__add, float4,                                                           \
+                      {__add(&__address->x, __value.x), __add(&__address->y, __value.y),       \
                        __add(&__address->z, __value.z), __add(&__address->w, __value.w)})
 
 __OFFRAMP_ALL_DERIVED(atomicAdd, atomicSub, atomicExch)

@@ -71,10 +71,10 @@ __OFFRAMP_DEVICE __complex_operand<_Tp> __complex_quotient(__complex_operand<_Tp
 
 }  // namespace __offramp
 
-#define __OFFRAMP_COMPLEX(__name, __T, __function)                                             \
-    extern "C" __device__ inline __T _Complex __name(__T __a, __T __b, __T __c, __T __d) {     \
-        auto __result = __offramp::__function<__T>({__a, __b}, {__c, __d});                    \
-        return __builtin_complex(__result.__re, __result.__im);                                \
+#define __OFFRAMP_COMPLEX(__name, __T, __function)                                         \
+    extern "C" __device__ inline __T _Complex __name(__T __a, __T __b, __T __c, __T __d) { \
+        auto __result = __offramp::__function<__T>({__a, __b}, {__c, __d});                \
+        return __builtin_complex(__result.__re, __result.__im);                            \
     }
 
 __OFFRAMP_COMPLEX(__mulsc3, float, __complex_product)

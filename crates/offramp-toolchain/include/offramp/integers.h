@@ -69,13 +69,13 @@ __OFFRAMP_DEVICE unsigned __usad(unsigned __x, unsigned __y, unsigned __sum) {
 }
 
 // Each dot product takes its elements packed in words, or as vectors.
-#define __OFFRAMP_DOT(__name, __instruction, __T, __Left, __Right)                            \
-    __OFFRAMP_DEVICE __T __name(__T __a, __T __b, __T __sum) {                                \
-        asm(__instruction " %0, %1, %2, %0;" : "+r"(__sum) : "r"(__a), "r"(__b));             \
-        return __sum;                                                                         \
-    }                                                                                         \
-    __OFFRAMP_DEVICE __T __name(__Left __a, __Right __b, __T __sum) {                         \
-        return __name(__builtin_bit_cast(__T, __a), __builtin_bit_cast(__T, __b), __sum);     \
+#define __OFFRAMP_DOT(__name, __instruction, __T, __Left, __Right)                        \
+    __OFFRAMP_DEVICE __T __name(__T __a, __T __b, __T __sum) {                            \
+        asm(__instruction " %0, %1, %2, %0;" : "+r"(__sum) : "r"(__a), "r"(__b));         \
+        return __sum;                                                                     \
+    }                                                                                     \
+    __OFFRAMP_DEVICE __T __name(__Left __a, __Right __b, __T __sum) {                     \
+        return __name(__builtin_bit_cast(__T, __a), __builtin_bit_cast(__T, __b), __sum); \
     }
 
 __OFFRAMP_DOT(__dp4a, "dp4a.s32.s32", int, char4, char4)

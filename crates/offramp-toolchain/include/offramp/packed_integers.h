@@ -39,27 +39,27 @@ __OFFRAMP_DEVICE unsigned __each_element(unsigned __x, unsigned __y) {
 }  // namespace __offramp
 
 // The functions are templates only so that unused ones cost no instantiation.
-#define __OFFRAMP_OF_TWO(__name, __Operation, ...)                                    \
-    template <class = void>                                                           \
-    __OFFRAMP_DEVICE unsigned __name(unsigned __a, unsigned __b) {                    \
+#define __OFFRAMP_OF_TWO(__name, __Operation, ...)                                       \
+    template <class = void>                                                              \
+    __OFFRAMP_DEVICE unsigned __name(unsigned __a, unsigned __b) {                       \
         return __offramp::__each_element<__offramp::__Operation, __VA_ARGS__>(__a, __b); \
     }
-#define __OFFRAMP_OF_ONE(__name, __Operation, ...)                                  \
-    template <class = void>                                                         \
-    __OFFRAMP_DEVICE unsigned __name(unsigned __b) {                                \
+#define __OFFRAMP_OF_ONE(__name, __Operation, ...)                                     \
+    template <class = void>                                                            \
+    __OFFRAMP_DEVICE unsigned __name(unsigned __b) {                                   \
         return __offramp::__each_element<__offramp::__Operation, __VA_ARGS__>(0, __b); \
     }
 
 // Defines `name`2 and `name`4 from what they do to the elements __a and __b. One operand is __b.
 #define __OFFRAMP_PACKED(__define, __name, __has_sign, __packs, __result) \
-    namespace __offramp {                                                  \
-    struct __name##_operation {                                            \
-        template <class _Element>                                          \
-        static __OFFRAMP_DEVICE int __apply(int __a, int __b) {            \
-            return __result;                                               \
-        }                                                                  \
-    };                                                                     \
-    }                                                                      \
+    namespace __offramp {                                                 \
+    struct __name##_operation {                                           \
+        template <class _Element>                                         \
+        static __OFFRAMP_DEVICE int __apply(int __a, int __b) {           \
+            return __result;                                              \
+        }                                                                 \
+    };                                                                    \
+    }                                                                     \
     __define(__name##2, __name##_operation, 2, __has_sign, __packs)       \
     __define(__name##4, __name##_operation, 4, __has_sign, __packs)
 

@@ -5,9 +5,9 @@
 
 __OFFRAMP_DEVICE unsigned __activemask() { return __nvvm_activemask(); }
 
-#define __OFFRAMP_VOTE(__T, __name, __builtin)                        \
-    __OFFRAMP_DEVICE __T __name(unsigned __mask, int __predicate) {   \
-        return __builtin(__mask, __predicate);                        \
+#define __OFFRAMP_VOTE(__T, __name, __builtin)                      \
+    __OFFRAMP_DEVICE __T __name(unsigned __mask, int __predicate) { \
+        return __builtin(__mask, __predicate);                      \
     }
 
 __OFFRAMP_VOTE(int, __all_sync, __nvvm_vote_all_sync)
@@ -26,16 +26,16 @@ __OFFRAMP_DEVICE unsigned __ballot(int __predicate) {
 
 // Defines a shuffle of any trivially copyable type, a word at a time. The instruction's last
 // operand holds the lane bits that name a segment, and the lane at which a segment is cut off.
-#define __OFFRAMP_SHUFFLE_WORDS(__name, __builtin, __limit)                                     \
-    template <class _Tp>                                                                        \
-    __OFFRAMP_DEVICE _Tp __name(unsigned __mask, _Tp __value, int __lane, int __width) {        \
-        int __words[(sizeof(_Tp) + 3) / 4] = {};                                                \
-        __builtin_memcpy(__words, &__value, sizeof(_Tp));                                       \
-        _Pragma("unroll") for (int& __word : __words) {                                         \
-            __word = __builtin(__mask, __word, __lane, (32 - __width) << 8 | __limit);          \
-        }                                                                                       \
-        __builtin_memcpy(static_cast<void*>(&__value), __words, sizeof(_Tp));                   \
-        return __value;                                                                         \
+#define __OFFRAMP_SHUFFLE_WORDS(__name, __builtin, __limit)                              \
+    template <class _Tp>                                                                 \
+    __OFFRAMP_DEVICE _Tp __name(unsigned __mask, _Tp __value, int __lane, int __width) { \
+        int __words[(sizeof(_Tp) + 3) / 4] = {};                                         \
+        __builtin_memcpy(__words, &__value, sizeof(_Tp));                                \
+        _Pragma("unroll") for (int& __word : __words) {                                  \
+            __word = __builtin(__mask, __word, __lane, (32 - __width) << 8 | __limit);   \
+        }                                                                                \
+        __builtin_memcpy(static_cast<void*>(&__value), __words, sizeof(_Tp));            \
+        return __value;                                                                  \
     }
 
 namespace __offramp {
@@ -49,15 +49,15 @@ __OFFRAMP_SHUFFLE_WORDS(__shuffle_xor, __nvvm_shfl_sync_bfly_i32, 31)
 
 // These are templates so that unused ones cost no instantiation, and so that a program's own
 // definitions are preferred instead of clashing. The 16-bit float headers use the macros too.
-#define __OFFRAMP_SHUFFLE(__T, __name, __Lane, __shuffle)                                        \
-    template <class = void>                                                                      \
-    __OFFRAMP_DEVICE __T __name##_sync(unsigned __mask, __T __value, __Lane __lane,              \
-                                       int __width = 32) {                                       \
-        return __offramp::__shuffle(__mask, __value, __lane, __width);                           \
-    }                                                                                            \
-    template <class = void>                                                                      \
-    __OFFRAMP_DEVICE __T __name(__T __value, __Lane __lane, int __width = 32) {                  \
-        return __offramp::__shuffle(__activemask(), __value, __lane, __width);                   \
+#define __OFFRAMP_SHUFFLE(__T, __name, __Lane, __shuffle)                           \
+    template <class = void>                                                         \
+    __OFFRAMP_DEVICE __T __name##_sync(unsigned __mask, __T __value, __Lane __lane, \
+                                       int __width = 32) {                          \
+        return __offramp::__shuffle(__mask, __value, __lane, __width);              \
+    }                                                                               \
+    template <class = void>                                                         \
+    __OFFRAMP_DEVICE __T __name(__T __value, __Lane __lane, int __width = 32) {     \
+        return __offramp::__shuffle(__activemask(), __value, __lane, __width);      \
     }
 #define __OFFRAMP_SHUFFLES(__T)                                   \
     __OFFRAMP_SHUFFLE(__T, __shfl, int, __shuffle)                \
@@ -95,21 +95,21 @@ __OFFRAMP_EXCHANGES_64(double)
 #define __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined) return __builtin(__value, __mask);
 #else
 // Older targets lack the instruction. Lanes of the mask that have exited take no part.
-#define __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined)                       \
-    unsigned __left = __ballot_sync(__mask, true);                              \
-    __T __a = __value;                                                          \
-    if (__left == ~0u) {                                                        \
-        _Pragma("unroll") for (int __bit = 16; __bit > 0; __bit /= 2) {         \
-            __T __b = __nvvm_shfl_sync_bfly_i32(~0u, __a, __bit, 31);           \
-            __a = __combined;                                                   \
-        }                                                                       \
-        return __a;                                                             \
-    }                                                                           \
-    __a = __nvvm_shfl_sync_idx_i32(__mask, __value, __builtin_ctz(__left), 31); \
-    while ((__left &= __left - 1) != 0) {                                       \
+#define __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined)                               \
+    unsigned __left = __ballot_sync(__mask, true);                                      \
+    __T __a = __value;                                                                  \
+    if (__left == ~0u) {                                                                \
+        _Pragma("unroll") for (int __bit = 16; __bit > 0; __bit /= 2) {                 \
+            __T __b = __nvvm_shfl_sync_bfly_i32(~0u, __a, __bit, 31);                   \
+            __a = __combined;                                                           \
+        }                                                                               \
+        return __a;                                                                     \
+    }                                                                                   \
+    __a = __nvvm_shfl_sync_idx_i32(__mask, __value, __builtin_ctz(__left), 31);         \
+    while ((__left &= __left - 1) != 0) {                                               \
         __T __b = __nvvm_shfl_sync_idx_i32(__mask, __value, __builtin_ctz(__left), 31); \
-        __a = __combined;                                                       \
-    }                                                                           \
+        __a = __combined;                                                               \
+    }                                                                                   \
     return __a;
 #endif
 

@@ -1,0 +1,5 @@
+/* The runtime's types and the vector types. */
+#pragma once
+
+#include "driver_types.h"
+#include "vector_types.h"

@@ -1,0 +1,4 @@
+/* The intrinsics, which cuda_runtime.h declares. */
+#pragma once
+
+#include "cuda_runtime.h"

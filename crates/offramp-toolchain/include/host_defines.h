@@ -1,0 +1,4 @@
+/* CUDA's qualifiers. */
+#pragma once
+
+#include "offramp/host_defines.h"
