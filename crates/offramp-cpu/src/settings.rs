@@ -1,0 +1,174 @@
+//! What the user may choose about the device.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+
+use offramp_abi::compile::Form;
+
+use crate::host;
+
+const MAX_WORKERS: usize = 4096;
+
+/// How the device is set up.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// How many threads may run kernels at once.
+    pub workers: NonZeroUsize,
+    /// `native`, or a level of the architecture that this machine can run.
+    pub cpu: String,
+    /// The form to compile kernels to.
+    pub form: Form,
+    /// The major and minor compute capability to report.
+    pub compute_capability: (u32, u32),
+    /// How to keep the host out of device memory, if at all.
+    pub discrete_memory: Option<Isolation>,
+}
+
+/// A way to keep the host out of device memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isolation {
+    /// A protection key, which only threads that do the device's work hold. Where the machine has
+    /// none to give, this is the same as [`Isolation::Pages`].
+    Keys,
+    /// Page protection, which is lifted for all threads while any does the device's work.
+    Pages,
+}
+
+/// An environment variable with a value that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{variable} is `{value}`, but {reason}")]
+pub struct SettingError {
+    variable: &'static str,
+    value: String,
+    reason: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            workers: host::cores(),
+            cpu: host::NATIVE.into(),
+            form: Form::WarpWide,
+            compute_capability: (7, 0),
+            discrete_memory: None,
+        }
+    }
+}
+
+impl Settings {
+    /// The defaults, changed by the `OFFRAMP_` variables that are set and not empty.
+    pub fn from_env() -> Result<Self, SettingError> {
+        Self::from_variables(|name| std::env::var_os(name))
+    }
+
+    fn from_variables(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self, SettingError> {
+        fn read<T>(
+            lookup: impl Fn(&str) -> Option<OsString>,
+            variable: &'static str,
+            parse: fn(&str) -> Result<T, String>,
+            default: T,
+        ) -> Result<T, SettingError> {
+            let Some(value) = lookup(variable).filter(|value| !value.is_empty()) else {
+                return Ok(default);
+            };
+            let value = value.to_string_lossy().into_owned();
+            parse(value.trim()).map_err(|reason| SettingError { variable, value, reason })
+        }
+
+        let Self { workers, cpu, form, compute_capability: capability, discrete_memory: discrete } =
+            Self::default();
+        let env = &lookup;
+        Ok(Self {
+            workers: read(env, "OFFRAMP_WORKERS", parse_workers, workers)?,
+            cpu: read(env, "OFFRAMP_CPU", parse_cpu, cpu)?,
+            form: read(env, "OFFRAMP_FORM", parse_form, form)?,
+            compute_capability: read(env, "OFFRAMP_COMPUTE_CAPABILITY", parse_version, capability)?,
+            discrete_memory: read(env, "OFFRAMP_DISCRETE_MEMORY", parse_discrete, discrete)?,
+        })
+    }
+}
+
+fn parse_workers(text: &str) -> Result<NonZeroUsize, String> {
+    let workers = text.parse::<NonZeroUsize>().ok().filter(|count| count.get() <= MAX_WORKERS);
+    workers.ok_or_else(|| format!("it must be a number from 1 to {MAX_WORKERS}"))
+}
+
+fn parse_cpu(text: &str) -> Result<String, String> {
+    host::check_cpu(text).map(|()| text.into())
+}
+
+fn parse_form(text: &str) -> Result<Form, String> {
+    match text {
+        "warp-wide" => Ok(Form::WarpWide),
+        "one-lane" => Ok(Form::OneLane),
+        _ => Err("it must be `warp-wide` or `one-lane`".into()),
+    }
+}
+
+fn parse_version(text: &str) -> Result<(u32, u32), String> {
+    text.split_once('.')
+        .and_then(|(major, minor)| Some((major.parse().ok()?, minor.parse().ok()?)))
+        .filter(|version| matches!(version, (1..=99, 0..=9)))
+        .ok_or_else(|| "it must be a version such as `7.0` or `8.6`".into())
+}
+
+fn parse_discrete(text: &str) -> Result<Option<Isolation>, String> {
+    match text {
+        "0" => Ok(None),
+        "1" => Ok(Some(Isolation::Keys)),
+        _ => Err("it must be `0` or `1`".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(variables: &[(&str, &str)]) -> Result<Settings, SettingError> {
+        Settings::from_variables(|name| {
+            variables.iter().find(|(variable, _)| *variable == name).map(|(_, value)| value.into())
+        })
+    }
+
+    #[test]
+    fn every_variable_is_read() {
+        let settings = with(&[
+            ("OFFRAMP_WORKERS", "3"),
+            ("OFFRAMP_CPU", "x86-64"),
+            ("OFFRAMP_FORM", "one-lane"),
+            ("OFFRAMP_COMPUTE_CAPABILITY", "12.1"),
+            ("OFFRAMP_DISCRETE_MEMORY", "1"),
+        ]);
+        let expected = Settings {
+            workers: NonZeroUsize::new(3).unwrap(),
+            cpu: "x86-64".into(),
+            form: Form::OneLane,
+            compute_capability: (12, 1),
+            discrete_memory: Some(Isolation::Keys),
+        };
+        assert_eq!(settings, Ok(expected));
+    }
+
+    #[test]
+    fn empty_means_unset() {
+        assert_eq!(with(&[("OFFRAMP_WORKERS", "")]), Ok(Settings::default()));
+    }
+
+    #[test]
+    fn a_bad_value_is_explained() {
+        for (variable, value, advice) in [
+            ("OFFRAMP_WORKERS", "0", "from 1 to"),
+            ("OFFRAMP_WORKERS", "-1", "from 1 to"),
+            ("OFFRAMP_WORKERS", "1000000", "from 1 to"),
+            ("OFFRAMP_CPU", "z80", "`x86-64-v3`"),
+            ("OFFRAMP_FORM", "wide", "`warp-wide`"),
+            ("OFFRAMP_COMPUTE_CAPABILITY", "70", "`7.0`"),
+            ("OFFRAMP_COMPUTE_CAPABILITY", "7.10", "`7.0`"),
+            ("OFFRAMP_DISCRETE_MEMORY", "maybe", "`1`"),
+        ] {
+            let message = with(&[(variable, value)]).unwrap_err().to_string();
+            assert!(message.starts_with(&format!("{variable} is `{value}`")), "{message}");
+            assert!(message.contains(advice), "{message}");
+        }
+    }
+}
