@@ -10,7 +10,7 @@ use std::thread;
 
 use crate::compile::{Compiler, Log};
 use crate::options::{Language, check_readable};
-use crate::{Clang, Error, Goal, Options};
+use crate::{Clang, Error, Goal, Options, Source};
 
 /// What a successful build has to tell.
 #[derive(Debug, Default)]
@@ -84,7 +84,7 @@ fn run(compiler: &Compiler<'_>, job: &Job<'_>, goal: Goal, log: &mut Log) -> Res
     if goal != Goal::Ptx {
         return compiler.object(job.source, job.language, &job.output, log);
     }
-    let ptx = compiler.ptx(job.source, None, log)?;
+    let ptx = compiler.ptx(Source::File(job.source), log)?;
     let output = if job.output == Path::new("-") { Path::new("/dev/stdout") } else { &job.output };
     fs::write(output, ptx).map_err(Error::io("write", output))
 }

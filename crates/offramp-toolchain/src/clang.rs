@@ -57,7 +57,8 @@ impl Clang {
 
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
-        command.args(["--driver-mode=g++", "-Qunused-arguments"]).stdin(Stdio::null());
+        command.args(["--driver-mode=g++", "-Qunused-arguments", "-fno-crash-diagnostics"]);
+        command.stdin(Stdio::null());
         command
     }
 }

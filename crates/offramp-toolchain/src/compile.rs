@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::diagnostics::Diagnostics;
 use crate::options::{Language, Math};
-use crate::{Clang, Error, Options, depfile, headers, host_ir};
+use crate::{Clang, Error, Options, Source, depfile, headers, host_ir};
 
 /// What nvcc and GCC accept quietly, and existing programs therefore contain.
 const DIALECT: &[&str] = &[
@@ -94,10 +94,20 @@ impl<'a> Compiler<'a> {
         path.starts_with(&self.headers) || path.starts_with(self.scratch.path())
     }
 
-    pub fn ptx(&self, source: &Path, extra: Option<&str>, log: &mut Log) -> Result<String, Error> {
+    pub fn ptx(&self, source: Source<'_>, log: &mut Log) -> Result<String, Error> {
         let mut command = self.device_pass();
-        command.args(extra);
-        let ptx = self.read_source(command, source)?.conclude(source, log)?;
+        let ptx = match source {
+            Source::File(path) => self.read_source(command, path)?.conclude(path, log)?,
+            Source::Text { name, text } => {
+                let escaped: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
+                let text =
+                    format!("#line 1 \"{escaped}\"\n{}", text.trim_start_matches('\u{feff}'));
+                let path = self.scratch("source.cu");
+                fs::write(&path, text).map_err(Error::io("write", &path))?;
+                command.arg("-iquote.");
+                self.read_source(command, &path)?.conclude(Path::new(name), log)?
+            }
+        };
         Ok(String::from_utf8_lossy(&ptx).into_owned())
     }
 
@@ -175,7 +185,7 @@ impl<'a> Compiler<'a> {
                 command.args(["-x", "cuda"]).args(DIALECT).args(&options.cxx_standard).args(CUDA);
                 command.arg(format!("--cuda-gpu-arch=sm_{}", options.architecture()));
                 command.args(options.math.fast.then_some("-D__USE_FAST_MATH__"));
-                command.arg("-include").arg(self.headers.join("cuda_runtime.h"))
+                command.args(["-include", headers::IMPLICIT])
             }
         };
         command.arg("-isystem").arg(&self.headers).args(&options.common);

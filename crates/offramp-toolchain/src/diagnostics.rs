@@ -19,7 +19,7 @@ impl Diagnostics {
         let mut is_repeat = false;
         for line in output.lines() {
             let plain = without_colour(line);
-            if is_count(&plain) {
+            if is_count(&plain) || is_stack_frame(&plain) {
                 continue;
             }
             if plain.starts_with("In file included from ") {
@@ -59,6 +59,12 @@ fn is_count(line: &str) -> bool {
     line.starts_with(|first: char| first.is_ascii_digit())
         && line.contains(" generated")
         && !line.contains(':')
+}
+
+/// The back end reports some faults in a program by crashing, which buries the message.
+fn is_stack_frame(line: &str) -> bool {
+    let frame = line.trim_start().strip_prefix('#').and_then(|rest| rest.split_once(" 0x"));
+    frame.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
 }
 
 fn without_colour(line: &str) -> String {

@@ -8,10 +8,15 @@ use crate::{Error, data};
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs"));
 
+/// What CUDA source includes first. clang finds it by search, which makes it a system header and
+/// allows any folder name; and under this name no installed toolkit can be found in its place.
+pub(crate) const IMPLICIT: &str = "__offramp_implicit.h";
+
 /// Puts the headers where clang can read them.
 pub(crate) fn unpack() -> Result<PathBuf, Error> {
     let key = FILES.iter().fold(Key::of("headers"), |key, (name, text)| key.with(name).with(text));
     data::unpack(&format!("include-{}", &key.to_string()[..16]), |dir| {
+        data::ensure(&dir.join(IMPLICIT), b"#include \"cuda_runtime.h\"\n")?;
         FILES.iter().try_for_each(|(name, text)| data::ensure(&dir.join(name), text))
     })
 }

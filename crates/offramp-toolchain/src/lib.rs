@@ -18,8 +18,9 @@ mod flags;
 mod headers;
 mod host_ir;
 mod options;
+#[cfg(test)]
+mod tests;
 
-use std::fs;
 use std::path::Path;
 
 pub use build::{Report, build};
@@ -48,25 +49,10 @@ pub fn compile_to_ptx(source: Source<'_>, options: &Options) -> Result<String, E
     if let Some(input) = options.inputs().next() {
         return Err(Error::Usage(format!("`{}` is not a flag", input.display())));
     }
-    let clang = Clang::find()?;
-    let compiler = compile::Compiler::new(&clang, options)?;
+    if let Source::File(path) = source {
+        options::check_readable(path)?;
+    }
     let mut log = compile::Log::default();
-    let ptx = match source {
-        Source::File(path) => {
-            options::check_readable(path)?;
-            compiler.ptx(path, None, &mut log)
-        }
-        Source::Text { name, text } => {
-            let path = compiler.scratch("source.cu");
-            let text = text.trim_start_matches('\u{feff}');
-            fs::write(&path, format!("#line 1 \"{}\"\n{text}", c_string(name)))
-                .map_err(Error::io("write", &path))?;
-            compiler.ptx(&path, Some("-iquote."), &mut log)
-        }
-    };
+    let ptx = compile::Compiler::new(&Clang::find()?, options)?.ptx(source, &mut log);
     ptx.map_err(|error| error.with_diagnostics(&log.diagnostics))
-}
-
-fn c_string(text: &str) -> String {
-    text.bytes().map(|byte| format!("\\{byte:03o}")).collect()
 }

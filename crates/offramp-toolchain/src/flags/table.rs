@@ -105,7 +105,17 @@ fn header_dirs(options: &mut Options, flag: &str, value: &OsStr) -> Applied {
 }
 
 fn pre_include(options: &mut Options, value: &OsStr) -> Applied {
-    options.common.extend(paths(value).map(|file| joined("--include=", file)));
+    for mut file in paths(value) {
+        // clang pastes the path between quotes, so it must be told of such a folder another way.
+        let path = Path::new(file);
+        if let Some((dir, name)) = path.parent().zip(path.file_name())
+            && dir.as_os_str().as_bytes().contains(&b'"')
+        {
+            header_dirs(options, "-iquote", dir.as_os_str())?;
+            file = name;
+        }
+        options.common.push(joined("--include=", file));
+    }
     Ok(())
 }
 

@@ -8,7 +8,9 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::syntax::{constant_operator, elements, find_outer, globals, split_outer, token};
+use super::syntax::{
+    as_instruction, constant_operator, elements, find_outer, globals, split_outer, token,
+};
 
 const ANNOTATION: &str = r#"c"offramp.managed\00", section "llvm.metadata""#;
 
@@ -155,7 +157,8 @@ impl Function<'_> {
                 && let Some(end) = find_outer(text, b')')
                 && self.variables.appear_in(&text[..end])
             {
-                let instruction = output.split_off(start) + &self.operands(&text[..end]);
+                let instruction =
+                    as_instruction(&output.split_off(start), &self.operands(&text[..end]));
                 output += &self.compute(&instruction);
                 text = &text[end + 1..];
             } else {

@@ -55,27 +55,29 @@ pub(super) fn globals(mut text: &str) -> impl Iterator<Item = &str> {
     tokens.filter(|token| token.starts_with('@'))
 }
 
+const ARITHMETIC: [&str; 3] = ["add", "sub", "xor"];
+
 /// Given what precedes a parenthesis, where the operator of a constant expression starts in it.
 pub(super) fn constant_operator(before: &str) -> Option<usize> {
     const FLAGS: [&str; 4] = ["inbounds", "nusw", "nuw", "nsw"];
-    const OPERATORS: [&str; 10] = [
-        "getelementptr",
-        "ptrtoint",
-        "ptrtoaddr",
-        "inttoptr",
-        "bitcast",
-        "addrspacecast",
-        "trunc",
-        "add",
-        "sub",
-        "xor",
-    ];
+    const OTHERS: [&str; 5] = ["getelementptr", "ptrtoint", "inttoptr", "bitcast", "trunc"];
     let mut before = before.strip_suffix(' ')?;
     loop {
         let (rest, word) = before.rsplit_once(' ')?;
         if !FLAGS.contains(&word) {
-            return OPERATORS.contains(&word).then_some(rest.len() + 1);
+            return (ARITHMETIC.contains(&word) || OTHERS.contains(&word))
+                .then_some(rest.len() + 1);
         }
         before = rest;
+    }
+}
+
+/// The instruction that computes a constant expression. Arithmetic names its type only once.
+pub(super) fn as_instruction(operator: &str, operands: &str) -> String {
+    if ARITHMETIC.iter().any(|name| operator.starts_with(name)) {
+        let (left, right) = split_outer(operands, b',');
+        format!("{operator}{left}, {}", split_outer(right, b' ').1)
+    } else {
+        format!("{operator}{operands}")
     }
 }
