@@ -4,9 +4,11 @@
 
 mod error;
 pub mod ir;
-#[allow(dead_code)]
 mod limits;
+mod link;
 mod program;
+mod syntax;
+mod translate;
 
 pub use error::Error;
 pub use program::{Kernel, Parameter, ParameterKind, Program, Relocation, Variable};

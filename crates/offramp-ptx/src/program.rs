@@ -1,13 +1,11 @@
 //! A linked module, as the runtime and the compiler see it.
 
-use crate::{Error, ir};
+use crate::link::{self, Linked};
+use crate::{Error, ir, translate};
 
 /// Linked PTX files. The same files in the same order always give the same indices.
 #[derive(Debug)]
-pub struct Program {
-    kernels: Vec<Kernel>,
-    variables: Vec<Variable>,
-}
+pub struct Program(Linked);
 
 /// What it takes to launch a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +71,7 @@ pub struct Variable {
     pub managed: bool,
     /// Its first bytes. The rest are zero.
     pub bytes: Vec<u8>,
-    /// The addresses to write over those. They lie within `size`, but maybe not within `bytes`.
+    /// The addresses to write over those. They lie within `bytes`.
     pub relocations: Vec<Relocation>,
 }
 
@@ -103,20 +101,17 @@ impl Relocation {
 impl Program {
     /// Parses and links files, each given as its name and its text.
     pub fn link<'a>(units: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self, Error> {
-        match units.into_iter().next() {
-            Some((name, _)) => Err(unfinished(name)),
-            None => Ok(Self { kernels: Vec::new(), variables: Vec::new() }),
-        }
+        link::link(&units.into_iter().collect::<Vec<_>>()).map(Self)
     }
 
     /// The kernels, in the order of their definitions.
     pub fn kernels(&self) -> &[Kernel] {
-        &self.kernels
+        &self.0.kernels
     }
 
     /// The global and constant variables, as [`ir::Op::VariableAddress`] indexes them.
     pub fn variables(&self) -> &[Variable] {
-        &self.variables
+        &self.0.variables
     }
 
     /// Translates a kernel and all that it may call.
@@ -124,10 +119,6 @@ impl Program {
     /// # Panics
     /// If `kernel` is no index into [`kernels`](Self::kernels).
     pub fn translate(&self, kernel: usize) -> Result<ir::Module, Error> {
-        Err(unfinished(&self.kernels[kernel].name))
+        translate::translate(&self.0, kernel)
     }
-}
-
-fn unfinished(unit: &str) -> Error {
-    Error { unit: unit.into(), line: 1, message: "the parser is not written yet".into() }
 }

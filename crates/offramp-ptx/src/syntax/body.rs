@@ -1,0 +1,212 @@
+//! The statements of a function.
+
+use super::lexer::{Kind, Token};
+use super::parser::{Parsed, Parser};
+use super::{
+    Body, Declaration, FreeName, Instruction, Label, Operand, Prototype, Referent, StateSpace,
+    Symbol,
+};
+use crate::error::{Fault, quote};
+
+impl<'a> Parser<'a> {
+    pub(super) fn body(&mut self, prototype: &Prototype<'a>) -> Parsed<Body<'a>> {
+        let mut body = Body::default();
+        self.scope.open();
+        for formal in prototype.returns.iter().chain(&prototype.params) {
+            self.declare(&mut body, formal.clone())?;
+        }
+        self.block(&mut body)?;
+        self.scope.close(&mut body.free_names);
+        Ok(body)
+    }
+
+    fn block(&mut self, body: &mut Body<'a>) -> Parsed<()> {
+        self.expect(b'{')?;
+        self.scope.open();
+        while !self.eat(b'}') {
+            self.statement(body)?;
+        }
+        self.scope.close(&mut body.free_names);
+        Ok(())
+    }
+
+    fn statement(&mut self, body: &mut Body<'a>) -> Parsed<()> {
+        match self.token.kind {
+            Kind::Word => {
+                let word = self.advance();
+                if self.eat(b':') {
+                    self.label(body, word)
+                } else {
+                    self.instruction(body, word, None)
+                }
+            }
+            Kind::Mark(b'@') => {
+                self.advance();
+                let form = if self.eat(b'!') { Operand::Not } else { Operand::Symbol };
+                let guard = form(self.symbol(body)?);
+                body.operands.push(guard);
+                let opcode = self.token;
+                self.expect_kind(Kind::Word, "an instruction")?;
+                self.instruction(body, opcode, Some(body.operands.len() - 1))
+            }
+            Kind::Mark(b'{') => self.nested(|parser| parser.block(body)),
+            Kind::Mark(b';') => self.expect(b';'),
+            Kind::Directive => {
+                if self.skip_annotation()? {
+                    return Ok(());
+                }
+                let linkage = self.linkage();
+                if !self.at_state_space() {
+                    return self.expected("a statement or `}`");
+                }
+                let variables = self.declarations(linkage)?;
+                variables.into_iter().try_for_each(|variable| self.declare(body, variable))
+            }
+            _ => self.expected("a statement or `}`"),
+        }
+    }
+
+    fn declare(&mut self, body: &mut Body<'a>, variable: Declaration<'a>) -> Parsed<()> {
+        let (referent, list) = match variable.space {
+            StateSpace::Reg | StateSpace::Param | StateSpace::Local => {
+                (Referent::Local(body.locals.len() as u32, 0), &mut body.locals)
+            }
+            _ => (Referent::Static(body.statics.len() as u32), &mut body.statics),
+        };
+        if variable.name != "_" && !self.scope.declare(variable.name, variable.count, referent) {
+            let message = format!("{} is declared twice", quote(variable.name));
+            return Err(Fault::new(variable.line, message));
+        }
+        list.push(variable);
+        Ok(())
+    }
+
+    fn label(&mut self, body: &mut Body<'a>, name: Token<'a>) -> Parsed<()> {
+        if !self.scope.declare_label(name.text, body.labels.len() as u32) {
+            let message = format!("the label {} is defined twice", quote(name.text));
+            return Err(Fault::new(name.start.line, message));
+        }
+        let label = if self.eat_text(".branchtargets") || self.eat_text(".calltargets") {
+            Label::Targets(self.list(b';', |parser| parser.symbol(body))?)
+        } else if self.eat_text(".callprototype") {
+            let returns = self.parameters()?;
+            self.name()?;
+            let params = self.parameters()?;
+            while self.skip_tuning_hint()? {}
+            self.expect(b';')?;
+            Label::Prototype(Prototype { returns, params })
+        } else {
+            Label::Code(body.instructions.len())
+        };
+        body.labels.push(label);
+        Ok(())
+    }
+
+    fn instruction(
+        &mut self,
+        body: &mut Body<'a>,
+        first: Token<'a>,
+        guard: Option<usize>,
+    ) -> Parsed<()> {
+        let mut last = first;
+        while self.token.kind == Kind::Directive {
+            last = self.advance();
+        }
+        let is_call = first.text == "call" || first.text.starts_with("call.");
+        let start = body.operands.len();
+        self.list(b';', |parser| {
+            let operand = if is_call && parser.eat(b'(') {
+                Operand::List(parser.list(b')', |parser| parser.scalar(body))?)
+            } else {
+                parser.operand(body)?
+            };
+            body.operands.push(operand);
+            Ok(())
+        })?;
+        let operands = start..body.operands.len();
+        if is_call {
+            let callee = body.operands[start..].iter().find_map(|operand| match operand {
+                Operand::Symbol(symbol) => Some(symbol.referent),
+                _ => None,
+            });
+            match callee {
+                Some(Referent::Free(name)) => body.free_names[name as usize].is_callee = true,
+                _ => body.calls_indirectly = true,
+            }
+        }
+        let (line, opcode) = (first.start.line, self.span(first, last));
+        body.instructions.push(Instruction { line, guard, opcode, operands });
+        Ok(())
+    }
+
+    fn operand(&mut self, body: &mut Body<'a>) -> Parsed<Operand<'a>> {
+        let operand = if self.eat(b'[') {
+            self.address(body)?
+        } else if self.eat(b'{') {
+            Operand::Vector(self.list(b'}', |parser| parser.scalar(body))?)
+        } else {
+            self.scalar(body)?
+        };
+        if self.eat(b'|') {
+            return Ok(Operand::Pair(Box::new([operand, self.scalar(body)?])));
+        }
+        Ok(operand)
+    }
+
+    fn address(&mut self, body: &mut Body<'a>) -> Parsed<Operand<'a>> {
+        let address = if self.at_name() {
+            Operand::Address(Some(self.symbol(body)?), self.addend()?)
+        } else {
+            Operand::Address(None, self.integer()? as i64)
+        };
+        if self.eat(b',') {
+            self.skip_past(b']')?;
+            return Ok(Operand::Coordinates);
+        }
+        self.expect(b']')?;
+        self.eat_text(".unified");
+        Ok(address)
+    }
+
+    fn scalar(&mut self, body: &mut Body<'a>) -> Parsed<Operand<'a>> {
+        if self.eat_text("_") {
+            return Ok(Operand::Sink);
+        }
+        if self.at_name() {
+            let symbol = self.symbol(body)?;
+            return Ok(match self.token.kind {
+                Kind::Mark(b'+' | b'-') => Operand::Offset(symbol, self.addend()?),
+                Kind::Mark(b'[') => {
+                    self.advance();
+                    let index = self.integer()? as i64;
+                    self.expect(b']')?;
+                    Operand::Element(symbol, index)
+                }
+                _ => Operand::Symbol(symbol),
+            });
+        }
+        let Kind::Mark(sign @ (b'!' | b'-')) = self.token.kind else {
+            return self.constant().map(Operand::Constant);
+        };
+        self.advance();
+        if self.at_name() {
+            let form = if sign == b'!' { Operand::Not } else { Operand::Minus };
+            return self.symbol(body).map(form);
+        }
+        let first = self.primary()?;
+        let first = self.defined(first.unary(sign))?;
+        self.constant_after(first).map(Operand::Constant)
+    }
+
+    fn symbol(&mut self, body: &mut Body<'a>) -> Parsed<Symbol<'a>> {
+        let text = self.expect_kind(Kind::Word, "a name")?;
+        let name = &text[..text.bytes().position(|byte| byte == b'.').unwrap_or(text.len())];
+        let referent = self.scope.find(name).unwrap_or_else(|| {
+            let index = body.free_names.len() as u32;
+            body.free_names.push(FreeName { name, label: None, is_callee: false });
+            self.scope.await_label(index);
+            Referent::Free(index)
+        });
+        Ok(Symbol { text, referent })
+    }
+}

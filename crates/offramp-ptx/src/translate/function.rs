@@ -1,0 +1,235 @@
+//! Translates one function: its parameters, registers, labels and guards.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use super::builder::{Builder, Val};
+use super::step::Step;
+use super::{Context, Problem, Translated, instructions, invalid};
+use crate::error::{Fault, quote};
+use crate::ir::{Access, Block, Function, Op, Slot, Space, Terminator, Type};
+use crate::link::{Passing, Routine, RoutineKind};
+use crate::syntax::{self, Body, Instruction, Item, Label, Parser, StateSpace};
+use crate::{Error, limits};
+
+/// The function that is being translated.
+pub struct Frame<'t> {
+    pub b: &'t Builder,
+    pub context: &'t Context<'t>,
+    pub routine: &'t Routine,
+    pub body: &'t Body<'t>,
+    /// The block that starts at each instruction that something jumps to.
+    pub blocks: FxHashMap<usize, Block>,
+    /// Where `ret` leads in a device function.
+    pub epilogue: Block,
+    /// The carry flag.
+    pub carry: Val<'t>,
+    /// By declaration, number and component. Each is made when it is first used.
+    registers: RefCell<FxHashMap<(u32, u32, u32), Val<'t>>>,
+    homes: RefCell<FxHashMap<u32, Home<'t>>>,
+    local_bytes: Cell<u64>,
+}
+
+/// Where a `.local` or `.param` variable lives.
+#[derive(Clone, Copy)]
+enum Home<'t> {
+    Slot(Slot),
+    /// In the caller's memory, at this address.
+    Caller(Val<'t>),
+}
+
+pub fn translate(context: &Context<'_>, index: u32, room: usize) -> Result<Function, Error> {
+    let routine = &context.linked.routines[index as usize];
+    let unit = &context.linked.units[routine.unit];
+    let build = || {
+        let Some(Item::Function(function)) = Parser::new(&unit.text, routine.start).item()? else {
+            unreachable!("the linker found a function here");
+        };
+        let syntax::Function { body: Some(body), needs_clusters, .. } = &*function else {
+            unreachable!("only a function with a body is asked for");
+        };
+        if *needs_clusters {
+            return Err(Fault::new(routine.start.line, "clusters of blocks are not supported"));
+        }
+        let b = Builder::new(&routine.name, routine.signature.return_types().collect());
+        Frame::new(&b, context, routine, body).run(room)?;
+        Ok(b.finish())
+    };
+    build().map_err(|Fault { line, message }| {
+        let kernel = quote(&context.kernel.name);
+        let message = match routine.kind {
+            RoutineKind::Kernel => format!("kernel {kernel}: {message}"),
+            _ => format!("kernel {kernel}, in {}: {message}", quote(&routine.name)),
+        };
+        Fault { line, message }.in_unit(&unit.name)
+    })
+}
+
+fn fault(line: u32, subject: &str, problem: Problem) -> Fault {
+    match problem {
+        Problem::Unsupported => Fault::new(line, format!("{} is not supported", quote(subject))),
+        Problem::Invalid(why) => Fault::new(line, format!("{}: {why}", quote(subject))),
+    }
+}
+
+impl<'t> Frame<'t> {
+    fn new(
+        b: &'t Builder,
+        context: &'t Context<'t>,
+        routine: &'t Routine,
+        body: &'t Body<'t>,
+    ) -> Self {
+        let mut blocks = FxHashMap::default();
+        for label in body.free_names.iter().filter_map(|free| free.label) {
+            if let Label::Code(position) = body.labels[label as usize] {
+                blocks.entry(position).or_insert_with(|| b.add_block());
+            }
+        }
+        Self {
+            b,
+            context,
+            routine,
+            body,
+            blocks,
+            epilogue: b.add_block(),
+            carry: b.variable(Type::I1),
+            registers: RefCell::default(),
+            homes: RefCell::default(),
+            local_bytes: Cell::new(0),
+        }
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.routine.kind == RoutineKind::Kernel
+    }
+
+    fn run(&self, room: usize) -> Result<(), Fault> {
+        let in_head = |problem| fault(self.routine.start.line, &self.routine.name, problem);
+        if !self.is_kernel() {
+            self.receive_arguments().map_err(in_head)?;
+        }
+        let enter_label = |position| self.blocks.get(&position).map(|&block| self.b.enter(block));
+        for (position, instruction) in self.body.instructions.iter().enumerate() {
+            let Instruction { line, opcode, .. } = *instruction;
+            self.b.line.set(line);
+            enter_label(position);
+            self.instruction(instruction).map_err(|problem| fault(line, opcode, problem))?;
+            if self.b.size() > room {
+                let limit = limits::OPERATIONS;
+                return Err(Fault::new(line, format!("it needs more than {limit} operations")));
+            }
+        }
+        self.b.line.set(0);
+        enter_label(self.body.instructions.len());
+        if self.is_kernel() {
+            self.b.stop(Terminator::Exit);
+            return Ok(());
+        }
+        self.b.enter(self.epilogue);
+        self.return_results().map_err(in_head)
+    }
+
+    fn instruction(&self, instruction: &'t Instruction<'t>) -> Translated {
+        let step = Step::new(self, instruction)?;
+        let guard = step.guard()?;
+        let mark = self.b.mark();
+        if step.name == "bra" {
+            instructions::branch(&step, guard)?;
+            return step.finish().map(drop);
+        }
+        instructions::translate(&step)?;
+        let mut writes = step.finish()?;
+
+        // An instruction reads all its registers, the guard too, before it writes any.
+        let snapshot = |value: Val<'t>| self.b.emit(Op::Copy, &[value], value.ty);
+        let select_on = guard.filter(|_| self.b.is_pure_since(mark));
+        for (register, value) in &mut writes {
+            *value =
+                select_on.map_or_else(|| snapshot(*value), |guard| guard.select(*value, *register));
+        }
+        for (register, value) in writes {
+            self.b.define(Op::Copy, &[value], &[register]);
+        }
+        if let (Some(guard), None) = (guard, select_on) {
+            self.b.guard_since(mark, guard);
+        }
+        Ok(())
+    }
+
+    fn receive_arguments(&self) -> Translated {
+        let signature = &self.routine.signature;
+        for (local, passing) in (0..).zip(signature.returns.iter().chain(&signature.params)) {
+            let in_register = self.body.locals[local as usize].space == StateSpace::Reg;
+            match *passing {
+                Passing::Address(_) if in_register => {
+                    return invalid("a vector in a `.reg` parameter is not supported");
+                }
+                Passing::Address(_) => {
+                    self.homes
+                        .borrow_mut()
+                        .insert(local, Home::Caller(self.b.parameter(Type::I64)));
+                }
+                Passing::Value(_) if (local as usize) < signature.returns.len() => {}
+                Passing::Value(ty) if in_register => {
+                    let register = self.register(local, 0, 0)?;
+                    self.b.define(Op::Copy, &[self.b.parameter(ty).cast(register.ty)], &[register]);
+                }
+                Passing::Value(ty) => {
+                    let (space, address) = self.local_address(local)?;
+                    self.b.effect(Op::Store(Access::weak(space)), &[address, self.b.parameter(ty)]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn return_results(&self) -> Translated {
+        let mut results = Vec::new();
+        for (local, passing) in (0..).zip(&self.routine.signature.returns) {
+            let Passing::Value(ty) = *passing else { continue };
+            let result = if self.body.locals[local as usize].space == StateSpace::Reg {
+                self.register(local, 0, 0)?.cast(ty)
+            } else {
+                let (space, address) = self.local_address(local)?;
+                self.b.emit(Op::Load(Access::weak(space)), &[address], ty)
+            };
+            results.push(result.value);
+        }
+        self.b.stop(Terminator::Return(results));
+        Ok(())
+    }
+
+    /// One component of a register. A `.b128` register has two.
+    pub fn register(&self, local: u32, number: u32, component: u32) -> Translated<Val<'t>> {
+        let declared = self.body.locals[local as usize].ty;
+        let ty = if declared.bits() > 64 { Type::I64 } else { super::step::ir_type(declared)? };
+        let mut registers = self.registers.borrow_mut();
+        Ok(*registers.entry((local, number, component)).or_insert_with(|| self.b.variable(ty)))
+    }
+
+    /// The address of a `.local` or `.param` variable, and the space that it is in.
+    pub fn local_address(&self, local: u32) -> Translated<(Space, Val<'t>)> {
+        if self.is_kernel()
+            && let Some(parameter) = self.context.kernel.parameters.get(local as usize)
+        {
+            return Ok((Space::Param, self.b.constant(Type::I64, parameter.offset.into())));
+        }
+        let variable = &self.body.locals[local as usize];
+        let home = *self.homes.borrow_mut().entry(local).or_insert_with(|| {
+            self.local_bytes.update(|bytes| bytes + variable.size + u64::from(variable.align));
+            Home::Slot(self.b.slot(variable.size as u32, variable.align))
+        });
+        if self.local_bytes.get() > limits::LOCAL_BYTES {
+            return invalid(format!(
+                "local variables take more than {} bytes",
+                limits::LOCAL_BYTES
+            ));
+        }
+        let address = match home {
+            Home::Slot(slot) => self.b.emit(Op::SlotAddress(slot), &[], Type::I64),
+            Home::Caller(address) => address,
+        };
+        Ok((Space::Local, address))
+    }
+}
