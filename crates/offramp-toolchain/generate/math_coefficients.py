@@ -23,11 +23,11 @@ Function = Callable[[Real], Real]
 
 OUTPUT = Path(__file__).parent.parent / "include/offramp/math/coefficients.h"
 COLUMNS = 100
-NODES = 160
-MAX_TERMS = 48
+NODES = 100
+MAX_TERMS = 36
 TWO_OVER_PI_WORDS = 19
 
-mp.prec = 400
+mp.prec = 320
 
 
 @dataclass(frozen=True)
@@ -262,16 +262,17 @@ def error_function_fits() -> Iterator[Fit]:
         lambda v: 1 / ratio(v),
         center=2,
     )
-    for form, limit in (FLOAT, 104), (DOUBLE, 745):
-        yield Fit(
-            "erfinv_far",
-            "erfinv(x) / sqrt(w) - 1, where w = -log(1 - x^2) and v = log(w)",
-            lambda v: inverse_erf(mp.exp(v)) / mp.exp(v / 2) - 1,
-            (mp.log(5.99), mp.log(limit)),
-            lambda _: 1,
-            center=3 if form is FLOAT else 4,
-            formats=(form,),
-        )
+    far = Fit(
+        "erfinv_far",
+        "erfinv(x) / sqrt(w) - 1, where w = -log(1 - x^2) and v = log(w)",
+        lambda v: inverse_erf(mp.exp(v)) / mp.exp(v / 2) - 1,
+        (mp.log(6), mp.log(104)),
+        lambda _: 1,
+        center=3,
+    )
+    yield far
+    beyond_float = (mp.log(104), mp.log(745))
+    yield replace(far, name="erfinv_farthest", interval=beyond_float, center=5.5, formats=(DOUBLE,))
 
 
 def gamma_fits() -> Iterator[Fit]:

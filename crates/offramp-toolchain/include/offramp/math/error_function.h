@@ -15,7 +15,7 @@ __OFFRAMP_MATH _Fp erf(_Fp x) {
 // erfcx(a), for a finite `a` >= 0.
 template <class _Fp>
 __OFFRAMP_MATH _Fp positive_erfcx(_Fp a) {
-    _Fp excess = erfcx_excess(div_rn(a - 3, a + 3));
+    _Fp excess = erfcx_excess(fma(div_rn(a, a + 3), _Fp(2), _Fp(-1)));
     // (1 + excess) / (1 + 2 a), with a correction for the rounding of both sums.
     _Fp inverse = div_rn(_Fp(0.5), a + _Fp(0.5)), quotient = fma(excess, inverse, inverse);
     _Fp residual = fma(-2 * quotient, a, _Fp(1)) + (excess - quotient);
@@ -57,8 +57,9 @@ template <class _Fp>
 __OFFRAMP_MATH _Fp inverse_erf(_Fp x, _Fp complement) {
     _Fp w = -log(complement), value = fma(x, erfinv_near(w), x);
     if (__builtin_expect(w > 6, 0)) {
-        _Fp root = sqrt_rn(w), far = fma(root, erfinv_far(log_parts(w).natural()), root);
-        value = select(w == infinity, w, far);
+        _Fp root = sqrt_rn(w), log_w = log_parts(w).natural(), excess = erfinv_far(log_w);
+        if (sizeof(_Fp) == sizeof(double) && w > 104) excess = erfinv_farthest(log_w);
+        value = select(w == infinity, w, fma(root, excess, root));
     }
     return copysign(value, x);
 }
@@ -70,7 +71,7 @@ __OFFRAMP_MATH _Fp erfinv(_Fp x) {
 
 template <class _Fp>
 __OFFRAMP_MATH _Fp erfcinv(_Fp y) {
-    return inverse_erf(1 - y, fma(-y, y, 2 * y));
+    return inverse_erf(1 - y, fma(-y, y, 2 * at_most(y, _Fp(2))));
 }
 
 template <class _Fp>

@@ -118,7 +118,8 @@ struct logarithm {
 
     __OFFRAMP_MATH _Fp natural() const {
         using c = constants<_Fp>;
-        return fma(k, c::ln2, f) + fma(k, c::ln2_lo, tail);
+        _Fp hi = fma(k, c::ln2, f), lost = fma(k, c::ln2, -hi) + f;
+        return hi + (fma(k, c::ln2_lo, lost) + tail);
     }
 };
 

@@ -66,7 +66,7 @@ __OFFRAMP_MATH _Fp acosh(_Fp x) {
 template <class _Fp>
 __OFFRAMP_MATH _Fp atanh(_Fp x) {
     _Fp a = fabs(x), value = log1p(fma(2 * a, div_rn(a, 1 - a), 2 * a)) / 2;
-    return copysign(value, x);
+    return select(a > 1, _Fp(not_a_number), copysign(value, x));
 }
 
 }  // namespace __offramp_math

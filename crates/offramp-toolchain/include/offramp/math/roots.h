@@ -78,10 +78,8 @@ struct squares {
 
     __OFFRAMP_MATH _Fp inverse_root() const {
         _Fp y = div_rn(_Fp(1), sqrt_rn(sum.hi));
-        if (sizeof(_Fp) == sizeof(double)) {
-            pair<_Fp> one = sum * exact_product(y, y);
-            y = select(largest == 0, y, fma(y / 2, (1 - one.hi) - one.lo, y));
-        }
+        pair<_Fp> one = sum * exact_product(y, y);
+        y = select(largest == 0, y, fma(y / 2, (1 - one.hi) - one.lo, y));
         return select(largest == infinity, _Fp(0), y * inverse_unit);
     }
 };

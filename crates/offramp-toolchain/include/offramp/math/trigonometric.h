@@ -52,8 +52,9 @@ __OFFRAMP_MATH angle<_Fp> reduce_angle(_Fp x) {
     integer<_Fp> k = nearest_integer(x, c::two_over_pi);
     _Fp exact = fma(k.value, -c::half_pi, x);
     _Fp hi = fma(k.value, -c::half_pi_lo2, fma(k.value, -c::half_pi_lo, exact));
-    _Fp lo = fma(k.value, -c::half_pi_lo2, fma(k.value, -c::half_pi_lo, exact - hi));
-    angle<_Fp> reduced = {k.low_bits, {hi, lo}};
+    // Only the tangent reads `lo`; the others pay nothing for it.
+    pair<_Fp> rest = pair<_Fp>{exact, 0} + pair<_Fp>{c::half_pi_lo, c::half_pi_lo2} * -k.value;
+    angle<_Fp> reduced = {k.low_bits, {hi, (rest.hi - hi) + rest.lo}};
     if (__builtin_expect(fabs(x) > per_format<_Fp>(1e5f, 1e9), 0)) {
         angle<double> huge = reduce_huge_angle(x);
         hi = _Fp(huge.rest.hi) + (x - x);  // A NaN for an infinity.
