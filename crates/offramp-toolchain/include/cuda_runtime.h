@@ -19,9 +19,9 @@
 #include "offramp/packed_integers.h"
 #include "offramp/sync.h"
 #include "offramp/warp.h"
-#if __has_include("offramp/math.h")
+
+/* Last, because it includes the C++ library, which must see the overloads above. */
 #include "offramp/math.h"
-#endif
 
 /* nvcc includes these implicitly, and programs rely on it. <new> brings the device's operators. */
 #include <assert.h>

@@ -15,8 +15,10 @@ __OFFRAMP_HOST_DEVICE _To __with_bits_of(_From __from) {
     return __to;
 }
 
+using __bits16 = unsigned short;
+
 // Both formats share the sign bit and the NaN that operations give.
-enum : unsigned short { __sign_bit = 0x8000, __magnitude_bits = 0x7fff, __canonical_nan = 0x7fff };
+constexpr __bits16 __sign_bit = 0x8000, __magnitude_bits = 0x7fff, __canonical_nan = 0x7fff;
 
 enum __rounding { __round_rn, __round_rz, __round_rd, __round_ru };
 
@@ -67,9 +69,9 @@ __OFFRAMP_HOST_DEVICE float __odd_fma(double __a, double __b, double __c) {
 
 // IEEE 754's binary16.
 struct __half_format {
-    enum : unsigned short { __one = 0x3c00, __infinity = 0x7c00 };
+    static constexpr __bits16 __one = 0x3c00, __infinity = 0x7c00;
 
-    static __OFFRAMP_HOST_DEVICE float __widen(unsigned short __bits) {
+    static __OFFRAMP_HOST_DEVICE float __widen(__bits16 __bits) {
 #ifdef __CUDA_ARCH__
         return __with_bits_of<_Float16>(__bits);
 #else
@@ -82,10 +84,10 @@ struct __half_format {
 #endif
     }
 
-    static __OFFRAMP_HOST_DEVICE unsigned short __nearest(float __x) {
+    static __OFFRAMP_HOST_DEVICE __bits16 __nearest(float __x) {
 #ifdef __CUDA_ARCH__
         // As a cast, this would let clang fuse a product and a sum that are rounded separately.
-        unsigned short __bits;
+        __bits16 __bits;
         asm("cvt.rn.f16.f32 %0, %1;" : "=h"(__bits) : "f"(__x));
         return __bits;
 #else
@@ -100,8 +102,7 @@ struct __half_format {
 #endif
     }
 
-    static __OFFRAMP_HOST_DEVICE unsigned short __fma(unsigned short __a, unsigned short __b,
-                                                      unsigned short __c) {
+    static __OFFRAMP_HOST_DEVICE __bits16 __fma(__bits16 __a, __bits16 __b, __bits16 __c) {
 #ifdef __CUDA_ARCH__
         asm("fma.rn.f16 %0, %1, %2, %0;" : "+h"(__c) : "h"(__a), "h"(__b));
         return __c;
@@ -111,7 +112,7 @@ struct __half_format {
     }
 
 #ifdef __CUDA__
-    static __OFFRAMP_DEVICE unsigned short __atomic_add(void* __address, unsigned short __bits) {
+    static __OFFRAMP_DEVICE __bits16 __atomic_add(void* __address, __bits16 __bits) {
         asm volatile("atom.add.noftz.f16 %0, [%1], %0;" : "+h"(__bits) : "l"(__address) : "memory");
         return __bits;
     }
@@ -120,26 +121,25 @@ struct __half_format {
 
 // The upper half of a float. Its instructions need sm_80 or sm_90, so none is used.
 struct __bfloat16_format {
-    enum : unsigned short { __one = 0x3f80, __infinity = 0x7f80 };
+    static constexpr __bits16 __one = 0x3f80, __infinity = 0x7f80;
 
-    static __OFFRAMP_HOST_DEVICE float __widen(unsigned short __bits) {
+    static __OFFRAMP_HOST_DEVICE float __widen(__bits16 __bits) {
         return __with_bits_of<float>(unsigned(__bits) << 16);
     }
 
-    static __OFFRAMP_HOST_DEVICE unsigned short __nearest(float __x) {
+    static __OFFRAMP_HOST_DEVICE __bits16 __nearest(float __x) {
         unsigned __rounded = __shift_to_even(__with_bits_of<unsigned>(__x), 16);
-        return __builtin_isnan(__x) ? unsigned(__canonical_nan) : __rounded;
+        return __builtin_isnan(__x) ? __canonical_nan : __rounded;
     }
 
-    static __OFFRAMP_HOST_DEVICE unsigned short __fma(unsigned short __a, unsigned short __b,
-                                                      unsigned short __c) {
+    static __OFFRAMP_HOST_DEVICE __bits16 __fma(__bits16 __a, __bits16 __b, __bits16 __c) {
         return __nearest(__odd_fma(__widen(__a), __widen(__b), __widen(__c)));
     }
 
 #ifdef __CUDA__
-    static __OFFRAMP_DEVICE unsigned short __atomic_add(void* __address, unsigned short __bits) {
-        unsigned short* __cell = static_cast<unsigned short*>(__address);
-        unsigned short __old = *static_cast<volatile unsigned short*>(__cell), __expected;
+    static __OFFRAMP_DEVICE __bits16 __atomic_add(void* __address, __bits16 __bits) {
+        __bits16* __cell = static_cast<__bits16*>(__address);
+        __bits16 __old = *static_cast<volatile __bits16*>(__cell), __expected;
         do {
             __expected = __old;
             __old = atomicCAS(__cell, __expected, __nearest(__widen(__old) + __widen(__bits)));
@@ -151,9 +151,9 @@ struct __bfloat16_format {
 
 // A directed rounding is the nearest one, or its neighbour if that lies on the wrong side.
 template <class _Format, class _From>
-__OFFRAMP_HOST_DEVICE unsigned short __narrow(_From __from, __rounding __mode) {
+__OFFRAMP_HOST_DEVICE __bits16 __narrow(_From __from, __rounding __mode) {
     float __x = __to_odd_float(__from);
-    unsigned short __bits = _Format::__nearest(__x);
+    __bits16 __bits = _Format::__nearest(__x);
     if (__mode == __round_rn) return __bits;
     bool __outwards = __mode == (__x < 0 ? __round_rd : __round_ru);
     float __got = __builtin_fabsf(_Format::__widen(__bits)), __wanted = __builtin_fabsf(__x);

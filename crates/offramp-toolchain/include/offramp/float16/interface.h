@@ -10,7 +10,6 @@
 #define __OFFRAMP_BITS(__bits) __OFFRAMP_T(__OFFRAMP_RAW{static_cast<unsigned short>(__bits)})
 #define __OFFRAMP_WIDEN(__value) __OFFRAMP_FORMAT::__widen((__value).__x)
 #define __OFFRAMP_ROUND(__value) __OFFRAMP_BITS(__OFFRAMP_FORMAT::__nearest(__value))
-#define __OFFRAMP_TRUTH(__holds) __OFFRAMP_BITS((__holds) * __OFFRAMP_FORMAT::__one)
 
 #include "formats.h"
 
@@ -22,7 +21,6 @@
 #include "device.h"
 #endif
 
-#undef __OFFRAMP_TRUTH
 #undef __OFFRAMP_ROUND
 #undef __OFFRAMP_WIDEN
 #undef __OFFRAMP_BITS
