@@ -1,0 +1,132 @@
+//! Typed device memory.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use offramp_backend::{ALLOCATION_ALIGNMENT, Address, MemoryKind};
+
+use crate::error::Cause;
+use crate::runtime::{self, Call, Direction, copy_of_bytes, fill_of_bytes};
+use crate::{Device, Result};
+
+/// An array in a device's memory, from [`Device::upload`] or [`Device::zeroed`].
+///
+/// Reads and writes run on the [default stream](Device::default_stream), so they follow every
+/// launch made before them. The memory of a dropped buffer is freed once the work queued until
+/// then is complete.
+///
+/// ```
+/// let device = offramp::Device::open()?;
+/// let mut buffer = device.zeroed::<u16>(3)?;
+/// assert_eq!(buffer.to_vec()?, [0, 0, 0]);
+/// buffer.write(&[4, 5, 6])?;
+/// assert_eq!(buffer.to_vec()?, [4, 5, 6]);
+/// # Ok::<(), offramp::Error>(())
+/// ```
+pub struct Buffer<T> {
+    device: Device,
+    address: Address,
+    len: usize,
+    elements: PhantomData<T>,
+}
+
+impl<T> Buffer<T> {
+    /// How many elements it has.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Where kernels find its first element, for a pointer inside a structure or into the middle
+    /// of the buffer. It is a multiple of 256, and null if the buffer has no bytes.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    pub(crate) fn location(&self) -> (&Device, &Address) {
+        (&self.device, &self.address)
+    }
+
+    fn stream(&self) -> &runtime::Stream {
+        self.device.default_stream().inner()
+    }
+
+    fn bytes(&self) -> usize {
+        self.len * size_of::<T>()
+    }
+
+    fn check_len(&self, len: usize) -> Result<()> {
+        if len == self.len {
+            return Ok(());
+        }
+        Err(Cause::InvalidValue
+            .because(format!("the slice has {len} elements, but the buffer has {}", self.len)))
+    }
+}
+
+impl<T: Pod> Buffer<T> {
+    /// The caller fills it before anyone can read it.
+    fn allocate(device: &Device, len: usize) -> Result<Self> {
+        const { assert!(align_of::<T>() <= ALLOCATION_ALIGNMENT) };
+        let bytes = len.saturating_mul(size_of::<T>());
+        let address = device.context().allocate(MemoryKind::Device, bytes)?;
+        Ok(Self { device: device.clone(), address, len, elements: PhantomData })
+    }
+
+    pub(crate) fn zeroed(device: &Device, len: usize) -> Result<Self> {
+        let buffer = Self::allocate(device, len)?;
+        let fill = fill_of_bytes(buffer.address, buffer.bytes(), 0);
+        // SAFETY: the memory outlives the queued fill, and all streams are ordered with this one.
+        unsafe { buffer.stream().fill(fill, Call::Plain) }?;
+        Ok(buffer)
+    }
+
+    pub(crate) fn copy_of(device: &Device, data: &[T]) -> Result<Self> {
+        let mut buffer = Self::allocate(device, data.len())?;
+        buffer.write(data)?;
+        Ok(buffer)
+    }
+
+    /// Overwrites the buffer with `data`, which must be as long.
+    pub fn write(&mut self, data: &[T]) -> Result<()> {
+        self.check_len(data.len())?;
+        let source = data.as_ptr().expose_provenance() as Address;
+        let transfer = copy_of_bytes(self.address, source, self.bytes());
+        // SAFETY: a plain copy is done with host memory when it returns, even with an error.
+        unsafe { self.stream().copy(transfer, Direction::TO_DEVICE, Call::Plain) }
+    }
+
+    /// Waits for the work queued so far, and copies the buffer to `data`, which must be as long.
+    pub fn read(&self, data: &mut [T]) -> Result<()> {
+        self.check_len(data.len())?;
+        let target = data.as_mut_ptr().expose_provenance() as Address;
+        let transfer = copy_of_bytes(target, self.address, self.bytes());
+        // SAFETY: as in `write`, and any bytes at all are a `T`.
+        unsafe { self.stream().copy(transfer, Direction::FROM_DEVICE, Call::Plain) }
+    }
+
+    /// Waits for the work queued so far, and returns the buffer's elements.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let mut data = vec![T::zeroed(); self.len];
+        self.read(&mut data)?;
+        Ok(data)
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        // SAFETY: the allocation is this buffer's alone, and it can be given to no more work.
+        unsafe { self.device.context().free_when_unused(self.address) }
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Buffer<{}>[{}]", std::any::type_name::<T>(), self.len)
+    }
+}

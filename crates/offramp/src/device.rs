@@ -1,0 +1,94 @@
+//! Where kernels run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use offramp_abi::compile::Unit;
+
+use crate::runtime::{self, Context, StreamKind};
+use crate::{Buffer, Module, Result, Stream, internal};
+
+/// Something that runs kernels. A clone is another handle to the same device.
+#[derive(Clone)]
+pub struct Device {
+    default_stream: Stream,
+}
+
+impl Device {
+    /// Opens the device that `OFFRAMP_DEVICE` names, or else the best that there is.
+    ///
+    /// If the named one is missing, this warns on stderr and opens the CPU, unless
+    /// `OFFRAMP_NO_FALLBACK` is `1`. Each call gives a device with its own memory, threads and
+    /// faults, so clone one to share it.
+    pub fn open() -> Result<Self> {
+        internal::open_from_env(internal::own_compiler()).map(Self::over)
+    }
+
+    pub(crate) fn over(context: Arc<Context>) -> Self {
+        Self { default_stream: Stream::over(runtime::Stream::legacy(&context)) }
+    }
+
+    pub(crate) fn context(&self) -> &Arc<Context> {
+        self.default_stream.inner().context()
+    }
+
+    /// What the device calls itself.
+    pub fn name(&self) -> &str {
+        &self.context().properties().name
+    }
+
+    /// Allocates `len` elements, all of whose bytes are zero.
+    pub fn zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        Buffer::zeroed(self, len)
+    }
+
+    /// Allocates a copy of `data`.
+    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
+        Buffer::copy_of(self, data)
+    }
+
+    /// Loads PTX. Messages about it call it `name`.
+    ///
+    /// A kernel is compiled at its first launch, so an instruction that the device lacks fails
+    /// only the kernels that use it.
+    pub fn load_ptx(&self, name: &str, ptx: &str) -> Result<Module> {
+        let unit = Unit { name: name.into(), text: ptx.into() };
+        runtime::Module::load(self.context(), &[unit]).map(Module::over)
+    }
+
+    /// Compiles and loads CUDA source. Messages about it call it `name`, and `flags` are those of
+    /// `offramp cc`, such as `-DTILE=16` and `-Iinclude`.
+    #[cfg(feature = "cuda")]
+    pub fn load_cuda(&self, name: &str, source: &str, flags: &[&str]) -> Result<Module> {
+        use offramp_toolchain::{Options, Source, compile_to_ptx};
+
+        let ptx = Options::from_flags(flags)
+            .and_then(|options| compile_to_ptx(Source::Text { name, text: source }, &options))
+            .map_err(|error| internal::Cause::InvalidSource.because(error))?;
+        self.load_ptx(&format!("{name}.ptx"), &ptx)
+    }
+
+    /// The stream that every device has, on which [`Buffer`]s are read and written.
+    ///
+    /// Its work starts after all that was given to the other streams before, and theirs after its.
+    pub fn default_stream(&self) -> &Stream {
+        &self.default_stream
+    }
+
+    /// Makes a stream whose work may overlap that of other streams made here.
+    pub fn create_stream(&self) -> Result<Stream> {
+        runtime::Stream::new(self.context(), StreamKind::Blocking).map(Stream::over)
+    }
+
+    /// Waits for the work of all streams, and returns the fault if there was one.
+    pub fn synchronize(&self) -> Result<()> {
+        self.context().synchronize()
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Device").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

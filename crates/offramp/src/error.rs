@@ -1,0 +1,134 @@
+//! What goes wrong.
+
+use offramp_backend::{Fault, FaultKind};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. It displays as a message for the user.
+///
+/// Unless its kind is a kernel's fault, the call queued nothing and harmed nothing.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    cause: Cause,
+    message: Box<str>,
+}
+
+/// The sorts of [`Error`] that a program can act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The device asked for is missing, or an `OFFRAMP_` variable has a value that cannot be used.
+    NoDevice,
+    /// The device has too little memory.
+    OutOfMemory,
+    /// A length does not match, or a buffer or kernel is another device's.
+    InvalidValue,
+    /// The device or the kernel does not allow the launch's [`Shape`](crate::Shape).
+    InvalidShape,
+    /// The arguments do not fit the kernel's parameters.
+    ArgumentMismatch,
+    /// No kernel has the name, or several have.
+    NotFound,
+    /// CUDA source or PTX is wrong, or a kernel needs something that the device lacks.
+    Compile,
+    /// A kernel's fault: it used an address that it may not.
+    IllegalAddress,
+    /// A kernel's fault: it trapped, failed an `assert` or overflowed its stack.
+    KernelFailed,
+    /// The operating system or a driver refused.
+    System,
+}
+
+/// The finer distinctions that the C interfaces draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// No device can be opened.
+    NoDevice,
+    /// An allocation failed.
+    OutOfMemory,
+    /// A bad address, size or setting.
+    InvalidValue,
+    /// Rows are wider than their pitch.
+    InvalidPitch,
+    /// A stream, event or kernel cannot be used in this way.
+    InvalidHandle,
+    /// A grid or block that no kernel could have.
+    InvalidShape,
+    /// A block, or an amount of shared memory, that this kernel cannot have.
+    KernelLimit,
+    /// More blocks than can be resident at once.
+    CooperativeGridTooLarge,
+    /// Arguments that do not fit the parameters.
+    ArgumentMismatch,
+    /// A name that picks out no one kernel.
+    NotFound,
+    /// CUDA source that does not compile.
+    InvalidSource,
+    /// PTX that does not parse or link.
+    InvalidPtx,
+    /// A kernel with no machine code for the device.
+    NoMachineCode,
+    /// The device has stopped.
+    Fault(FaultKind),
+    /// The operating system or a driver refused.
+    System,
+}
+
+impl Error {
+    /// What sort of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        match self.cause {
+            Cause::NoDevice => ErrorKind::NoDevice,
+            Cause::OutOfMemory => ErrorKind::OutOfMemory,
+            Cause::InvalidValue | Cause::InvalidPitch | Cause::InvalidHandle => {
+                ErrorKind::InvalidValue
+            }
+            Cause::InvalidShape | Cause::KernelLimit | Cause::CooperativeGridTooLarge => {
+                ErrorKind::InvalidShape
+            }
+            Cause::ArgumentMismatch => ErrorKind::ArgumentMismatch,
+            Cause::NotFound => ErrorKind::NotFound,
+            Cause::InvalidSource | Cause::InvalidPtx | Cause::NoMachineCode => ErrorKind::Compile,
+            Cause::Fault(FaultKind::IllegalAddress | FaultKind::MisalignedAddress) => {
+                ErrorKind::IllegalAddress
+            }
+            Cause::Fault(_) => ErrorKind::KernelFailed,
+            Cause::System => ErrorKind::System,
+        }
+    }
+}
+
+// `unwrap` and `main` show this form, in which a compiler's diagnostics must keep their lines.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{:?}: {}", self.kind(), self.message)
+    }
+}
+
+impl Cause {
+    /// The cause of `error`.
+    pub fn of(error: &Error) -> Self {
+        error.cause
+    }
+
+    /// An error with this cause.
+    #[cold]
+    pub(crate) fn because(self, message: impl ToString) -> Error {
+        Error { cause: self, message: message.to_string().into() }
+    }
+}
+
+#[doc(hidden)]
+impl From<offramp_backend::Error> for Error {
+    fn from(error: offramp_backend::Error) -> Self {
+        let cause = match &error {
+            offramp_backend::Error::OutOfMemory => Cause::OutOfMemory,
+            offramp_backend::Error::Compile(_) => Cause::NoMachineCode,
+            offramp_backend::Error::Fault(Fault { kind, .. }) => Cause::Fault(*kind),
+            offramp_backend::Error::System(_) => Cause::System,
+        };
+        cause.because(error)
+    }
+}

@@ -1,0 +1,224 @@
+//! Compiling in this process, or in a child for a process that must not load LLVM.
+//!
+//! The child's standard input is a socket. Each message on it is a little-endian `u64` size and
+//! that many bytes of postcard: a request, then its reply, and so on until the socket closes. Both
+//! ends come from one build, so there is no version.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use offramp_abi::compile::{CompileError, Compiled, Compiler, Request};
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+type Reply = Result<Compiled, CompileError>;
+
+/// The compiler that this crate was built with.
+pub fn own_compiler() -> Arc<dyn Compiler> {
+    #[cfg(feature = "llvm")]
+    return Arc::new(offramp_codegen::LlvmCompiler);
+    #[cfg(not(feature = "llvm"))]
+    return Arc::new(NoCompiler);
+}
+
+#[cfg(not(feature = "llvm"))]
+struct NoCompiler;
+
+#[cfg(not(feature = "llvm"))]
+impl Compiler for NoCompiler {
+    fn identity(&self) -> String {
+        "none".into()
+    }
+
+    fn compile(&self, _: &Request) -> Reply {
+        Err(CompileError("the CPU device needs the `llvm` feature of the offramp crate".into()))
+    }
+}
+
+/// Asks `offramp serve-compiler`, which it starts at the first request and again if it dies.
+pub struct ChildCompiler {
+    executable: PathBuf,
+    connection: Mutex<Option<UnixStream>>,
+}
+
+impl ChildCompiler {
+    /// A compiler that will run `executable`.
+    pub fn new(executable: PathBuf) -> Self {
+        Self { executable, connection: Mutex::default() }
+    }
+
+    fn start(&self) -> io::Result<UnixStream> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let mut child = Command::new(&self.executable)
+            .arg("serve-compiler")
+            .env_remove("LD_PRELOAD")
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .spawn()?;
+        // It detaches at once. The wait fails only if the host program has reaped it for us.
+        let _ = child.wait();
+        Ok(ours)
+    }
+
+    fn exchange(&self, request: &Request) -> io::Result<Reply> {
+        let mut connection = self.connection.lock();
+        // If sending fails, the child died while idle, which is no fault of this request.
+        let socket = match connection.take().filter(|socket| send(socket, request).is_ok()) {
+            Some(socket) => socket,
+            None => self.start().and_then(|socket| send(&socket, request).map(|()| socket))?,
+        };
+        let reply = receive(&socket)?.ok_or(ErrorKind::UnexpectedEof)?;
+        *connection = Some(socket);
+        Ok(reply)
+    }
+}
+
+impl Compiler for ChildCompiler {
+    /// An installed folder is named by a hash of its contents. The size and the time tell builds
+    /// apart in any other folder.
+    fn identity(&self) -> String {
+        let folder = self.executable.parent().and_then(|folder| folder.file_name());
+        let stamp = self.executable.metadata().map(|file| (file.len(), file.modified().ok()));
+        format!("{folder:?} {:?}", stamp.ok())
+    }
+
+    fn compile(&self, request: &Request) -> Reply {
+        self.exchange(request).unwrap_or_else(|error| {
+            let executable = self.executable.display();
+            Err(CompileError(match error.kind() {
+                ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => {
+                    format!("the compiler {executable} ended without an answer")
+                }
+                _ => format!("cannot run the compiler {executable}: {error}"),
+            }))
+        })
+    }
+}
+
+/// Takes over this process, and answers a [`ChildCompiler`] until it goes away.
+///
+/// Call it before the process has started a thread or opened a file.
+pub fn serve_compiler() -> io::Result<()> {
+    if UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?).local_addr().is_err() {
+        return Err(io::Error::other("this command is for programs built by offramp to run"));
+    }
+    detach()?;
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    match serve(&socket, &*own_compiler()) {
+        Err(error) if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) => {
+            Ok(())
+        }
+        result => result,
+    }
+}
+
+/// Leaves the host program with no child to find in `wait`, and none that holds its pipes open.
+fn detach() -> io::Result<()> {
+    // SAFETY: with one thread the copy is whole, and with no open file nothing here owns the
+    // descriptors. Old kernels lack the call that closes them, and there they stay open.
+    unsafe {
+        match libc::fork() {
+            -1 => return Err(io::Error::last_os_error()),
+            0 => libc::syscall(libc::SYS_close_range, 3, u32::MAX, 0),
+            _ => libc::_exit(0),
+        };
+    }
+    Ok(())
+}
+
+fn serve(socket: &UnixStream, compiler: &dyn Compiler) -> io::Result<()> {
+    while let Some(request) = receive(socket)? {
+        send(socket, &compiler.compile(&request))?;
+    }
+    Ok(())
+}
+
+/// Writing to a [`UnixStream`] whose other end has closed is an error, and raises no `SIGPIPE`.
+fn send(mut socket: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    socket.write_all(&(bytes.len() as u64).to_le_bytes())?;
+    socket.write_all(&bytes)
+}
+
+/// The next message, or `None` if the other end closed before all of it came.
+fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<Option<T>> {
+    let mut size = [0; 8];
+    match socket.read_exact(&mut size) {
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(None),
+        result => result?,
+    }
+    let (size, mut bytes) = (u64::from_le_bytes(size), Vec::new());
+    if socket.take(size).read_to_end(&mut bytes)? as u64 != size {
+        return Ok(None);
+    }
+    postcard::from_bytes(&bytes).map(Some).map_err(io::Error::other)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use offramp_abi::compile::{Form, Unit};
+
+    use super::*;
+
+    /// Answers with the PTX, or with an error for any kernel but the first.
+    struct Echo;
+
+    impl Compiler for Echo {
+        fn identity(&self) -> String {
+            "echo".into()
+        }
+
+        fn compile(&self, request: &Request) -> Reply {
+            if request.kernel > 0 {
+                return Err(CompileError("no such kernel".into()));
+            }
+            let (object, form) = (request.units[0].text.as_bytes().into(), request.form);
+            Ok(Compiled { object, form, suspends: false, frame_bytes: 1, local_bytes: 2 })
+        }
+    }
+
+    fn request(kernel: u32) -> Request {
+        // More than a socket's buffer holds.
+        let units = vec![Unit { name: "big.ptx".into(), text: "ret;".repeat(1 << 18).into() }];
+        Request { units, kernel, block: [32, 1, 1], cpu: "native".into(), form: Form::WarpWide }
+    }
+
+    #[test]
+    fn replies_cross_and_the_server_ends_with_its_client() {
+        let (ours, theirs) = UnixStream::pair().unwrap();
+        let server = std::thread::spawn(move || serve(&theirs, &Echo));
+        let client = ChildCompiler { executable: "unused".into(), connection: Some(ours).into() };
+        for kernel in [0, 1, 0] {
+            assert!(client.compile(&request(kernel)) == Echo.compile(&request(kernel)));
+        }
+        drop(client);
+        server.join().unwrap().unwrap();
+    }
+
+    #[test]
+    fn a_child_that_dies_is_an_error_and_is_started_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let executable = folder.path().join("offramp");
+        let (dead, _) = UnixStream::pair().unwrap();
+        let client = ChildCompiler { executable: executable.clone(), connection: Some(dead).into() };
+        let message = || client.compile(&request(0)).err().unwrap().0;
+        assert!(message().starts_with("cannot run the compiler"));
+
+        let before = client.identity();
+        std::fs::write(&executable, "#!/bin/sh\necho \"$1\" >> \"$0.log\"\n").unwrap();
+        std::fs::set_permissions(&executable, PermissionsExt::from_mode(0o755)).unwrap();
+        assert_ne!(client.identity(), before);
+        for _ in 0..2 {
+            assert!(message().ends_with("ended without an answer"));
+        }
+        let log = std::fs::read_to_string(executable.with_extension("log")).unwrap();
+        assert_eq!(log, "serve-compiler\nserve-compiler\n");
+    }
+}

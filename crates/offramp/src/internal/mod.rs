@@ -1,0 +1,28 @@
+//! What offramp's C interfaces, its command and its tests need.
+//!
+//! **Internal: nothing here is stable**, and any release may change it.
+
+mod compiler;
+mod discovery;
+
+use std::sync::Arc;
+
+pub use compiler::{ChildCompiler, own_compiler, serve_compiler};
+pub use discovery::{DeviceChoice, Probe, open_from_env, survey, warn};
+pub use offramp_backend::{Address, FaultKind, Fill, MemoryKind, Properties, Rows, Transfer};
+pub use offramp_cache::Cache;
+pub use offramp_cpu::Settings as CpuSettings;
+
+pub use crate::error::Cause;
+pub use crate::runtime::*;
+use crate::{Device, Result};
+
+/// Opens a CPU device with these settings, whatever the environment says.
+pub fn open_cpu(settings: CpuSettings, cache: Cache) -> Result<Device> {
+    Context::new(offramp_cpu::open(settings, own_compiler(), cache)?).map(Device::over)
+}
+
+/// The runtime beneath a device.
+pub fn context_of(device: &Device) -> &Arc<Context> {
+    device.context()
+}

@@ -1,0 +1,57 @@
+//! Runs CUDA and PTX kernels from Rust, on a machine with no GPU.
+//!
+//! ```
+//! use offramp::{Device, Shape};
+//!
+//! const SOURCE: &str = "
+//!     __global__ void scale(float *data, float factor, int count) {
+//!         int i = blockIdx.x * blockDim.x + threadIdx.x;
+//!         if (i < count) data[i] *= factor;
+//!     }";
+//!
+//! let device = Device::open()?;
+//! let scale = device.load_cuda("scale.cu", SOURCE, &[])?.kernel("scale")?;
+//! let data = device.upload(&[1.0f32, 2.0, 3.0])?;
+//!
+//! // SAFETY: the kernel stays within the first `count` elements of `data`.
+//! unsafe { device.default_stream().launch(&scale, Shape::new(1, 32), &[&data, &10.0f32, &3]) }?;
+//! assert_eq!(data.to_vec()?, [10.0, 20.0, 30.0]);
+//! # Ok::<(), offramp::Error>(())
+//! ```
+//!
+//! A [`Device`] makes everything else: [`Buffer`]s hold data, a [`Module`] holds [`Kernel`]s, and
+//! a [`Stream`] runs them. All can be shared between threads, and dropped in any order and at any
+//! time, even while queued work uses them. Only [`Stream::launch`] is unsafe, since a kernel can
+//! do whatever C++ can.
+//!
+//! # Faults
+//!
+//! A launch returns before its kernel has run. If the kernel then faults, the device stops: its
+//! queued work is dropped, and every later call that uses it returns that same [`Error`]. The
+//! process goes on, and can open another device.
+//!
+//! # Features
+//!
+//! | Feature | Default | Gives | Needs |
+//! |---|---|---|---|
+//! | `llvm` | on | machine code for the CPU device | LLVM 22 |
+//! | `cuda` | on | [`Device::load_cuda`] | clang 22, at run time |
+
+mod argument;
+mod buffer;
+mod device;
+mod error;
+#[doc(hidden)]
+pub mod internal;
+mod module;
+mod runtime;
+mod shape;
+mod stream;
+
+pub use argument::Argument;
+pub use buffer::Buffer;
+pub use device::Device;
+pub use error::{Error, ErrorKind, Result};
+pub use module::{Kernel, Module};
+pub use shape::Shape;
+pub use stream::Stream;

@@ -1,0 +1,77 @@
+//! Loaded modules and their variables.
+
+use std::sync::Arc;
+
+use offramp_abi::compile::Unit;
+use offramp_backend::{self as backend, MemoryKind};
+use offramp_ptx::Program;
+
+use super::release::Resource;
+use super::{Context, Kernel, Region};
+use crate::Result;
+use crate::error::Cause;
+
+/// Linked PTX on a device. It is unloaded once it is dropped and its queued work is complete.
+pub struct Module {
+    /// Taken only when dropped.
+    loaded: Option<Box<dyn backend::Module>>,
+    program: Arc<Program>,
+    variables: Vec<Region>,
+    context: Arc<Context>,
+}
+
+impl Module {
+    /// Links and loads `units`.
+    pub fn load(context: &Arc<Context>, units: &[Unit]) -> Result<Arc<Self>> {
+        context.check()?;
+        let texts = units.iter().map(|unit| (unit.name.as_str(), &*unit.text));
+        let program = Program::link(texts).map_err(|error| Cause::InvalidPtx.because(error))?;
+        let program = Arc::new(program);
+        let loaded = context.backend.load(units, &program)?;
+        let locate = |(index, variable): (usize, &offramp_ptx::Variable)| {
+            let kind = if variable.managed { MemoryKind::Managed } else { MemoryKind::Device };
+            let address = loaded.variable_address(index)?;
+            Ok(Region { address, bytes: variable.size as usize, kind, is_variable: true })
+        };
+        let variables: Vec<Region> =
+            program.variables().iter().enumerate().map(locate).collect::<Result<_>>()?;
+        variables.iter().for_each(|&region| context.regions.insert(region));
+        Ok(Arc::new(Self { loaded: Some(loaded), program, variables, context: context.clone() }))
+    }
+
+    /// Its kernels and variables.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The kernel at this position in the program.
+    ///
+    /// # Panics
+    /// If there is none.
+    pub fn kernel(self: &Arc<Self>, index: usize) -> Kernel {
+        Kernel::new(self.clone(), index)
+    }
+
+    /// The variable with this name in the PTX.
+    pub fn variable(&self, name: &str) -> Option<Region> {
+        let index = self.program.variables().iter().position(|variable| variable.name == name)?;
+        Some(self.variables[index])
+    }
+
+    pub(super) fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    pub(super) fn loaded(&self) -> &dyn backend::Module {
+        self.loaded.as_deref().expect("a module is loaded until it is dropped")
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        self.variables.iter().for_each(|&region| self.context.regions.remove(region));
+        if let Some(loaded) = self.loaded.take() {
+            self.context.release_after_all_work(Resource::Module(loaded));
+        }
+    }
+}

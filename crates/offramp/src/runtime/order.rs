@@ -1,0 +1,208 @@
+//! The implicit order between a device's streams.
+//!
+//! 1. Work on the legacy stream starts after all that was given earlier to blocking streams.
+//! 2. Work on a blocking stream starts after all that was given earlier to the legacy stream.
+//!
+//! Both are waits for events, which leave the host free. An event is made only if the other
+//! stream has been given work since it was last waited for and has not finished it, so streams
+//! that stand idle cost nothing. The waiting queue owns the event, and queues are bounded.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use offramp_backend::{Event, Queue, Result};
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+/// What a stream is implicitly ordered with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StreamKind {
+    /// The legacy stream.
+    Blocking,
+    /// Nothing.
+    NonBlocking,
+}
+
+/// A stream's queue. It outlives the stream until its work is done.
+pub(super) struct Track {
+    pub queue: Box<dyn Queue>,
+    /// The legacy stream has none.
+    pub kind: Option<StreamKind>,
+    id: u64,
+    /// How many of the legacy stream's operations it follows. Used under the lock.
+    follows: AtomicU64,
+}
+
+/// All the queues of a device.
+pub(super) struct Order {
+    pub legacy: Arc<Track>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    last_id: u64,
+    /// All but the legacy stream's.
+    tracks: BTreeMap<u64, Arc<Track>>,
+    /// Those whose streams are gone.
+    retired: Vec<Arc<Track>>,
+    /// The blocking ones that were given work since the legacy stream last waited for them.
+    ahead: BTreeMap<u64, Arc<Track>>,
+    legacy_operations: u64,
+    /// The end of the legacy stream's work, once a blocking stream has needed it.
+    legacy_end: Option<Arc<dyn Event>>,
+}
+
+type Tracks = SmallVec<[Arc<Track>; 8]>;
+
+impl Track {
+    /// An event at the end of the work so far, unless that is complete.
+    pub fn end(&self) -> Result<Option<Arc<dyn Event>>> {
+        if self.queue.is_idle()? { Ok(None) } else { self.queue.record(false).map(Some) }
+    }
+}
+
+impl Order {
+    pub fn new(legacy: Box<dyn Queue>) -> Self {
+        let legacy = Track { queue: legacy, kind: None, id: 0, follows: AtomicU64::new(0) };
+        Self { legacy: Arc::new(legacy), state: Mutex::default() }
+    }
+
+    pub fn add(&self, queue: Box<dyn Queue>, kind: StreamKind) -> Arc<Track> {
+        let mut state = self.state.lock();
+        state.last_id += 1;
+        let id = state.last_id;
+        let track = Arc::new(Track { queue, kind: Some(kind), id, follows: AtomicU64::new(0) });
+        state.tracks.insert(id, track.clone());
+        track
+    }
+
+    /// Forgets a track once it is idle. Until then it is ordered and awaited as before.
+    pub fn retire(&self, track: Arc<Track>) {
+        let mut state = self.state.lock();
+        state.retired.push(track);
+        state.forget_idle_retired();
+    }
+
+    /// Takes the implicit dependencies and submits, as one step for other threads.
+    pub fn submit<T>(
+        &self,
+        track: &Arc<Track>,
+        operation: impl FnOnce(&dyn Queue) -> Result<T>,
+    ) -> Result<T> {
+        track.queue.wait_for_room();
+        let _lock = match track.kind {
+            Some(StreamKind::NonBlocking) => None,
+            Some(StreamKind::Blocking) => {
+                let mut state = self.state.lock();
+                state.follow_legacy(track, &self.legacy)?;
+                Some(state)
+            }
+            None => {
+                let mut state = self.state.lock();
+                state.follow_blocking(track)?;
+                Some(state)
+            }
+        };
+        operation(&*track.queue)
+    }
+
+    /// Whether the track's work is complete. The legacy stream's takes in the blocking streams'.
+    pub fn is_idle(&self, track: &Track) -> Result<bool> {
+        all_idle(&self.awaited_with(track), track)
+    }
+
+    /// Whether work given to the track now would have to wait.
+    pub fn is_held_back(&self, track: &Track) -> Result<bool> {
+        let follows_legacy = track.kind == Some(StreamKind::Blocking);
+        Ok(!self.is_idle(track)? || follows_legacy && !self.legacy.queue.is_idle()?)
+    }
+
+    /// Waits for the work that [`Order::is_idle`] asks about.
+    pub fn synchronize(&self, track: &Track) -> Result<()> {
+        synchronize_all(&self.awaited_with(track), track)
+    }
+
+    pub fn all_idle(&self) -> Result<bool> {
+        all_idle(&self.others(), &self.legacy)
+    }
+
+    pub fn synchronize_all(&self) -> Result<()> {
+        let others = self.others();
+        let result = synchronize_all(&others, &self.legacy);
+        if !others.is_empty() {
+            self.state.lock().forget_idle_retired();
+        }
+        result
+    }
+
+    /// Events that together mark the end of all the work so far. They order nothing.
+    pub fn ends(&self) -> Result<Vec<Arc<dyn Event>>> {
+        let others = self.others();
+        others.iter().chain([&self.legacy]).filter_map(|track| track.end().transpose()).collect()
+    }
+
+    fn others(&self) -> Tracks {
+        self.state.lock().tracks.values().cloned().collect()
+    }
+
+    fn awaited_with(&self, track: &Track) -> Tracks {
+        match track.kind {
+            None => self.state.lock().ahead.values().cloned().collect(),
+            Some(_) => Tracks::new(),
+        }
+    }
+}
+
+impl State {
+    /// Rule 1.
+    fn follow_blocking(&mut self, legacy: &Track) -> Result<()> {
+        while let Some(entry) = self.ahead.first_entry() {
+            if let Some(end) = entry.get().end()? {
+                legacy.queue.wait(&end)?;
+            }
+            entry.remove();
+        }
+        self.legacy_operations += 1;
+        self.legacy_end = None;
+        Ok(())
+    }
+
+    /// Rule 2.
+    fn follow_legacy(&mut self, track: &Arc<Track>, legacy: &Track) -> Result<()> {
+        if track.follows.load(Relaxed) != self.legacy_operations {
+            if self.legacy_end.is_none() {
+                self.legacy_end = legacy.end()?;
+            }
+            if let Some(end) = &self.legacy_end {
+                track.queue.wait(end)?;
+            }
+            track.follows.store(self.legacy_operations, Relaxed);
+        }
+        self.ahead.entry(track.id).or_insert_with(|| track.clone());
+        Ok(())
+    }
+
+    fn forget_idle_retired(&mut self) {
+        for track in self.retired.extract_if(.., |track| track.queue.is_idle() == Ok(true)) {
+            self.tracks.remove(&track.id);
+            self.ahead.remove(&track.id);
+        }
+    }
+}
+
+fn all_idle(others: &[Arc<Track>], last: &Track) -> Result<bool> {
+    for track in others {
+        if !track.queue.is_idle()? {
+            return Ok(false);
+        }
+    }
+    last.queue.is_idle()
+}
+
+/// Waits for all, even after one fails, and returns the first error.
+fn synchronize_all(others: &[Arc<Track>], last: &Track) -> Result<()> {
+    let tracks = others.iter().map(|track| &**track).chain([last]);
+    tracks.map(|track| track.queue.synchronize()).fold(Ok(()), Result::and)
+}

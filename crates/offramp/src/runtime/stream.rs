@@ -1,0 +1,97 @@
+//! Streams.
+
+use std::sync::Arc;
+
+use offramp_backend::{HostFunction, Queue};
+
+use super::Context;
+use super::order::{StreamKind, Track};
+use crate::Result;
+
+/// Runs operations in the order submitted. Dropping it does not wait, and its work still runs.
+pub struct Stream {
+    // First, so that the queue is dropped before the back end.
+    track: Arc<Track>,
+    context: Arc<Context>,
+}
+
+impl Stream {
+    /// Makes a stream.
+    pub fn new(context: &Arc<Context>, kind: StreamKind) -> Result<Self> {
+        context.check()?;
+        let track = context.order.add(context.backend.create_queue()?, kind);
+        Ok(Self { context: context.clone(), track })
+    }
+
+    /// The device's legacy default stream, which is ordered with all its blocking streams.
+    pub fn legacy(context: &Arc<Context>) -> Self {
+        Self { context: context.clone(), track: context.order.legacy.clone() }
+    }
+
+    /// The device that it belongs to.
+    pub fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    /// What it is ordered with, unless it is the legacy stream.
+    pub fn kind(&self) -> Option<StreamKind> {
+        self.track.kind
+    }
+
+    /// Queues a call of `function`, which must not use the runtime. After a fault it is dropped
+    /// without being called.
+    pub fn call(&self, function: HostFunction) -> Result<()> {
+        self.submit(|queue| queue.call(function))
+    }
+
+    /// Whether the work so far is complete. The legacy stream takes in the blocking streams.
+    pub fn is_idle(&self) -> Result<bool> {
+        self.context.check()?;
+        Ok(self.context.order.is_idle(&self.track)?)
+    }
+
+    /// Waits for the work that [`Stream::is_idle`] asks about.
+    pub fn synchronize(&self) -> Result<()> {
+        let context = &self.context;
+        let result = context.order.synchronize(&self.track);
+        context.releases.collect(&*context.backend);
+        result?;
+        context.check()
+    }
+
+    /// Every operation comes through here, and so takes the implicit dependencies.
+    pub(super) fn submit<T>(
+        &self,
+        operation: impl FnOnce(&dyn Queue) -> offramp_backend::Result<T>,
+    ) -> Result<T> {
+        self.context.check()?;
+        Ok(self.context.order.submit(&self.track, operation)?)
+    }
+
+    /// Submits an operation, and returns an event at its end. With an error, the operation is not
+    /// running and never will.
+    pub(super) fn submit_and_record(
+        &self,
+        operation: impl FnOnce(&dyn Queue) -> offramp_backend::Result<()>,
+    ) -> Result<Arc<dyn offramp_backend::Event>> {
+        let end = self.submit(|queue| operation(queue).map(|()| queue.record(false)))?;
+        if end.is_err() {
+            // The record's error came first, so it is the one to return.
+            let _ = self.track.queue.synchronize();
+        }
+        Ok(end?)
+    }
+
+    /// Whether an operation submitted now would have to wait for others.
+    pub(super) fn is_held_back(&self) -> Result<bool> {
+        Ok(self.context.order.is_held_back(&self.track)?)
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if self.track.kind.is_some() {
+            self.context.order.retire(self.track.clone());
+        }
+    }
+}
