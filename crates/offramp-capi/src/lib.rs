@@ -1,3 +1,22 @@
-//! The CUDA runtime interface.
-#![allow(non_camel_case_types, non_snake_case, non_upper_case_globals, dead_code, unused_imports)]
+//! The CUDA runtime interface, as `cuda_runtime_api.h` declares it. It ships as `libofframp.so`.
+//!
+//! The exported symbols are the interface. As a Rust crate this is internal to offramp.
+//!
+//! It is a shell over the runtime of the `offramp` crate, and adds only what C needs: numbered
+//! handles, error numbers, each thread's last error, and the registration of a program's kernels.
+//!
+//! It lives in other people's processes. So it never lets a panic out, does not load LLVM, works
+//! before `main` and in static destructors, and refuses to work after a `fork`.
+
+#![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
+
+#[macro_use]
+mod entry;
+
+mod calls;
+mod errors;
+mod handles;
+mod process;
+mod registry;
+mod session;
 mod types;

@@ -65,7 +65,11 @@ impl<T: NoUninit> sealed::Describe for T {
 impl<T> sealed::Describe for Buffer<T> {
     fn describe(&self) -> Value<'_> {
         let (device, address) = self.location();
-        Value { sort: Sort::Buffer(device), bytes: bytemuck::bytes_of(address), type_name: "Buffer" }
+        Value {
+            sort: Sort::Buffer(device),
+            bytes: bytemuck::bytes_of(address),
+            type_name: "Buffer",
+        }
     }
 }
 
@@ -99,8 +103,9 @@ pub(crate) fn pack(
         if !value.fits(parameter) {
             let (wanted, given) = (in_words(parameter), value.type_name);
             let (subject, size) = (subject(), value.bytes.len());
-            return Err(Cause::ArgumentMismatch
-                .because(format!("{subject} must be {wanted}, but is a `{given}` of size {size}")));
+            return Err(Cause::ArgumentMismatch.because(format!(
+                "{subject} must be {wanted}, but is a `{given}` of size {size}"
+            )));
         }
         match value.sort {
             Sort::Buffer(device) if !Arc::ptr_eq(device.context(), kernel.context()) => {

@@ -20,16 +20,11 @@ type Reply = Result<Compiled, CompileError>;
 
 /// The compiler that this crate was built with.
 pub fn own_compiler() -> Arc<dyn Compiler> {
-    #[cfg(feature = "llvm")]
-    return Arc::new(offramp_codegen::LlvmCompiler);
-    #[cfg(not(feature = "llvm"))]
-    return Arc::new(NoCompiler);
+    Arc::new(NoCompiler)
 }
 
-#[cfg(not(feature = "llvm"))]
 struct NoCompiler;
 
-#[cfg(not(feature = "llvm"))]
 impl Compiler for NoCompiler {
     fn identity(&self) -> String {
         "none".into()
@@ -110,7 +105,9 @@ pub fn serve_compiler() -> io::Result<()> {
     detach()?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     match serve(&socket, &*own_compiler()) {
-        Err(error) if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) => {
+        Err(error)
+            if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) =>
+        {
             Ok(())
         }
         result => result,
@@ -207,7 +204,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let executable = folder.path().join("offramp");
         let (dead, _) = UnixStream::pair().unwrap();
-        let client = ChildCompiler { executable: executable.clone(), connection: Some(dead).into() };
+        let client =
+            ChildCompiler { executable: executable.clone(), connection: Some(dead).into() };
         let message = || client.compile(&request(0)).err().unwrap().0;
         assert!(message().starts_with("cannot run the compiler"));
 

@@ -9,7 +9,9 @@ use std::sync::Arc;
 
 pub use compiler::{ChildCompiler, own_compiler, serve_compiler};
 pub use discovery::{DeviceChoice, Probe, open_from_env, survey, warn};
-pub use offramp_backend::{Address, FaultKind, Fill, MemoryKind, Properties, Rows, Transfer};
+pub use offramp_backend::{
+    ALLOCATION_ALIGNMENT, Address, FaultKind, Fill, MemoryKind, Properties, Rows, Transfer,
+};
 pub use offramp_cache::Cache;
 pub use offramp_cpu::Settings as CpuSettings;
 

@@ -97,7 +97,8 @@ impl Kernel {
         let limits = self.properties();
         let shared = self.signature().shared_bytes.saturating_add(dynamic_shared_bytes as u32);
         let by_shared = limits.shared_bytes_per_multiprocessor.checked_div(shared);
-        let by_threads = limits.max_threads_per_multiprocessor / threads.next_multiple_of(WARP_SIZE);
+        let by_threads =
+            limits.max_threads_per_multiprocessor / threads.next_multiple_of(WARP_SIZE);
         limits.max_blocks_per_multiprocessor.min(by_threads).min(by_shared.unwrap_or(u32::MAX))
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use offramp_abi::compile::Unit;
 use offramp_backend::{self as backend, MemoryKind};
-use offramp_ptx::Program;
+use offramp_ptx::{Program, ir};
 
 use super::release::Resource;
 use super::{Context, Kernel, Region};
@@ -56,6 +56,13 @@ impl Module {
     pub fn variable(&self, name: &str) -> Option<Region> {
         let index = self.program.variables().iter().position(|variable| variable.name == name)?;
         Some(self.variables[index])
+    }
+
+    /// The size of its variables in constant memory.
+    pub fn constant_bytes(&self) -> usize {
+        let variables = self.program.variables().iter();
+        let constants = variables.filter(|variable| variable.space == ir::Space::Const);
+        constants.map(|variable| variable.size as usize).sum()
     }
 
     pub(super) fn context(&self) -> &Arc<Context> {

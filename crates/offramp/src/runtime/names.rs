@@ -46,7 +46,8 @@ pub fn find(symbols: &[&str], name: &str) -> Result<usize> {
 fn demangle(symbol: &str, options: DemangleOptions) -> String {
     // Without the prefix it would be read as a type, and a kernel called `f` would be `float`.
     let parsed = symbol.starts_with("_Z").then(|| Symbol::new(symbol).ok()).flatten();
-    let text = parsed.and_then(|parsed| parsed.demangle_with_options(&options.no_return_type()).ok());
+    let text =
+        parsed.and_then(|parsed| parsed.demangle_with_options(&options.no_return_type()).ok());
     text.unwrap_or_else(|| symbol.into())
 }
 

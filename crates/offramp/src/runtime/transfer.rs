@@ -121,7 +121,9 @@ impl Stream {
                 // SAFETY: as above.
                 unsafe { self.copy_through_staging(transfer) }
             }
-            Until::SourceRead | Until::Complete => Ok(self.submit_and_record(copy)?.synchronize()?),
+            Until::SourceRead | Until::Complete => {
+                Ok(self.submit_and_record(copy)?.synchronize()?)
+            }
         }
     }
 
@@ -131,7 +133,8 @@ impl Stream {
         let Transfer { source, width, height, .. } = transfer;
         let mut staging = Vec::<u8>::with_capacity(width * height);
         for row in 0..height {
-            let start = std::ptr::with_exposed_provenance(source.address as usize + row * source.pitch);
+            let start =
+                std::ptr::with_exposed_provenance(source.address as usize + row * source.pitch);
             // SAFETY: the row is readable, and the new vector has room for every row.
             unsafe { staging.as_mut_ptr().add(row * width).copy_from_nonoverlapping(start, width) };
         }

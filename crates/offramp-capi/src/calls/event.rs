@@ -1,0 +1,53 @@
+//! Events.
+
+use std::ffi::c_uint;
+
+use offramp::internal::Event;
+
+use super::stream::readiness;
+use crate::entry::{Out, require};
+use crate::errors::Result;
+use crate::session;
+use crate::types::*;
+
+fn create(event: Out<cudaEvent_t>, flags: c_uint) -> Result {
+    require(flags & !(cudaEventBlockingSync | cudaEventDisableTiming) == 0)?;
+    let timed = flags & cudaEventDisableTiming == 0;
+    let session = session::get()?;
+    event.set_with(|| Ok(session.events.insert(Event::new(&session.context, timed)?)))
+}
+
+calls! {
+    fn cudaEventCreate(event: Out<cudaEvent_t>) {
+        create(event, cudaEventDefault)
+    }
+
+    fn cudaEventCreateWithFlags(event: Out<cudaEvent_t>, flags: c_uint) {
+        create(event, flags)
+    }
+
+    fn cudaEventDestroy(event: cudaEvent_t) {
+        session::get()?.events.remove(event)
+    }
+
+    fn cudaEventRecord, cudaEventRecord_ptsz[null](event: cudaEvent_t, stream: cudaStream_t) {
+        let session = session::get()?;
+        Ok(session.stream(stream, null)?.record(&*session.events.get(event)?)?)
+    }
+
+    fn cudaEventQuery(event: cudaEvent_t) {
+        readiness(session::get()?.events.get(event)?.is_complete()?)
+    }
+
+    fn cudaEventSynchronize(event: cudaEvent_t) {
+        Ok(session::get()?.events.get(event)?.synchronize()?)
+    }
+
+    fn cudaEventElapsedTime(milliseconds: Out<f32>, start: cudaEvent_t, end: cudaEvent_t) {
+        milliseconds.set_with(|| {
+            let events = &session::get()?.events;
+            let elapsed = events.get(end)?.milliseconds_since(&*events.get(start)?)?;
+            elapsed.ok_or(cudaErrorNotReady.into())
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! A device's properties, in CUDA's terms.
+
+use std::ffi::{c_char, c_int};
+
+use offramp::internal::{ALLOCATION_ALIGNMENT, Properties, WARP_SIZE};
+
+use crate::types::{CUuuid_st, cudaDeviceProp, saturate};
+
+/// Registers never limit a launch. The counts reported are those at which they just do not.
+pub const REGISTERS_PER_THREAD: c_int = 32;
+
+/// What rows from `cudaMallocPitch` are aligned to.
+pub const PITCH_ALIGNMENT: usize = ALLOCATION_ALIGNMENT;
+
+// A CPU does not tell these, and programs divide by them. They are two channels of DDR4-3200.
+const MEMORY_CLOCK_KHZ: c_int = 1_600_000;
+const MEMORY_BUS_BITS: c_int = 128;
+
+pub fn describe(device: &Properties) -> cudaDeviceProp {
+    let shared_with_host = c_int::from(device.shares_host_memory);
+    let resident_threads = saturate(device.max_threads_per_multiprocessor);
+    let registers = resident_threads.saturating_mul(REGISTERS_PER_THREAD);
+    cudaDeviceProp {
+        name: c_text(&device.name),
+        uuid: CUuuid_st { bytes: c_text("offramp") },
+        major: saturate(device.compute_capability.0),
+        minor: saturate(device.compute_capability.1),
+        multiProcessorCount: saturate(device.multiprocessors),
+        clockRate: saturate(device.clock_khz),
+        warpSize: saturate(WARP_SIZE),
+        singleToDoublePrecisionPerfRatio: 2,
+
+        maxGridSize: device.max_grid.map(saturate),
+        maxThreadsDim: device.max_block.map(saturate),
+        maxThreadsPerBlock: saturate(device.max_threads_per_block),
+        maxThreadsPerMultiProcessor: resident_threads,
+        maxBlocksPerMultiProcessor: saturate(device.max_blocks_per_multiprocessor),
+        regsPerBlock: registers,
+        regsPerMultiprocessor: registers,
+        sharedMemPerBlock: device.shared_bytes_per_block as usize,
+        sharedMemPerBlockOptin: device.max_shared_bytes_per_block as usize,
+        sharedMemPerMultiprocessor: device.shared_bytes_per_multiprocessor as usize,
+
+        totalGlobalMem: device.memory_bytes as usize,
+        totalConstMem: 64 << 10,
+        l2CacheSize: saturate(device.cache_bytes),
+        memoryClockRate: MEMORY_CLOCK_KHZ,
+        memoryBusWidth: MEMORY_BUS_BITS,
+        memPitch: c_int::MAX as usize,
+        textureAlignment: ALLOCATION_ALIGNMENT,
+        texturePitchAlignment: PITCH_ALIGNMENT,
+        surfaceAlignment: ALLOCATION_ALIGNMENT,
+        globalL1CacheSupported: 1,
+        localL1CacheSupported: 1,
+
+        concurrentKernels: 1,
+        deviceOverlap: 1,
+        asyncEngineCount: 2,
+        cooperativeLaunch: 1,
+        unifiedAddressing: 1,
+        canMapHostMemory: 1,
+        managedMemory: 1,
+        concurrentManagedAccess: 1,
+        integrated: shared_with_host,
+        hostNativeAtomicSupported: shared_with_host,
+        pageableMemoryAccess: shared_with_host,
+        pageableMemoryAccessUsesHostPageTables: shared_with_host,
+        directManagedMemAccessFromHost: shared_with_host,
+        ..cudaDeviceProp::default()
+    }
+}
+
+/// As much of `text` as fits with a zero after it.
+fn c_text<const N: usize>(text: &str) -> [c_char; N] {
+    let kept = &text.as_bytes()[..text.floor_char_boundary(N - 1)];
+    std::array::from_fn(|index| kept.get(index).map_or(0, |&byte| byte as c_char))
+}

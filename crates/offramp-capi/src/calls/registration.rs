@@ -1,0 +1,93 @@
+//! What the constructors and destructors that clang generates call.
+//!
+//! They ignore what these return, and pass further arguments that say nothing of use.
+
+use std::ffi::{CStr, c_char, c_int};
+use std::sync::atomic::AtomicU64;
+
+use offramp::internal::Address;
+use offramp_abi::image::{HEADER_BYTES, Image, ImageError};
+
+use crate::entry::require;
+use crate::errors::{Result, conclude};
+use crate::registry::{self, Managed};
+use crate::types::cudaErrorInvalidValue;
+
+const WRAPPER_MAGIC: u32 = 0x4662_43b1;
+
+/// The start of what clang puts around an embedded image.
+#[repr(C)]
+struct Wrapper {
+    magic: u32,
+    version: u32,
+    image: *const u8,
+}
+
+/// A name in the PTX. Only C makes one.
+#[repr(transparent)]
+struct Name(*const c_char);
+
+impl Name {
+    fn read(&self) -> Result<String> {
+        require(!self.0.is_null())?;
+        // SAFETY: the caller passes a C string.
+        Ok(unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into())
+    }
+}
+
+impl Wrapper {
+    /// # Safety
+    /// It is as clang wrote it, and the bytes are used only while its library is loaded.
+    unsafe fn image(&self) -> std::result::Result<&'static [u8], ImageError> {
+        if self.magic != WRAPPER_MAGIC || self.image.is_null() {
+            return Err(ImageError::Foreign);
+        }
+        // SAFETY: any compiler's image is longer than our header, and ours gives its size.
+        unsafe {
+            let size = Image::size(std::slice::from_raw_parts(self.image, HEADER_BYTES))?;
+            Ok(std::slice::from_raw_parts(self.image, size))
+        }
+    }
+}
+
+/// An image that cannot be opened is an error only when something in it is used.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&Wrapper>) -> usize {
+    let mut handle = 0;
+    conclude(|| {
+        // SAFETY: the library unregisters the image before it is unloaded.
+        let image = wrapper.map_or(Err(ImageError::Foreign), |wrapper| unsafe { wrapper.image() });
+        handle = registry::add(image);
+        Ok(())
+    });
+    handle
+}
+
+calls! {
+    fn __cudaRegisterFunction(handle: usize, stub: Address, _same_name: Name, name: Name) {
+        let name = name.read()?;
+        registry::amend(handle, |binary| drop(binary.kernels.insert(stub, name)))
+    }
+
+    fn __cudaRegisterVar(handle: usize, shadow: Address, _same_name: Name, name: Name) {
+        let name = name.read()?;
+        registry::amend(handle, |binary| drop(binary.variables.insert(shadow, name)))
+    }
+
+    fn __cudaRegisterManagedVar(
+        handle: usize, pointer: Option<&'static AtomicU64>, _same_name: Name, name: Name,
+        _is_extern: c_int, bytes: usize,
+    ) {
+        let pointer = pointer.ok_or(cudaErrorInvalidValue)?;
+        let managed = Managed { pointer, name: name.read()?, bytes };
+        registry::amend(handle, |binary| binary.managed.push(managed))
+    }
+
+    fn __cudaRegisterFatBinaryEnd(handle: usize) {
+        registry::place_managed(handle)
+    }
+
+    fn __cudaUnregisterFatBinary(handle: usize) {
+        registry::remove(handle)
+    }
+}

@@ -1,0 +1,28 @@
+//! Asking about errors.
+
+use std::ffi::{CStr, c_char};
+
+use crate::errors;
+use crate::types::cudaError_t;
+
+const UNRECOGNIZED: &CStr = c"unrecognized error code";
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetLastError() -> cudaError_t {
+    errors::take()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaPeekAtLastError() -> cudaError_t {
+    errors::peek()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetErrorName(error: cudaError_t) -> *const c_char {
+    error.texts().map_or(UNRECOGNIZED, |(name, _)| name).as_ptr()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cudaGetErrorString(error: cudaError_t) -> *const c_char {
+    error.texts().map_or(UNRECOGNIZED, |(_, description)| description).as_ptr()
+}

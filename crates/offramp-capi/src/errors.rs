@@ -1,0 +1,161 @@
+//! Error numbers for the runtime's errors, each thread's last error, and what is said on stderr.
+
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
+use offramp::internal::{Cause, FaultKind, warn};
+use parking_lot::Mutex;
+
+use crate::types::*;
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+/// Why a call did not succeed.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// There is no more to say than the number.
+    Status(cudaError_t),
+    /// The runtime refused, or the device has stopped.
+    Runtime(offramp::Error),
+}
+
+thread_local! {
+    // It has no destructor, so it still works in static destructors.
+    static LAST_ERROR: Cell<cudaError_t> = const { Cell::new(cudaSuccess) };
+}
+
+/// The fault, once some call has returned it. As on a card, asking for the last error straight
+/// after a launch does not find out how the kernel will end.
+static KNOWN_FAULT: AtomicI32 = AtomicI32::new(0);
+
+static REPORTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
+impl From<cudaError_t> for Failure {
+    fn from(status: cudaError_t) -> Self {
+        Self::Status(status)
+    }
+}
+
+impl From<offramp::Error> for Failure {
+    fn from(error: offramp::Error) -> Self {
+        Self::Runtime(error)
+    }
+}
+
+/// Runs the body of a call, and turns its end into a number and the thread's last error.
+#[inline]
+pub fn conclude(body: impl FnOnce() -> Result) -> cudaError_t {
+    match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(())) => cudaSuccess,
+        Ok(Err(failure)) => note(failure),
+        Err(_panic) => note(cudaErrorUnknown.into()),
+    }
+}
+
+/// The thread's last error, or the fault that outranks it.
+pub fn peek() -> cudaError_t {
+    match cudaError(KNOWN_FAULT.load(Relaxed)) {
+        cudaSuccess => LAST_ERROR.get(),
+        fault => fault,
+    }
+}
+
+/// As [`peek`], and clears the thread's last error.
+pub fn take() -> cudaError_t {
+    let error = peek();
+    LAST_ERROR.set(cudaSuccess);
+    error
+}
+
+/// Starts afresh for a device that has been reset.
+pub fn forget() {
+    KNOWN_FAULT.store(0, Relaxed);
+    LAST_ERROR.set(cudaSuccess);
+    REPORTED.lock().clear();
+}
+
+/// Says on stderr what a program that ignores errors would otherwise get silently wrong.
+pub fn report_once(message: &dyn std::fmt::Display) {
+    let message = message.to_string();
+    let mut reported = REPORTED.lock();
+    if !reported.contains(&message) {
+        warn(&format!("error: {message}"));
+        reported.insert(message);
+    }
+}
+
+/// CUDA's number for an error of the runtime.
+pub fn status_of(error: &offramp::Error) -> cudaError_t {
+    match Cause::of(error) {
+        Cause::NoDevice => cudaErrorNoDevice,
+        Cause::OutOfMemory => cudaErrorMemoryAllocation,
+        Cause::InvalidValue | Cause::KernelLimit | Cause::ArgumentMismatch => cudaErrorInvalidValue,
+        Cause::InvalidPitch => cudaErrorInvalidPitchValue,
+        Cause::InvalidHandle => cudaErrorInvalidResourceHandle,
+        Cause::InvalidShape => cudaErrorInvalidConfiguration,
+        Cause::CooperativeGridTooLarge => cudaErrorCooperativeLaunchTooLarge,
+        Cause::NotFound => cudaErrorSymbolNotFound,
+        Cause::InvalidSource => cudaErrorInvalidSource,
+        Cause::InvalidPtx => cudaErrorInvalidPtx,
+        Cause::NoMachineCode => cudaErrorNoKernelImageForDevice,
+        Cause::Fault(FaultKind::IllegalAddress) => cudaErrorIllegalAddress,
+        Cause::Fault(FaultKind::MisalignedAddress) => cudaErrorMisalignedAddress,
+        Cause::Fault(FaultKind::StackOverflow) => cudaErrorHardwareStackError,
+        Cause::Fault(FaultKind::Assert) => cudaErrorAssert,
+        Cause::Fault(FaultKind::Trap) => cudaErrorLaunchFailure,
+        Cause::System => cudaErrorOperatingSystem,
+    }
+}
+
+/// Whether the number alone leaves the user in the dark. A failed `assert` speaks for itself.
+fn needs_report(cause: Cause) -> bool {
+    match cause {
+        Cause::Fault(kind) => kind != FaultKind::Assert,
+        Cause::NoDevice | Cause::InvalidPtx | Cause::NoMachineCode | Cause::System => true,
+        _ => false,
+    }
+}
+
+#[cold]
+fn note(failure: Failure) -> cudaError_t {
+    let status = match failure {
+        Failure::Status(cudaErrorNotReady) => return cudaErrorNotReady,
+        Failure::Status(status) => status,
+        Failure::Runtime(error) => {
+            let (cause, status) = (Cause::of(&error), status_of(&error));
+            if let Cause::Fault(_) = cause {
+                KNOWN_FAULT.store(status.0, Relaxed);
+            }
+            if needs_report(cause) {
+                report_once(&error);
+            }
+            status
+        }
+    };
+    LAST_ERROR.set(status);
+    status
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_failure_changes_the_last_error() {
+        assert_eq!(conclude(|| Err(cudaErrorInvalidDevice.into())), cudaErrorInvalidDevice);
+        assert_eq!(conclude(|| Ok(())), cudaSuccess);
+        assert_eq!(conclude(|| Err(cudaErrorNotReady.into())), cudaErrorNotReady);
+        assert_eq!(std::thread::spawn(peek).join().unwrap(), cudaSuccess);
+        assert_eq!(
+            [peek(), take(), take()],
+            [cudaErrorInvalidDevice, cudaErrorInvalidDevice, cudaSuccess]
+        );
+    }
+
+    #[test]
+    fn a_panic_does_not_reach_c() {
+        assert_eq!(conclude(|| panic!("on purpose")), cudaErrorUnknown);
+    }
+}

@@ -1,0 +1,110 @@
+//! Living in the host program's process: finding the compiler, `fork`, `exit` and host functions.
+
+use std::cell::Cell;
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Once};
+use std::time::{Duration, Instant};
+
+use offramp::internal::{ChildCompiler, warn};
+
+use crate::errors::{Result, conclude};
+use crate::session;
+use crate::types::{cudaErrorInitializationError, cudaErrorNotPermitted};
+
+/// How long `exit` waits for queued work. A kernel may be polling for a host that has given up.
+const PATIENCE_AT_EXIT: Duration = Duration::from_secs(10);
+
+/// The device's threads do not exist in the child of a `fork`, and its locks may be held for ever.
+static FORKED: AtomicBool = AtomicBool::new(false);
+static EXITING: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Static destructors may queue more work. This runs after them, and before stdio's last flush.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static DRAIN_AGAIN: extern "C" fn() = drain;
+
+/// The `offramp` executable beside this library.
+pub fn compiler() -> Arc<ChildCompiler> {
+    static COMPILER: LazyLock<Arc<ChildCompiler>> =
+        LazyLock::new(|| Arc::new(ChildCompiler::new(library().with_file_name("offramp"))));
+    COMPILER.clone()
+}
+
+fn library() -> PathBuf {
+    // SAFETY: all zeros is a `Dl_info`, and the loader's name for this library lives as long as
+    // this code does.
+    let name = unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        libc::dladdr((&raw const FORKED).cast(), &mut info);
+        if info.dli_fname.is_null() { c"/" } else { CStr::from_ptr(info.dli_fname) }
+    };
+    let path = Path::new(OsStr::from_bytes(name.to_bytes()));
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+/// Asks to hear of `fork` and `exit`, which matter once a device is open.
+pub fn watch() {
+    extern "C" fn forked() {
+        FORKED.store(true, Relaxed);
+    }
+
+    static WATCHING: Once = Once::new();
+    // SAFETY: the library is never unloaded, so the handlers stay valid.
+    WATCHING.call_once(|| unsafe {
+        libc::pthread_atfork(None, None, Some(forked));
+        libc::atexit(drain);
+    });
+}
+
+/// Refuses a call on a thread that must not use the device.
+#[inline]
+pub fn admit() -> Result {
+    if FORKED.load(Relaxed) {
+        Err(cudaErrorInitializationError.into())
+    } else if IN_HOST_FUNCTION.get() {
+        Err(cudaErrorNotPermitted.into())
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether `exit` has been called.
+pub fn is_exiting() -> bool {
+    EXITING.load(Relaxed)
+}
+
+/// Runs a host function, whose calls would deadlock if they were admitted.
+pub fn run_host_function(function: impl FnOnce()) {
+    let before = IN_HOST_FUNCTION.replace(true);
+    function();
+    IN_HOST_FUNCTION.set(before);
+}
+
+/// Lets queued kernels print, and reports a fault that the program never asked about.
+extern "C" fn drain() {
+    static GAVE_UP: AtomicBool = AtomicBool::new(false);
+    EXITING.store(true, Relaxed);
+    conclude(|| {
+        let Some(session) = session::if_open()?.filter(|_| !GAVE_UP.load(Relaxed)) else {
+            return Ok(());
+        };
+        let start = Instant::now();
+        while !session.context.is_idle()? {
+            let waited = start.elapsed();
+            if waited > PATIENCE_AT_EXIT {
+                GAVE_UP.store(true, Relaxed);
+                warn("warning: the program is exiting while the device is still at work");
+                return Ok(());
+            }
+            std::thread::sleep((waited / 8).min(Duration::from_millis(10)));
+        }
+        Ok(session.context.synchronize()?)
+    });
+}

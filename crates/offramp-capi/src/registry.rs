@@ -1,0 +1,171 @@
+//! The device code of the program, and the host addresses that stand for its kernels and variables.
+//!
+//! Constructors that clang generates register these before `main`. Nothing is parsed or loaded
+//! until it is used, apart from modules with `__managed__` variables.
+
+use std::alloc::Layout;
+use std::collections::BTreeMap;
+use std::ffi::c_int;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::Relaxed};
+
+use offramp::internal::{self, Address, Module, Region};
+use offramp_abi::image::{Image, ImageError};
+use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashMap;
+
+use crate::errors::{Result, report_once};
+use crate::session::{self, Session};
+use crate::types::*;
+use crate::{handles, process};
+
+/// By handle, and so in the order registered. Taken before any lock of [`Loaded`].
+static BINARIES: RwLock<BTreeMap<usize, Binary>> = RwLock::new(BTreeMap::new());
+
+/// What one translation unit registered.
+pub struct Binary {
+    image: std::result::Result<&'static [u8], ImageError>,
+    /// Names in the PTX, by host address.
+    pub kernels: FxHashMap<Address, String>,
+    /// Names in the PTX, by host address.
+    pub variables: FxHashMap<Address, String>,
+    pub managed: Vec<Managed>,
+}
+
+/// A `__managed__` variable.
+pub struct Managed {
+    /// Host code reaches the variable through this, and passes its value as the symbol.
+    pub pointer: &'static AtomicU64,
+    pub name: String,
+    pub bytes: usize,
+}
+
+/// What a session has loaded so far.
+#[derive(Default)]
+pub struct Loaded {
+    /// By binary. A failure is kept too, so that a loop of launches does not parse each time.
+    modules: Mutex<FxHashMap<usize, Result<Arc<Module>>>>,
+    /// By host address.
+    kernels: RwLock<FxHashMap<Address, Arc<Kernel>>>,
+}
+
+/// A kernel, with the hint that a program may set for it.
+pub struct Kernel {
+    pub inner: internal::Kernel,
+    pub carveout: AtomicI32,
+}
+
+/// Registers an image, which must stay readable until [`remove`], and returns its handle.
+pub fn add(image: std::result::Result<&'static [u8], ImageError>) -> usize {
+    let (kernels, variables, managed) = Default::default();
+    let handle = handles::fresh();
+    BINARIES.write().insert(handle, Binary { image, kernels, variables, managed });
+    handle
+}
+
+/// Adds to a registered binary.
+pub fn amend(handle: usize, change: impl FnOnce(&mut Binary)) -> Result {
+    BINARIES.write().get_mut(&handle).map(change).ok_or(cudaErrorInvalidResourceHandle.into())
+}
+
+/// Forgets a binary whose library is being unloaded.
+pub fn remove(handle: usize) -> Result {
+    if process::is_exiting() {
+        // Its pages stay, and other threads and destructors may yet use it.
+        return Ok(());
+    }
+    let session = session::if_open()?;
+    let binary = BINARIES.write().remove(&handle);
+    if let (Some(binary), Some(session)) = (binary, session) {
+        session.loaded.kernels.write().retain(|address, _| !binary.kernels.contains_key(address));
+        let module = session.loaded.modules.lock().remove(&handle);
+        drop(module);
+    }
+    Ok(())
+}
+
+/// Points a binary's `__managed__` variables at the device's, which this loads.
+pub fn place_managed(handle: usize) -> Result {
+    let binaries = BINARIES.read();
+    let Some(binary) = binaries.get(&handle).filter(|binary| !binary.managed.is_empty()) else {
+        return Ok(());
+    };
+    let module = session::get().and_then(|session| session.module(handle, binary));
+    for Managed { pointer, name, bytes } in &binary.managed {
+        let variable = module.as_ref().ok().and_then(|module| module.variable(name));
+        pointer.store(variable.map_or_else(|| stand_in(*bytes), |region| region.address), Relaxed);
+    }
+    module.map(drop)
+}
+
+/// As [`place_managed`], for a device that has been reset.
+pub fn place_all_managed() -> Result {
+    let handles: Vec<usize> = BINARIES.read().keys().copied().collect();
+    handles.into_iter().map(place_managed).fold(Ok(()), Result::and)
+}
+
+/// Memory for a variable that has no device, so that the program lives to see the error.
+fn stand_in(bytes: usize) -> Address {
+    const PAGE: usize = 4096;
+    let Ok(layout) = Layout::from_size_align(bytes.max(1), PAGE) else { return 0 };
+    // SAFETY: the size is not zero.
+    unsafe { std::alloc::alloc_zeroed(layout) }.expose_provenance() as Address
+}
+
+impl Binary {
+    fn variable_name(&self, symbol: Address) -> Option<&str> {
+        let managed =
+            || self.managed.iter().find(|managed| managed.pointer.load(Relaxed) == symbol);
+        self.variables.get(&symbol).or_else(|| Some(&managed()?.name)).map(String::as_str)
+    }
+
+    fn load(&self, session: &Session) -> Result<Arc<Module>> {
+        let image = self.image.clone().and_then(Image::decode).map_err(|error| {
+            report_once(&error);
+            cudaErrorInvalidKernelImage
+        })?;
+        Ok(Module::load(&session.context, &image.units)?)
+    }
+}
+
+impl Session {
+    /// The kernel that host code knows by `address`.
+    #[inline]
+    pub fn kernel(&self, address: Address) -> Result<Arc<Kernel>> {
+        let known = self.loaded.kernels.read().get(&address).cloned();
+        known.map_or_else(|| self.find_kernel(address), Ok)
+    }
+
+    #[cold]
+    fn find_kernel(&self, address: Address) -> Result<Arc<Kernel>> {
+        let binaries = BINARIES.read();
+        let (handle, binary, name) = binaries
+            .iter()
+            .find_map(|(&handle, binary)| Some((handle, binary, binary.kernels.get(&address)?)))
+            .ok_or(cudaErrorInvalidDeviceFunction)?;
+        let module = self.module(handle, binary)?;
+        let index = module.program().kernels().iter().position(|kernel| kernel.name == *name);
+        let index = index.ok_or_else(|| {
+            let name = internal::names::readable(name);
+            report_once(&format!("the program has no device code for the kernel `{name}`"));
+            cudaErrorInvalidDeviceFunction
+        })?;
+        let carveout: c_int = cudaSharedmemCarveoutDefault.0;
+        let kernel = Kernel { inner: module.kernel(index), carveout: carveout.into() };
+        Ok(self.loaded.kernels.write().entry(address).or_insert(Arc::new(kernel)).clone())
+    }
+
+    /// The device variable that host code knows by `symbol`.
+    pub fn variable(&self, symbol: Address) -> Result<Region> {
+        let binaries = BINARIES.read();
+        let (handle, binary, name) = binaries
+            .iter()
+            .find_map(|(&handle, binary)| Some((handle, binary, binary.variable_name(symbol)?)))
+            .ok_or(cudaErrorInvalidSymbol)?;
+        self.module(handle, binary)?.variable(name).ok_or(cudaErrorInvalidSymbol.into())
+    }
+
+    fn module(&self, handle: usize, binary: &Binary) -> Result<Arc<Module>> {
+        self.loaded.modules.lock().entry(handle).or_insert_with(|| binary.load(self)).clone()
+    }
+}
