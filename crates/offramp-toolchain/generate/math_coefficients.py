@@ -353,7 +353,7 @@ def bessel_fits(order: int) -> Iterator[Fit]:
 
 
 # Where each piece starts, and the number of the zero that it factors out, if any.
-BESSEL_PIECES = {
+BESSEL_PIECES: dict[str, list[tuple[float, int | None]]] = {
     "j0": [(1.5, 1), (4, 2), (7, 3)],
     "j1": [(1.5, None), (2.5, 1), (5.5, 2)],
     "y0": [(0.5, 1), (1.25, None), (2.75, 2), (5.5, 3)],
@@ -407,7 +407,9 @@ def bessel_pieces(name: str) -> Iterator[str]:
     yield f"__OFFRAMP_MATH double {name}_middle(double v) {{"
     for (start, zero_number), end in zip(pieces, ends, strict=True):
         guard = f"if (v < {end}) " if end < BESSEL_FAR else ""
-        yield wrap(f"{guard}return {bessel_piece(name, start, end, zero_number)};", " " * 4, " " * 8)
+        yield wrap(
+            f"{guard}return {bessel_piece(name, start, end, zero_number)};", " " * 4, " " * 8
+        )
     yield "}"
 
 

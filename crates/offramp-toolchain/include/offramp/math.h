@@ -2,9 +2,16 @@
 #pragma once
 #pragma clang system_header
 
+// The host's flags may allow reassociation, which would undo the arithmetic on pairs.
+#ifndef __CUDA_ARCH__
+#pragma float_control(precise, on, push)
+#endif
 #include "math/functions.h"
 #include "math/intrinsics.h"
 #include "math/min_max.h"
+#ifndef __CUDA_ARCH__
+#pragma float_control(pop)
+#endif
 
 // These take the device overloads above into `std`. And where a device overload exists already,
 // clang leaves the library's constexpr one to the host, which alone can compile its built-ins.

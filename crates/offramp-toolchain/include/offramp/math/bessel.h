@@ -31,8 +31,8 @@ __OFFRAMP_MATH double j0(double x) {
 
 __OFFRAMP_MATH double j1(double x) {
     double a = fabs(x);
-    return copysign(1.0, x) *
-           (a < 1.5 ? a * j1_near(a * a) : a < 8 ? j1_middle(a) : far_bessel(1, a).j);
+    double value = a < 1.5 ? a * j1_near(a * a) : a < 8 ? j1_middle(a) : far_bessel(1, a).j;
+    return copysign(1.0, x) * value;
 }
 
 __OFFRAMP_MATH double y0(double x) {

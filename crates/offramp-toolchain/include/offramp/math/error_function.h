@@ -22,15 +22,16 @@ __OFFRAMP_MATH _Fp positive_erfcx(_Fp a) {
     return select(a == 0, _Fp(1), fma(residual, inverse, quotient));
 }
 
-// weight erfc(x sqrt(rate)). The exponent comes from `x` itself, since it would magnify the rounding
-// of a scaled argument.
+// weight erfc(x sqrt(rate)). The exponent comes from `x` itself, since it would magnify the
+// rounding of a scaled argument.
 template <class _Fp>
 __OFFRAMP_MATH _Fp gaussian_tail(_Fp x, _Fp rate, _Fp root_of_rate, _Fp weight) {
     const _Fp limit = per_format<_Fp>(10.1f, 27.3) / root_of_rate;
     bool vanishes = fabs(x) > limit;
     _Fp a = select(vanishes, _Fp(0), fabs(x));
     pair<_Fp> exponent = exact_product(-rate * a, a);
-    _Fp tail = precise_exp(exponent.hi, exponent.lo).times(weight * positive_erfcx(a * root_of_rate));
+    _Fp tail =
+        precise_exp(exponent.hi, exponent.lo).times(weight * positive_erfcx(a * root_of_rate));
     tail = select(vanishes, _Fp(0), tail);
     return select(x < 0, 2 * weight - tail, tail);
 }

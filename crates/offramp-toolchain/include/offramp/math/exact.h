@@ -62,8 +62,8 @@ template <class _Fp>
 __OFFRAMP_MATH factored<_Fp> factor(_Fp x, _Fp least) {
     constexpr int shift = format<_Fp>::fraction_bits;
     bool subnormal = x < format<_Fp>::min_normal;
-    bits_of<_Fp> offset = to_bits(x * select(subnormal, 1 / format<_Fp>::epsilon, _Fp(1))) -
-                          to_bits(least);
+    bits_of<_Fp> offset =
+        to_bits(x * select(subnormal, 1 / format<_Fp>::epsilon, _Fp(1))) - to_bits(least);
     int exponent = int(typename format<_Fp>::signed_bits(offset) >> shift);
     return {from_bits((offset & ((bits_of<_Fp>(1) << shift) - 1)) + to_bits(least)),
             exponent - select(subnormal, shift, 0)};
@@ -119,8 +119,8 @@ struct division {
     _Fp quotient, remainder;
 };
 
-// For positive numbers whose quotient is below 1 / epsilon. The rounded quotient is then at most one
-// too large, and the remainder is exact either way.
+// For positive numbers whose quotient is below 1 / epsilon. The rounded quotient is then at most
+// one too large, and the remainder is exact either way.
 template <class _Fp>
 __OFFRAMP_MATH division<_Fp> short_division(_Fp a, _Fp b) {
     _Fp quotient = trunc(div_rn(a, b));

@@ -103,12 +103,18 @@ __OFFRAMP_MATH _Fp inverse_scale(integer<_Fp> k) {
                   power_of_two_from<_Fp>(-k.low_bits));
 }
 
+// (e - 1) / 2^k
+template <class _Fp>
+__OFFRAMP_MATH pair<_Fp> mantissa_less_one(exponential<_Fp> e) {
+    pair<_Fp> one = exact_sum(_Fp(1), -inverse_scale(e.k)), m = e.mantissa(one.hi);
+    return ordered_sum(m.hi, m.lo + one.lo);
+}
+
 template <class _Fp>
 __OFFRAMP_MATH _Fp expm1(_Fp x) {
     const _Fp limit = exponent_limit<_Fp>() * constants<_Fp>::ln2;
     exponential<_Fp> e = precise_exp(at_least(at_most(x, limit), _Fp(-40)));
-    pair<_Fp> one = exact_sum(_Fp(1), -inverse_scale(e.k)), m = e.mantissa(one.hi);
-    return copysign(scale(m.hi + (m.lo + one.lo), e.k.low_bits), x);
+    return copysign(scale(mantissa_less_one(e).hi, e.k.low_bits), x);
 }
 
 // A logarithm as k log(2) + f + tail, where 1 + f is the argument's mantissa.
@@ -204,12 +210,14 @@ __OFFRAMP_MATH _Fp pow(_Fp x, _Fp y) {
         if (y == -1) return div_rn(_Fp(1), x);
         if (y == _Fp(0.5)) return select(a == infinity, a, sqrt_rn(x + 0));
     }
-    pair<_Fp> l = precise_log(a);
-    l.hi = or_special_log(l.hi, a);
-    _Fp power = exp_of_pair(l * y);
+    _Fp power = exp_of_pair(precise_log(a) * y);
+    bool finite = is_ordinary(x) & (fabs(y) < infinity);
+    if (__builtin_expect(finite & (x > 0), 1)) return power;
+
+    power = select(finite, power, select((a > 1) == (y > 0), _Fp(infinity), _Fp(0)));
     bool whole = trunc(y) == y, odd = whole & (trunc(y / 2) != y / 2);
     power = select(odd, copysign(power, x), power);
-    power = select((x < 0) & (a < infinity) & !whole, _Fp(not_a_number), power);
+    power = select(__builtin_isunordered(x, y) | (finite & !whole), _Fp(not_a_number), power);
     return select((y == 0) | (x == 1) | ((a == 1) & (fabs(y) == infinity)), _Fp(1), power);
 }
 

@@ -90,28 +90,40 @@ using if_arithmetic = typename require<all_arithmetic<_Types...>::value>::type;
 // form as the library's, so that only the side that they run on decides between them.
 #define __OFFRAMP_MATH_PROMOTE_1(name, result)                 \
     template <class _X, __offramp_math::if_arithmetic<_X> = 0> \
-    __OFFRAMP_DEVICE result name(_X x) { return name(double(x)); }
+    __OFFRAMP_DEVICE result name(_X x) {                       \
+        return name(double(x));                                \
+    }
 #define __OFFRAMP_MATH_PROMOTE_X(name) __OFFRAMP_MATH_PROMOTE_1(name, double)
 #define __OFFRAMP_MATH_PROMOTE_TO_INTEGER(name) \
     __OFFRAMP_MATH_PROMOTE_1(name, decltype(__offramp_math::name(0.0)))
 #define __OFFRAMP_MATH_PROMOTE_XY(name)                                      \
     template <class _X, class _Y, __offramp_math::if_arithmetic<_X, _Y> = 0> \
-    __OFFRAMP_DEVICE double name(_X x, _Y y) { return name(double(x), double(y)); }
+    __OFFRAMP_DEVICE double name(_X x, _Y y) {                               \
+        return name(double(x), double(y));                                   \
+    }
 #define __OFFRAMP_MATH_PROMOTE_XYZ(name)                                                   \
     template <class _X, class _Y, class _Z, __offramp_math::if_arithmetic<_X, _Y, _Z> = 0> \
-    __OFFRAMP_DEVICE double name(_X x, _Y y, _Z z) { return name(double(x), double(y), double(z)); }
+    __OFFRAMP_DEVICE double name(_X x, _Y y, _Z z) {                                       \
+        return name(double(x), double(y), double(z));                                      \
+    }
 #define __OFFRAMP_MATH_PROMOTE_FIRST(name, _Second)            \
     template <class _X, __offramp_math::if_arithmetic<_X> = 0> \
-    __OFFRAMP_DEVICE double name(_X x, _Second second) { return name(double(x), second); }
+    __OFFRAMP_DEVICE double name(_X x, _Second second) {       \
+        return name(double(x), second);                        \
+    }
 #define __OFFRAMP_MATH_PROMOTE_X_INT(name) __OFFRAMP_MATH_PROMOTE_FIRST(name, int)
 #define __OFFRAMP_MATH_PROMOTE_X_LONG(name) __OFFRAMP_MATH_PROMOTE_FIRST(name, long)
 #define __OFFRAMP_MATH_PROMOTE_FREXP(name) __OFFRAMP_MATH_PROMOTE_FIRST(name, int*)
 #define __OFFRAMP_MATH_PROMOTE_REMQUO(name)                                  \
     template <class _X, class _Y, __offramp_math::if_arithmetic<_X, _Y> = 0> \
-    __OFFRAMP_DEVICE double name(_X x, _Y y, int* n) { return name(double(x), double(y), n); }
+    __OFFRAMP_DEVICE double name(_X x, _Y y, int* n) {                       \
+        return name(double(x), double(y), n);                                \
+    }
 #define __OFFRAMP_MATH_PROMOTE_ORDER(name)                     \
     template <class _X, __offramp_math::if_arithmetic<_X> = 0> \
-    __OFFRAMP_DEVICE double name(int n, _X x) { return name(n, double(x)); }
+    __OFFRAMP_DEVICE double name(int n, _X x) {                \
+        return name(n, double(x));                             \
+    }
 #define __OFFRAMP_MATH_PROMOTE_XYZW(name)
 #define __OFFRAMP_MATH_PROMOTE_TO_TWO(name)
 #define __OFFRAMP_MATH_PROMOTE_ARRAY(name)
@@ -234,7 +246,7 @@ __OFFRAMP_DEVICE float fdividef(float x, float y) {
 }
 
 // `isnan` and its kin are the C++ library's, which work on the device as they are.
-#define __OFFRAMP_MATH_CLASSIFY(name, builtin)                       \
+#define __OFFRAMP_MATH_CLASSIFY(name, builtin)                        \
     __OFFRAMP_DEVICE int name##f(float x) { return builtin(x) != 0; } \
     __OFFRAMP_DEVICE int name(double x) { return builtin(x) != 0; }
 __OFFRAMP_MATH_CLASSIFY(__isnan, __builtin_isnan)

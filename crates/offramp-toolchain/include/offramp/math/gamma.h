@@ -29,7 +29,8 @@ __OFFRAMP_MATH pair<double> precise_lgamma(double x) {
         }
     } else {
         // Stirling's series, and the reflection gamma(-a) = -pi / (a sin(pi a) gamma(a)).
-        double inverse = 1 / a, tail = fma(inverse, stirling_tail(inverse * inverse), c::half_log_two_pi_lo);
+        double inverse = 1 / a;
+        double tail = fma(inverse, stirling_tail(inverse * inverse), c::half_log_two_pi_lo);
         sum = (precise_log(a) + wide{-1, 0}) * ordered_sum(a, -0.5) +
               ordered_sum(c::half_log_two_pi - 0.5, tail);
         if (x < 0) {

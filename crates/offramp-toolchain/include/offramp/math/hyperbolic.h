@@ -15,9 +15,9 @@ __OFFRAMP_MATH _Fp sinh(_Fp x) {
     // With m = e^|x| - 1, twice the result is m + m / (m + 1), in which nothing cancels.
     exponential<_Fp> e = exp_of_magnitude(x);
     _Fp unit = inverse_scale(e.k);
-    pair<_Fp> one = ordered_sum(_Fp(1), -unit), m = e.mantissa(one.hi);
-    _Fp ratio = div_rn(rounded(m), rounded(m) + unit);
-    return copysign(scale(m.hi + fma(unit, ratio, m.lo + one.lo), e.k.low_bits - 1), x);
+    pair<_Fp> m = mantissa_less_one(e), ratio = m / (m + pair<_Fp>{unit, _Fp(-0.0)});
+    _Fp twice = fma(unit, ratio.hi, m.hi) + fma(unit, ratio.lo, m.lo);
+    return copysign(scale(twice, e.k.low_bits - 1), x);
 }
 
 template <class _Fp>
@@ -38,10 +38,8 @@ __OFFRAMP_MATH float tanh(float x) {
 __OFFRAMP_MATH double tanh(double x) {
     // With m = e^|2 x| - 1, the result is m / (m + 2).
     exponential<double> e = precise_exp(2 * at_most(fabs(x), 20.0));
-    double unit = power_of_two_from<double>(-e.k.low_bits);
-    pair<double> one = ordered_sum(1.0, -unit), m = e.mantissa(one.hi);
-    m = ordered_sum(m.hi, m.lo + one.lo);
-    return copysign(rounded(m / (m + pair<double>{2 * unit, -0.0})), x);
+    pair<double> m = mantissa_less_one(e), two = {2 * inverse_scale(e.k), -0.0};
+    return copysign(rounded(m / (m + two)), x);
 }
 
 // From here on, x + sqrt(x^2 +- 1) rounds to 2 x, which may overflow.

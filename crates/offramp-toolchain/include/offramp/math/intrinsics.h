@@ -14,13 +14,13 @@
 #define __OFFRAMP_MATH_F64(instruction) __nvvm_##instruction##_d
 
 // An instruction that names its rounding is never fused with another.
-#define __OFFRAMP_MATH_ARITHMETIC(_Fp, ptx, p, fma_name, suffix, mode)                          \
-    __OFFRAMP_DEVICE _Fp __##p##add_##suffix(_Fp x, _Fp y) { return ptx(add_##mode)(x, y); }    \
-    __OFFRAMP_DEVICE _Fp __##p##sub_##suffix(_Fp x, _Fp y) { return ptx(add_##mode)(x, -y); }   \
-    __OFFRAMP_DEVICE _Fp __##p##mul_##suffix(_Fp x, _Fp y) { return ptx(mul_##mode)(x, y); }    \
-    __OFFRAMP_DEVICE _Fp __##p##div_##suffix(_Fp x, _Fp y) { return ptx(div_##mode)(x, y); }    \
-    __OFFRAMP_DEVICE _Fp __##p##rcp_##suffix(_Fp x) { return ptx(rcp_##mode)(x); }              \
-    __OFFRAMP_DEVICE _Fp __##p##sqrt_##suffix(_Fp x) { return ptx(sqrt_##mode)(x); }            \
+#define __OFFRAMP_MATH_ARITHMETIC(_Fp, ptx, p, fma_name, suffix, mode)                        \
+    __OFFRAMP_DEVICE _Fp __##p##add_##suffix(_Fp x, _Fp y) { return ptx(add_##mode)(x, y); }  \
+    __OFFRAMP_DEVICE _Fp __##p##sub_##suffix(_Fp x, _Fp y) { return ptx(add_##mode)(x, -y); } \
+    __OFFRAMP_DEVICE _Fp __##p##mul_##suffix(_Fp x, _Fp y) { return ptx(mul_##mode)(x, y); }  \
+    __OFFRAMP_DEVICE _Fp __##p##div_##suffix(_Fp x, _Fp y) { return ptx(div_##mode)(x, y); }  \
+    __OFFRAMP_DEVICE _Fp __##p##rcp_##suffix(_Fp x) { return ptx(rcp_##mode)(x); }            \
+    __OFFRAMP_DEVICE _Fp __##p##sqrt_##suffix(_Fp x) { return ptx(sqrt_##mode)(x); }          \
     __OFFRAMP_DEVICE _Fp fma_name##suffix(_Fp x, _Fp y, _Fp z) { return ptx(fma_##mode)(x, y, z); }
 
 #define __OFFRAMP_MATH_ROUNDING(suffix, mode)                                      \

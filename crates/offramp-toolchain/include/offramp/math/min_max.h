@@ -7,12 +7,12 @@
 // specialised, they win over `std::min` and `std::max` where both are visible.
 #define __OFFRAMP_MATH_CHOICE template <int = 0> __OFFRAMP_HOST_DEVICE constexpr
 
-#define __OFFRAMP_MATH_INTEGER_CHOICE(prefix, _Result, _A, _B)      \
-    __OFFRAMP_MATH_CHOICE _Result prefix##min(_A a, _B b) {         \
-        return (_Result)b < (_Result)a ? (_Result)b : (_Result)a;   \
-    }                                                               \
-    __OFFRAMP_MATH_CHOICE _Result prefix##max(_A a, _B b) {         \
-        return (_Result)a < (_Result)b ? (_Result)b : (_Result)a;   \
+#define __OFFRAMP_MATH_INTEGER_CHOICE(prefix, _Result, _A, _B)    \
+    __OFFRAMP_MATH_CHOICE _Result prefix##min(_A a, _B b) {       \
+        return (_Result)b < (_Result)a ? (_Result)b : (_Result)a; \
+    }                                                             \
+    __OFFRAMP_MATH_CHOICE _Result prefix##max(_A a, _B b) {       \
+        return (_Result)a < (_Result)b ? (_Result)b : (_Result)a; \
     }
 
 // Mixed signs compare as unsigned.

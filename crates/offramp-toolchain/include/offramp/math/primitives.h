@@ -42,27 +42,27 @@ using bits_of = typename format<_Fp>::bits;
 
 // The compiler may fuse a plain product into a later sum, and flags may make a plain quotient or
 // root approximate. `mul_rn`, `div_rn` and `sqrt_rn` are always rounded once, by themselves.
-#define __OFFRAMP_MATH_PRIMITIVES(_Fp, f, ptx) \
-    __OFFRAMP_MATH _Fp fma(_Fp a, _Fp b, _Fp c) { return __builtin_fma##f(a, b, c); } \
-    __OFFRAMP_MATH constexpr _Fp fabs(_Fp x) { return __builtin_fabs##f(x); } \
+#define __OFFRAMP_MATH_PRIMITIVES(_Fp, f, ptx)                                                  \
+    __OFFRAMP_MATH _Fp fma(_Fp a, _Fp b, _Fp c) { return __builtin_fma##f(a, b, c); }           \
+    __OFFRAMP_MATH constexpr _Fp fabs(_Fp x) { return __builtin_fabs##f(x); }                   \
     __OFFRAMP_MATH constexpr _Fp copysign(_Fp x, _Fp y) { return __builtin_copysign##f(x, y); } \
-    __OFFRAMP_MATH constexpr _Fp fmin(_Fp a, _Fp b) { return __builtin_fmin##f(a, b); } \
-    __OFFRAMP_MATH constexpr _Fp fmax(_Fp a, _Fp b) { return __builtin_fmax##f(a, b); } \
-    __OFFRAMP_MATH _Fp floor(_Fp x) { return __builtin_floor##f(x); } \
-    __OFFRAMP_MATH _Fp ceil(_Fp x) { return __builtin_ceil##f(x); } \
-    __OFFRAMP_MATH _Fp trunc(_Fp x) { return __builtin_trunc##f(x); } \
-    __OFFRAMP_MATH _Fp rint(_Fp x) { return __builtin_rint##f(x); } \
-    __OFFRAMP_MATH _Fp sqrt(_Fp x) { return __builtin_sqrt##f(x); } \
-    __OFFRAMP_MATH _Fp mul_rn(_Fp a, _Fp b) { \
-        return __OFFRAMP_MATH_PICK(__nvvm_mul_rn_##ptx(a, b), fma(a, b, _Fp(-0.0))); \
-    } \
-    __OFFRAMP_MATH _Fp div_rn(_Fp a, _Fp b) { \
-        return __OFFRAMP_MATH_PICK(__nvvm_div_rn_##ptx(a, b), a / b); \
-    } \
-    __OFFRAMP_MATH _Fp sqrt_rn(_Fp x) { \
-        return __OFFRAMP_MATH_PICK(__nvvm_sqrt_rn_##ptx(x), sqrt(x)); \
-    } \
-    __OFFRAMP_MATH bits_of<_Fp> to_bits(_Fp x) { return __builtin_bit_cast(bits_of<_Fp>, x); } \
+    __OFFRAMP_MATH constexpr _Fp fmin(_Fp a, _Fp b) { return __builtin_fmin##f(a, b); }         \
+    __OFFRAMP_MATH constexpr _Fp fmax(_Fp a, _Fp b) { return __builtin_fmax##f(a, b); }         \
+    __OFFRAMP_MATH _Fp floor(_Fp x) { return __builtin_floor##f(x); }                           \
+    __OFFRAMP_MATH _Fp ceil(_Fp x) { return __builtin_ceil##f(x); }                             \
+    __OFFRAMP_MATH _Fp trunc(_Fp x) { return __builtin_trunc##f(x); }                           \
+    __OFFRAMP_MATH _Fp rint(_Fp x) { return __builtin_rint##f(x); }                             \
+    __OFFRAMP_MATH _Fp sqrt(_Fp x) { return __builtin_sqrt##f(x); }                             \
+    __OFFRAMP_MATH _Fp mul_rn(_Fp a, _Fp b) {                                                   \
+        return __OFFRAMP_MATH_PICK(__nvvm_mul_rn_##ptx(a, b), fma(a, b, _Fp(-0.0)));            \
+    }                                                                                           \
+    __OFFRAMP_MATH _Fp div_rn(_Fp a, _Fp b) {                                                   \
+        return __OFFRAMP_MATH_PICK(__nvvm_div_rn_##ptx(a, b), a / b);                           \
+    }                                                                                           \
+    __OFFRAMP_MATH _Fp sqrt_rn(_Fp x) {                                                         \
+        return __OFFRAMP_MATH_PICK(__nvvm_sqrt_rn_##ptx(x), sqrt(x));                           \
+    }                                                                                           \
+    __OFFRAMP_MATH bits_of<_Fp> to_bits(_Fp x) { return __builtin_bit_cast(bits_of<_Fp>, x); }  \
     __OFFRAMP_MATH _Fp from_bits(bits_of<_Fp> bits) { return __builtin_bit_cast(_Fp, bits); }
 __OFFRAMP_MATH_PRIMITIVES(float, f, f)
 __OFFRAMP_MATH_PRIMITIVES(double, , d)
