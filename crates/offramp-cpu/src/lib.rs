@@ -1,26 +1,73 @@
-//! The CPU device.
+//! The CPU device: everything but the generation of code, for which it is given a [`Compiler`].
 //!
-//! Internal to offramp: nothing here is stable.
+//! Internal to offramp: nothing here is stable. This crate knows nothing of LLVM, or of the kinds
+//! of stream. [`offramp_abi::kernel`] is its contract with generated code.
+//!
+//! A launch goes through these modules:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `module`, `loader` | find or compile the kernel's code, and map it |
+//! | `queue` | hold operations until their predecessors are done |
+//! | `job`, `pool` | offer the blocks to workers, and wake no more of them than pays |
+//! | `execute` | run blocks on one thread, and park those that poll |
+//! | `scheduler` | choose among the suspended groups of one block |
+//! | `services`, `trap` | answer the kernel's calls, and turn its crashes into faults |
 
-#[allow(dead_code)]
 mod arch;
-#[allow(dead_code)]
+mod backend;
+mod callers;
+mod device;
+mod execute;
 mod host;
+mod job;
+mod loader;
+mod memory;
+mod module;
+mod pool;
+mod process;
+mod queue;
+mod scheduler;
+mod services;
 mod settings;
+mod trap;
 
 use std::sync::Arc;
 
-use offramp_abi::compile::Compiler;
-use offramp_backend::{Backend, Error, Result};
+use offramp_abi::compile::{CompileError, Compiler};
+use offramp_backend::{Backend, Result};
 use offramp_cache::Cache;
 
 pub use settings::{Isolation, SettingError, Settings};
 
 /// Opens the device. This is cheap: threads start and kernels are compiled when first needed.
 pub fn open(
-    _settings: Settings,
-    _compiler: Arc<dyn Compiler>,
-    _cache: Cache,
+    settings: Settings,
+    compiler: Arc<dyn Compiler>,
+    cache: Cache,
 ) -> Result<Box<dyn Backend>> {
-    Err(Error::System("the CPU device is not written yet".into()))
+    let cpu = &settings.cpu;
+    host::check_cpu(cpu)
+        .map_err(|reason| CompileError(format!("the CPU is `{cpu}`, but {reason}")))?;
+    let source = module::CodeSource::new(&settings, compiler, cache);
+    Ok(Box::new(backend::Cpu::new(&settings, source)))
+}
+
+/// Locks a mutex. No code that could panic holds one of ours, so poison tells nothing.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// The positions of the bits that are set, lowest first.
+fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        position
+    })
+}
+
+/// A mask of the lowest `count` bits, or of all 32.
+fn low_bits(count: usize) -> u32 {
+    ((1u64 << count.min(32)) - 1) as u32
 }

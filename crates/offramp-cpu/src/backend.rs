@@ -1,0 +1,100 @@
+//! The device as the runtime sees it.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use offramp_abi::compile::Unit;
+use offramp_backend::{
+    Address, Backend, Error, Fault, MemoryKind, MemoryUse, Module, Properties, Queue, Result,
+};
+use offramp_ptx::Program;
+
+use crate::device::Device;
+use crate::memory::Memory;
+use crate::module::{CodeSource, CpuModule};
+use crate::queue::CpuQueue;
+use crate::{Settings, arch, host};
+
+const MAX_STACK_LIMIT: usize = 16 << 20;
+
+pub struct Cpu {
+    device: Arc<Device>,
+    memory: Arc<Memory>,
+    source: Arc<CodeSource>,
+    properties: Properties,
+}
+
+impl Cpu {
+    pub fn new(settings: &Settings, source: CodeSource) -> Self {
+        let name = arch::cpu_name().filter(|name| !name.is_empty()).unwrap_or_else(|| "CPU".into());
+        let (workers, memory_bytes) = (settings.workers.get() as u32, host::memory_bytes());
+        let properties = Properties {
+            compute_capability: settings.compute_capability,
+            shares_host_memory: settings.discrete_memory.is_none(),
+            // The clock service counts nanoseconds.
+            clock_khz: 1_000_000,
+            cache_bytes: host::cache_bytes().min(i32::MAX as usize) as u32,
+            ..Properties::with_standard_limits(name, workers, memory_bytes)
+        };
+        let device = Arc::new(Device::new(settings));
+        let memory = Arc::new(Memory::new(memory_bytes, device.fence.clone()));
+        Self { device, memory, source: Arc::new(source), properties }
+    }
+
+    /// The device, unless this is a forked child.
+    fn device(&self) -> Result<&Arc<Device>> {
+        self.device.process.check().map(|()| &self.device)
+    }
+}
+
+impl Backend for Cpu {
+    fn properties(&self) -> &Properties {
+        &self.properties
+    }
+
+    fn memory_use(&self) -> Result<MemoryUse> {
+        self.device().map(|_| self.memory.usage())
+    }
+
+    fn allocate(&self, kind: MemoryKind, bytes: NonZeroUsize) -> Result<Address> {
+        self.device()?;
+        self.memory.allocate(kind, bytes.get())
+    }
+
+    unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: NonZeroUsize) {
+        if self.device().is_ok() {
+            self.memory.free(kind, address, bytes.get());
+        }
+    }
+
+    fn load(&self, units: &[Unit], program: &Arc<Program>) -> Result<Box<dyn Module>> {
+        Ok(Box::new(CpuModule::load(self.device()?, &self.memory, &self.source, units, program)?))
+    }
+
+    fn create_queue(&self) -> Result<Box<dyn Queue>> {
+        Ok(Box::new(CpuQueue::new(self.device()?.clone())))
+    }
+
+    fn stack_limit(&self) -> usize {
+        self.device.stack_limit.load(Relaxed)
+    }
+
+    fn set_stack_limit(&self, bytes: usize) -> Result<()> {
+        if bytes > MAX_STACK_LIMIT {
+            return Err(Error::OutOfMemory);
+        }
+        self.device()?.stack_limit.store(bytes, Relaxed);
+        Ok(())
+    }
+
+    fn fault(&self) -> Option<Fault> {
+        self.device().ok()?.status.fault()
+    }
+}
+
+impl Drop for Cpu {
+    fn drop(&mut self) {
+        self.device.pool.close();
+    }
+}

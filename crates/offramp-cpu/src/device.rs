@@ -1,0 +1,82 @@
+//! What queues, workers and running kernels share.
+
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use offramp_backend::{Fault, Result};
+
+use crate::Settings;
+use crate::callers::Callers;
+use crate::memory::{Fence, Heap};
+use crate::pool::Pool;
+use crate::process::Process;
+use crate::services::Output;
+
+/// The stack limit of a new device, which is CUDA's.
+const DEFAULT_STACK_LIMIT: usize = 1024;
+
+pub struct Device {
+    pub process: Process,
+    pub status: Status,
+    pub pool: Pool,
+    pub callers: Callers,
+    pub fence: Arc<Fence>,
+    pub heap: Mutex<Heap>,
+    pub output: Output,
+    pub stack_limit: AtomicUsize,
+}
+
+/// The fault that stopped the device. It has a cache line to itself, because loops poll it.
+#[derive(Default)]
+#[repr(align(128))]
+pub struct Status {
+    cancel: AtomicU32,
+    fault: OnceLock<Fault>,
+}
+
+impl Device {
+    pub fn new(settings: &Settings) -> Self {
+        let fence = Fence::new(settings.discrete_memory);
+        Self {
+            process: Process::current(),
+            status: Status::default(),
+            pool: Pool::new(settings.workers.get()),
+            callers: Callers::default(),
+            heap: Mutex::new(Heap::new(fence.clone())),
+            fence,
+            output: Output::default(),
+            stack_limit: AtomicUsize::new(DEFAULT_STACK_LIMIT),
+        }
+    }
+
+    /// Fails if the device can do no work.
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        self.process.check()?;
+        self.status.fault().map_or(Ok(()), |fault| Err(fault.into()))
+    }
+}
+
+impl Status {
+    /// What generated code polls.
+    pub fn flag(&self) -> &AtomicU32 {
+        &self.cancel
+    }
+
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.load(Acquire) != 0
+    }
+
+    #[inline]
+    pub fn fault(&self) -> Option<Fault> {
+        self.fault.get().cloned()
+    }
+
+    /// Stops the device, unless an earlier fault has.
+    pub fn raise(&self, fault: Fault) {
+        self.fault.get_or_init(|| fault);
+        self.cancel.store(1, Release);
+    }
+}

@@ -1,0 +1,373 @@
+//! Everything that belongs to a running block, and the loops that run it.
+
+use std::cell::UnsafeCell;
+use std::ops::Range;
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+
+use offramp_abi::kernel::{self, ALIGNMENT, Block, MAX_WARPS, Mailbox, NO_PHASE, WARP_SIZE, Wait};
+
+use super::fibers::{Exit, Fibers, Pause, Stacks};
+use super::report::{deadlock, report};
+use super::{Place, Tools};
+use crate::device::Device;
+use crate::job::Grid;
+use crate::memory::{Mapping, Stack};
+use crate::module::Entry;
+use crate::scheduler::{Next, Scheduler};
+use crate::trap::{self, Stop};
+use crate::{bits, low_bits};
+
+/// Shared windows have at least this size, so that one serves every launch, and so that reading a
+/// little past what a kernel declared is as harmless as on a card.
+pub const WINDOW_BYTES: usize = 128 << 10;
+pub const GUARD_BYTES: usize = 1 << 20;
+/// Keeps the frame and the shared window, which are both hot, out of each other's cache sets.
+const FRAME_OFFSET: usize = 17 * ALIGNMENT;
+
+/// What generated code and the services reach through their pointer to the [`Block`].
+#[repr(C)]
+pub struct State {
+    pub block: Block,
+    launch: kernel::Launch,
+    pub device: *const Device,
+    pub shape: [u32; 3],
+    pub frame: Range<usize>,
+    /// The stack that device code is running on.
+    pub stack: Range<usize>,
+    /// Not null while a fiber runs.
+    pub(super) exit: Exit,
+    scheduler: Scheduler,
+}
+
+/// Room for one block at a time. Nothing is cleared between blocks.
+#[derive(Default)]
+pub struct Context(Box<Parts>);
+
+#[derive(Default)]
+struct Parts {
+    /// Device code changes this while we run it, so no reference to it lasts across such a call.
+    state: UnsafeCell<State>,
+    fibers: Fibers,
+    /// These are only kept alive here, and used through the pointers in `state`.
+    window: Option<Mapping>,
+    frame: Option<Mapping>,
+    mailboxes: Vec<Mailbox>,
+    arguments: Vec<Aligned>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(128))]
+struct Aligned([u8; ALIGNMENT]);
+const _: () = assert!(align_of::<Aligned>() == ALIGNMENT);
+
+/// A place in a grid, which moves on without dividing.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    pub index: [u32; 3],
+}
+
+impl Cursor {
+    #[inline]
+    pub fn new(grid: &Grid, linear: u64) -> Self {
+        let [width, height, _] = grid.size.map(u64::from);
+        if linear < width {
+            return Self { index: [linear as u32, 0, 0] };
+        }
+        let row = linear / width;
+        Self { index: [linear % width, row % height, row / height].map(|it| it as u32) }
+    }
+
+    #[inline]
+    pub fn step(&mut self, grid: &Grid) {
+        let [x, y, z] = &mut self.index;
+        *x += 1;
+        if *x == grid.size[0] {
+            (*x, *y) = (0, *y + 1);
+            if *y == grid.size[1] {
+                (*y, *z) = (0, *z + 1);
+            }
+        }
+    }
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            block: Block {
+                launch: ptr::null(),
+                shared: ptr::null_mut(),
+                frame: ptr::null_mut(),
+                mailboxes: ptr::null_mut(),
+                index: [0; 3],
+                multiprocessor: 0,
+                next_phase: NO_PHASE,
+                suspended: 0,
+                live: [0; MAX_WARPS],
+            },
+            launch: kernel::Launch {
+                params: ptr::null(),
+                variables: ptr::null(),
+                cancel: ptr::null(),
+                grid: [0; 3],
+                dynamic_shared_bytes: 0,
+                shared_bytes: 0,
+                multiprocessors: 0,
+                id: 0,
+                grid_workspace: 0,
+            },
+            device: ptr::null(),
+            shape: [0; 3],
+            frame: 0..0,
+            stack: 0..0,
+            exit: ptr::null(),
+            scheduler: Scheduler::default(),
+        }
+    }
+}
+
+impl State {
+    /// The suspend service.
+    ///
+    /// # Safety
+    /// The caller is this block's device code.
+    #[inline]
+    pub unsafe fn suspend(
+        state: *mut Self,
+        warp: u32,
+        point: u32,
+        lanes: u32,
+        wait: Wait,
+        scalars: &[u64],
+    ) {
+        // SAFETY: Whoever runs the block holds no reference meanwhile. An exit is set only while
+        // its fiber runs.
+        unsafe {
+            if let Some(exit) = (*state).exit.as_ref() {
+                exit.suspend(Pause { point, wait, scalars });
+                (*state).exit = exit;
+            } else {
+                (*state).scheduler.suspend(warp, point, lanes, wait, scalars);
+                (*state).block.suspended = (*state).scheduler.has_groups().into();
+            }
+        }
+    }
+
+    /// Marks all threads of a block of this size as live.
+    fn enliven(&mut self, threads: usize) {
+        for (warp, live) in self.block.live.iter_mut().enumerate() {
+            *live = low_bits(threads.saturating_sub(warp * WARP_SIZE));
+        }
+    }
+}
+
+impl Context {
+    /// Readies the context for the blocks of a launch, which must outlive their runs.
+    #[inline]
+    pub fn bind(&mut self, place: Place<'_>, grid: &Grid) -> Result<(), Stop> {
+        let state = self.0.state.get_mut();
+        state.block.multiprocessor = place.seat as u32;
+        if state.launch.id == grid.id { Ok(()) } else { self.rebind(place.device, grid) }
+    }
+
+    fn rebind(&mut self, device: &Device, grid: &Grid) -> Result<(), Stop> {
+        let Parts { state, fibers, window, frame, mailboxes, arguments } = &mut *self.0;
+        let (state, code) = (state.get_mut(), &*grid.code);
+        let shared_bytes = code.static_shared_bytes.saturating_add(grid.dynamic_shared_bytes);
+        state.block.shared = reserve(window, WINDOW_BYTES.max(shared_bytes as usize))? as _;
+        let frame = reserve(frame, code.frame_bytes.saturating_add(FRAME_OFFSET))? + FRAME_OFFSET;
+        state.frame = frame..frame + code.frame_bytes;
+        state.block.frame = frame as _;
+
+        let warps = code.threads.div_ceil(WARP_SIZE);
+        if code.suspends() && mailboxes.len() < warps {
+            mailboxes.resize_with(warps, Mailbox::default);
+        }
+        state.block.mailboxes = mailboxes.as_mut_ptr();
+        if let Entry::Fibers(_) = code.entry {
+            fibers.reserve(code.threads);
+        }
+
+        arguments.resize(grid.arguments.len() / ALIGNMENT + 1, Aligned([0; ALIGNMENT]));
+        for (room, bytes) in arguments.iter_mut().zip(grid.arguments.chunks(ALIGNMENT)) {
+            room.0[..bytes.len()].copy_from_slice(bytes);
+        }
+        state.launch = kernel::Launch {
+            params: arguments.as_ptr().cast(),
+            variables: code.variables.as_ptr(),
+            cancel: device.status.flag(),
+            grid: grid.size,
+            dynamic_shared_bytes: grid.dynamic_shared_bytes,
+            shared_bytes,
+            multiprocessors: device.pool.workers() as u32,
+            id: grid.id,
+            grid_workspace: grid.workspace.as_ref().map_or(0, |it| it.0.as_ptr() as u64),
+        };
+        (state.device, state.shape) = (device, code.block);
+        Ok(())
+    }
+
+    /// The state, for device code that is about to run on `stack`.
+    #[inline]
+    fn enter(&mut self, stack: &Stack) -> *mut State {
+        let state = self.0.state.get();
+        // SAFETY: `self` is borrowed mutably, so nothing else refers to the state.
+        unsafe {
+            (*state).block.launch = &raw const (*state).launch;
+            (*state).stack = stack.range();
+        }
+        state
+    }
+
+    /// Runs whole blocks of the bound launch, whose kernel never suspends.
+    pub(super) fn run_through(
+        &mut self,
+        tools: &Tools,
+        grid: &Grid,
+        blocks: Range<u64>,
+    ) -> Result<(), Stop> {
+        let state = self.enter(tools.stack());
+        let block = state.cast::<Block>();
+        let (entry, threads) = (grid.code.entry, grid.code.threads);
+        let mut cursor = Cursor::new(grid, blocks.start);
+        // SAFETY: The state is bound to this code, for which the launch's caller vouched. The
+        // tools are prepared, and the loop owns nothing.
+        unsafe {
+            trap::guard(Some(tools.stack()), move || {
+                for _ in blocks {
+                    (*block).index = cursor.index;
+                    cursor.step(grid);
+                    match entry {
+                        Entry::Phases(phases) | Entry::Groups(phases, _) => {
+                            (*block).next_phase = 0;
+                            phases(block);
+                        }
+                        Entry::Threads(run) | Entry::Fibers(run) => {
+                            (*state).enliven(threads);
+                            for thread in 0..threads {
+                                run(block, thread as u32);
+                                (*block).live[thread / WARP_SIZE] &= !(1 << (thread % WARP_SIZE));
+                            }
+                        }
+                    }
+                }
+            })
+        }
+    }
+
+    /// Sets up a block of the bound launch for [`Context::run_for`].
+    pub fn start(&mut self, grid: &Grid, index: [u32; 3]) {
+        let state = self.0.state.get_mut();
+        let warps = grid.code.threads.div_ceil(WARP_SIZE);
+        state.block.index = index;
+        state.block.next_phase = 0;
+        state.scheduler.start(warps);
+        if let Entry::Fibers(_) = grid.code.entry {
+            state.block.next_phase = NO_PHASE;
+            state.enliven(grid.code.threads);
+            for warp in 0..warps {
+                state.scheduler.add(warp as u32, 0, state.block.live[warp]);
+            }
+        }
+    }
+
+    /// Runs the block until it finishes, which gives `true`, or has spun for `patience` rotations.
+    pub(super) fn run_for(
+        &mut self,
+        tools: &mut Tools,
+        grid: &Grid,
+        patience: usize,
+    ) -> Result<bool, Stop> {
+        let mut stacks = std::mem::take(&mut tools.fiber_stacks);
+        let state = self.enter(tools.stack());
+        let fibers = &mut self.0.fibers;
+        // SAFETY: The state is bound to this code and started. The tools are prepared, and `drive`
+        // owns nothing while device code runs.
+        let outcome = unsafe {
+            trap::guard(Some(tools.stack()), || drive(state, grid, fibers, &mut stacks, patience))
+        };
+        tools.fiber_stacks = stacks;
+        outcome?
+    }
+
+    /// Stops the device for what this context's block did. The context is of no use afterwards.
+    pub fn report(&mut self, device: &Device, grid: &Grid, stop: Stop) {
+        report(self.0.state.get_mut(), device, &grid.code.name, stop);
+    }
+}
+
+/// The start of a mapping of at least this size, which replaces a smaller one.
+fn reserve(mapping: &mut Option<Mapping>, bytes: usize) -> Result<usize, Stop> {
+    let fitting = mapping.as_ref().map(Mapping::range).filter(|range| range.len() >= bytes);
+    let range = fitting.or_else(|| Some(mapping.insert(Mapping::new(bytes, GUARD_BYTES)?).range()));
+    range.map(|range| range.start).ok_or_else(Stop::out_of_memory)
+}
+
+/// The loop of [`offramp_abi::kernel`], for both forms.
+///
+/// # Safety
+/// The caller is device code, and `state` is that of a started block of `grid`.
+unsafe fn drive(
+    state: *mut State,
+    grid: &Grid,
+    fibers: &mut Fibers,
+    stacks: &mut Stacks,
+    mut patience: usize,
+) -> Result<bool, Stop> {
+    let block = state.cast::<Block>();
+    let code = &*grid.code;
+    let warps = code.threads.div_ceil(WARP_SIZE);
+    // SAFETY: The caller vouches for the state, which has a mailbox for each warp. Every reference
+    // into either ends before generated code runs.
+    unsafe {
+        if let (Entry::Groups(phases, _), 0) = (code.entry, (*block).next_phase)
+            && !(*state).scheduler.has_groups()
+        {
+            phases(block);
+            // Many kernels that can suspend never do.
+            if (*block).next_phase == NO_PHASE && !(*state).scheduler.has_groups() {
+                return Ok(true);
+            }
+        }
+        loop {
+            let mailboxes = std::slice::from_raw_parts_mut((*block).mailboxes, warps);
+            let next = (*state).scheduler.next(&(*block).live, mailboxes);
+            (*block).suspended = (*state).scheduler.has_groups().into();
+            match (next, code.entry) {
+                (Next::Run { warp, point, lanes }, Entry::Groups(_, resume)) => {
+                    resume(block, warp, point, lanes, (*state).scheduler.scalars().as_ptr());
+                }
+                (Next::Run { warp, lanes, .. }, Entry::Fibers(entry)) => {
+                    for lane in bits(lanes) {
+                        let thread = warp as usize * WARP_SIZE + lane;
+                        match fibers.run(state, entry, thread, stacks, grid.stack_bytes)? {
+                            Some(Pause { point, wait, scalars }) => {
+                                // Point zero is kept for threads that have not started.
+                                let point = point.saturating_add(1);
+                                (*state).scheduler.suspend(warp, point, 1 << lane, wait, &*scalars);
+                            }
+                            None => (*block).live[warp as usize] &= !(1 << lane),
+                        }
+                    }
+                }
+                (Next::Empty, Entry::Groups(phases, _)) if (*block).next_phase != NO_PHASE => {
+                    phases(block);
+                    (*state).scheduler.note_phase();
+                }
+                (Next::Rotated, _) => {
+                    if !code.spins.load(Relaxed) {
+                        code.spins.store(true, Relaxed);
+                    }
+                    patience -= 1;
+                    if patience == 0 {
+                        return Ok(false);
+                    }
+                }
+                (Next::Deadlock { warp, lanes, at_barrier }, _) => {
+                    return Err(deadlock(warp, lanes, at_barrier));
+                }
+                (Next::Empty | Next::Run { .. }, _) => return Ok(true),
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Keeps the host out of device memory, as a card's own memory does.
+
+use std::collections::HashSet;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::mapping::{Mapping, READ_WRITE, protect};
+use crate::{Isolation, arch, lock};
+
+/// Lets through only those who hold a [`Pass`].
+pub enum Fence {
+    /// Everybody may pass.
+    Absent,
+    /// The pages have this protection key.
+    Key(u32),
+    /// The pages are protected whenever nobody holds a pass.
+    Pages(Mutex<Enclosure>),
+}
+
+#[derive(Default)]
+pub struct Enclosure {
+    passes: usize,
+    ranges: HashSet<Range<usize>>,
+}
+
+/// This thread's right to touch device memory. A thread holds one at a time.
+pub struct Pass<'a>(&'a Fence, PhantomData<*const ()>);
+
+/// A mapping behind a fence.
+pub struct Fenced {
+    mapping: Mapping,
+    fence: Arc<Fence>,
+}
+
+impl Fence {
+    pub fn new(isolation: Option<Isolation>) -> Arc<Self> {
+        let pages = || Self::Pages(Mutex::default());
+        Arc::new(match isolation {
+            None => Self::Absent,
+            Some(Isolation::Keys) => protection_key().map_or_else(pages, Self::Key),
+            Some(Isolation::Pages) => pages(),
+        })
+    }
+
+    pub fn enclose(self: &Arc<Self>, mapping: Mapping) -> Option<Fenced> {
+        let range = mapping.range();
+        let enclosed = match &**self {
+            Self::Absent => true,
+            // SAFETY: The pages are ours, and only raw pointers lead to them.
+            Self::Key(key) => unsafe {
+                libc::syscall(libc::SYS_pkey_mprotect, range.start, range.len(), READ_WRITE, *key)
+                    == 0
+            },
+            Self::Pages(enclosure) => {
+                let mut enclosure = lock(enclosure);
+                enclosure.ranges.insert(range.clone());
+                // SAFETY: As above.
+                enclosure.passes > 0 || unsafe { protect(range, libc::PROT_NONE) }
+            }
+        };
+        Some(Fenced { mapping, fence: self.clone() }).filter(|_| enclosed)
+    }
+
+    #[inline]
+    pub fn pass(&self) -> Pass<'_> {
+        self.admit(true);
+        Pass(self, PhantomData)
+    }
+
+    #[inline]
+    fn admit(&self, entering: bool) {
+        match self {
+            Self::Absent => {}
+            // SAFETY: The operating system gave out the key.
+            Self::Key(key) => unsafe { arch::allow_key(*key, entering) },
+            Self::Pages(enclosure) => lock(enclosure).admit(entering),
+        }
+    }
+}
+
+impl Enclosure {
+    fn admit(&mut self, entering: bool) {
+        let before = self.passes;
+        self.passes = if entering { before + 1 } else { before - 1 };
+        if before == 0 || self.passes == 0 {
+            let protection = if entering { READ_WRITE } else { libc::PROT_NONE };
+            for range in &self.ranges {
+                // SAFETY: A range is listed only while it is mapped, and only raw pointers lead
+                // to it.
+                unsafe { protect(range.clone(), protection) };
+            }
+        }
+    }
+}
+
+impl Drop for Pass<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.admit(false);
+    }
+}
+
+impl Fenced {
+    pub fn range(&self) -> Range<usize> {
+        self.mapping.range()
+    }
+}
+
+impl Drop for Fenced {
+    fn drop(&mut self) {
+        if let Fence::Pages(enclosure) = &*self.fence {
+            lock(enclosure).ranges.remove(&self.range());
+        }
+    }
+}
+
+/// One key serves the process, which has only fifteen. Every thread starts without the right to it.
+fn protection_key() -> Option<u32> {
+    const DISABLE_ACCESS: libc::c_ulong = 1;
+    static KEY: OnceLock<Option<u32>> = OnceLock::new();
+    *KEY.get_or_init(|| {
+        // SAFETY: No page has the new key yet.
+        unsafe { libc::syscall(libc::SYS_pkey_alloc, 0 as libc::c_ulong, DISABLE_ACCESS) }
+            .try_into()
+            .ok()
+    })
+}

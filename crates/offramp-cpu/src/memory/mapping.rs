@@ -1,0 +1,116 @@
+//! Address space, straight from the operating system.
+
+use std::ffi::c_int;
+use std::ops::Range;
+use std::ptr;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::host::page_bytes;
+
+pub const READ_WRITE: c_int = libc::PROT_READ | libc::PROT_WRITE;
+
+/// Zeroed pages that take no memory until touched, between pages that always fault.
+pub struct Mapping {
+    whole: Range<usize>,
+    usable: Range<usize>,
+}
+
+impl Mapping {
+    /// Maps at least `bytes`, with at least `guard` bytes on either side.
+    pub fn new(bytes: usize, guard: usize) -> Option<Self> {
+        Self::aligned(bytes, guard, page_bytes())
+    }
+
+    /// As [`Mapping::new`], starting at a multiple of `align`, which is a multiple of a page.
+    pub fn aligned(bytes: usize, guard: usize, align: usize) -> Option<Self> {
+        let mapping = Self::reserve(bytes, guard, align, libc::PROT_NONE)?;
+        // SAFETY: Nobody has seen these pages yet.
+        unsafe { protect(mapping.range(), READ_WRITE) }.then_some(mapping)
+    }
+
+    fn reserve(bytes: usize, guard: usize, align: usize, protection: c_int) -> Option<Self> {
+        let page = page_bytes();
+        let (bytes, guard) = (bytes.checked_next_multiple_of(page)?, guard.next_multiple_of(page));
+        let size = bytes.checked_add(2 * guard + align - page)?;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: A new anonymous mapping disturbs no other.
+        let base = unsafe { libc::mmap(ptr::null_mut(), size, protection, flags, -1, 0) };
+        let base = (base != libc::MAP_FAILED).then_some(base as usize)?;
+        let start = (base + guard).next_multiple_of(align);
+        Some(Self { whole: base..base + size, usable: start..start + bytes })
+    }
+
+    /// The addresses between the guards.
+    pub fn range(&self) -> Range<usize> {
+        self.usable.clone()
+    }
+
+    /// Asks for huge pages, or for small ones. The system may refuse.
+    pub fn prefer_huge_pages(&self, huge: bool) {
+        let advice = if huge { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
+        // SAFETY: This advice changes no contents.
+        unsafe { libc::madvise(self.whole.start as _, self.whole.len(), advice) };
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: The range is ours, and whoever took addresses from it kept us alive meanwhile.
+        unsafe { libc::munmap(self.whole.start as _, self.whole.len()) };
+    }
+}
+
+/// Changes what may be done with whole pages, and tells whether that worked.
+///
+/// # Safety
+/// The pages belong to a [`Mapping`], and no Rust reference relies on a right that is taken away.
+pub unsafe fn protect(range: Range<usize>, protection: c_int) -> bool {
+    // SAFETY: The caller vouches for the range.
+    unsafe { libc::mprotect(range.start as _, range.len(), protection) == 0 }
+}
+
+/// A stack with a guard below it.
+pub struct Stack {
+    mapping: Mapping,
+    top: usize,
+}
+
+impl Stack {
+    /// Generated code probes each page of a large frame, so it cannot step over this.
+    const GUARD_BYTES: usize = 16 << 10;
+
+    pub fn new(bytes: usize) -> Option<Self> {
+        const MADV_GUARD_INSTALL: c_int = 102;
+        const COLOURS: usize = 64;
+        const COLOUR_BYTES: usize = 64;
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+
+        let bytes = bytes.checked_add(COLOURS * COLOUR_BYTES)?;
+        let mapping = Mapping::reserve(bytes, Self::GUARD_BYTES, page_bytes(), READ_WRITE)?;
+        mapping.prefer_huge_pages(false);
+        let guard = mapping.whole.start..mapping.usable.start;
+        // A process may have only some 65,000 mappings. Since Linux 6.13 a guard need not be one.
+        // SAFETY: Nobody has seen these pages yet.
+        let guarded = unsafe {
+            libc::madvise(guard.start as _, guard.len(), MADV_GUARD_INSTALL) == 0
+                || protect(guard, libc::PROT_NONE)
+        };
+        // Fibers take turns, and would evict each other if all their tops fell in one cache set.
+        let top = mapping.usable.end - MADE.fetch_add(5, Relaxed) % COLOURS * COLOUR_BYTES;
+        guarded.then_some(Self { mapping, top })
+    }
+
+    pub fn top(&self) -> usize {
+        self.top
+    }
+
+    /// The addresses that frames may have.
+    pub fn range(&self) -> Range<usize> {
+        self.mapping.usable.start..self.top
+    }
+
+    /// The guard below a stack with this [`range`](Self::range).
+    pub fn guard(range: &Range<usize>) -> Range<usize> {
+        range.start.saturating_sub(Self::GUARD_BYTES.next_multiple_of(page_bytes()))..range.start
+    }
+}

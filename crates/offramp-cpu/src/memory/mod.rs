@@ -1,0 +1,105 @@
+//! The memory that programs allocate, from the host or from kernels.
+
+mod arena;
+mod fence;
+mod mapping;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use offramp_backend::{ALLOCATION_ALIGNMENT, Address, Error, MemoryKind, MemoryUse, Result};
+
+use crate::lock;
+use arena::Arena;
+pub use fence::Fence;
+pub use mapping::{Mapping, Stack, protect};
+
+/// What the host allocates.
+pub struct Memory {
+    total: u64,
+    books: Mutex<Books>,
+}
+
+struct Books {
+    used: u64,
+    device: Arena,
+    host: Arena,
+}
+
+impl Memory {
+    pub fn new(total: u64, fence: Arc<Fence>) -> Self {
+        let device = Arena::new(ALLOCATION_ALIGNMENT, fence);
+        let host = Arena::new(ALLOCATION_ALIGNMENT, Fence::new(None));
+        Self { total, books: Mutex::new(Books { used: 0, device, host }) }
+    }
+
+    pub fn usage(&self) -> MemoryUse {
+        MemoryUse { free: self.total - lock(&self.books).used, total: self.total }
+    }
+
+    /// Pages are committed only when touched, so the system would grant far more than it has, and
+    /// kill the process later. Hence the limit.
+    pub fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Address> {
+        let mut books = lock(&self.books);
+        if bytes as u64 > self.total - books.used {
+            return Err(Error::OutOfMemory);
+        }
+        let address = books.arena(kind).allocate(bytes).ok_or(Error::OutOfMemory)?;
+        books.used += bytes as u64;
+        Ok(address as Address)
+    }
+
+    /// Whether an allocation of this size may hold old data. If not it is zero, and uncommitted.
+    pub fn may_be_reused(bytes: usize) -> bool {
+        bytes <= arena::LARGEST_SLOT
+    }
+
+    pub fn free(&self, kind: MemoryKind, address: Address, bytes: usize) {
+        let mut books = lock(&self.books);
+        books.arena(kind).free(address as usize, bytes);
+        books.used -= bytes as u64;
+    }
+}
+
+impl Books {
+    fn arena(&mut self, kind: MemoryKind) -> &mut Arena {
+        match kind {
+            MemoryKind::Device => &mut self.device,
+            MemoryKind::Pinned | MemoryKind::Managed => &mut self.host,
+        }
+    }
+}
+
+/// What kernels allocate with `malloc`.
+pub struct Heap {
+    arena: Arena,
+    sizes: HashMap<usize, usize>,
+    used: usize,
+}
+
+impl Heap {
+    const LIMIT_BYTES: usize = 512 << 20;
+    const ALIGNMENT: usize = 16;
+
+    pub fn new(fence: Arc<Fence>) -> Self {
+        Self { arena: Arena::new(Self::ALIGNMENT, fence), sizes: HashMap::new(), used: 0 }
+    }
+
+    pub fn allocate(&mut self, bytes: usize) -> Option<usize> {
+        let bytes = bytes.max(Self::ALIGNMENT);
+        let used = self.used.checked_add(bytes).filter(|&used| used <= Self::LIMIT_BYTES)?;
+        let address = self.arena.allocate(bytes)?;
+        self.sizes.insert(address, bytes);
+        self.used = used;
+        Some(address)
+    }
+
+    /// Tells whether `address` was allocated.
+    #[must_use]
+    pub fn free(&mut self, address: usize) -> bool {
+        let Some(bytes) = self.sizes.remove(&address) else { return false };
+        self.arena.free(address, bytes);
+        self.used -= bytes;
+        true
+    }
+}

@@ -1,0 +1,136 @@
+//! A kernel's machine code, from the disk cache or from the compiler.
+
+use std::mem::transmute;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use offramp_abi::compile::{CompileError, Compiled, Compiler, Form, Request};
+use offramp_abi::kernel::{PHASES, PhasesFn, RESUME, ResumeFn, THREAD, ThreadFn};
+use offramp_backend::Address;
+use offramp_cache::{Cache, Key};
+
+use super::CpuModule;
+use crate::job::Estimate;
+use crate::loader::{Image, LoadError};
+use crate::{Settings, arch, host};
+
+/// A kernel that is ready to run with one shape of block.
+pub struct Code {
+    _image: Image,
+    pub entry: Entry,
+    pub name: String,
+    pub block: [u32; 3],
+    pub threads: usize,
+    pub static_shared_bytes: u32,
+    pub frame_bytes: usize,
+    pub local_bytes: usize,
+    pub variables: Arc<[Address]>,
+    /// How long a block took last time.
+    pub estimate: Estimate,
+    /// Whether a block has ever spun, and so may have waited for another.
+    pub spins: AtomicBool,
+}
+
+/// The way into the code, by its form and by whether it suspends.
+#[derive(Clone, Copy)]
+pub enum Entry {
+    Phases(PhasesFn),
+    Groups(PhasesFn, ResumeFn),
+    Threads(ThreadFn),
+    Fibers(ThreadFn),
+}
+
+impl Code {
+    pub fn suspends(&self) -> bool {
+        matches!(self.entry, Entry::Groups(..) | Entry::Fibers(_))
+    }
+
+    fn load(
+        compiled: &Compiled,
+        module: &CpuModule,
+        kernel: usize,
+        block: [u32; 3],
+    ) -> Result<Self, LoadError> {
+        let image = Image::load(&compiled.object)?;
+        // SAFETY: The ABI gives each symbol its type, and the image lives as long as the entry.
+        let entry = unsafe {
+            let phases = || image.function(PHASES).map(|it| transmute::<usize, PhasesFn>(it));
+            let resume = || image.function(RESUME).map(|it| transmute::<usize, ResumeFn>(it));
+            let thread = || image.function(THREAD).map(|it| transmute::<usize, ThreadFn>(it));
+            match (compiled.form, compiled.suspends) {
+                (Form::WarpWide, false) => Entry::Phases(phases()?),
+                (Form::WarpWide, true) => Entry::Groups(phases()?, resume()?),
+                (Form::OneLane, false) => Entry::Threads(thread()?),
+                (Form::OneLane, true) => Entry::Fibers(thread()?),
+            }
+        };
+        let kernel = &module.program.kernels()[kernel];
+        Ok(Self {
+            _image: image,
+            entry,
+            name: kernel.name.clone(),
+            block,
+            threads: block.iter().product::<u32>() as usize,
+            static_shared_bytes: kernel.shared_bytes,
+            frame_bytes: compiled.frame_bytes as usize,
+            local_bytes: compiled.local_bytes as usize,
+            variables: module.variables.addresses.clone(),
+            estimate: Estimate::default(),
+            spins: AtomicBool::new(false),
+        })
+    }
+}
+
+/// Where a device's code comes from.
+pub struct CodeSource {
+    compiler: Arc<dyn Compiler>,
+    cache: Cache,
+    cpu: String,
+    form: Form,
+}
+
+impl CodeSource {
+    pub fn new(settings: &Settings, compiler: Arc<dyn Compiler>, cache: Cache) -> Self {
+        Self { compiler, cache, cpu: settings.cpu.clone(), form: settings.form }
+    }
+
+    pub(super) fn code(
+        &self,
+        module: &CpuModule,
+        kernel: usize,
+        block: [u32; 3],
+    ) -> Result<Code, CompileError> {
+        let key = module.key.get_or_init(|| self.module_key(module));
+        let key = key.with(kernel.to_le_bytes()).with(block.map(u32::to_le_bytes).as_flattened());
+        let cached = self.cache.get(&key).and_then(|bytes| postcard::from_bytes(&bytes).ok());
+        if let Some(Ok(code)) = cached.map(|cached| Code::load(&cached, module, kernel, block)) {
+            return Ok(code);
+        }
+        let compiled = self.compiler.compile(&Request {
+            units: module.units.clone(),
+            kernel: kernel as u32,
+            block,
+            cpu: self.cpu.clone(),
+            form: self.form,
+        })?;
+        let code = Code::load(&compiled, module, kernel, block).map_err(|error| {
+            let name = &module.program.kernels()[kernel].name;
+            CompileError(format!("the machine code of kernel `{name}` cannot be loaded: {error}"))
+        })?;
+        if let Ok(bytes) = postcard::to_stdvec(&compiled) {
+            self.cache.put(&key, &bytes);
+        }
+        Ok(code)
+    }
+
+    fn module_key(&self, module: &CpuModule) -> Key {
+        let mut key = Key::of("kernel")
+            .with(self.compiler.identity())
+            .with([self.form as u8])
+            .with(&self.cpu);
+        if self.cpu == host::NATIVE {
+            key = key.with(arch::cpu_fingerprint());
+        }
+        module.units.iter().fold(key, |key, unit| key.with(&*unit.text))
+    }
+}

@@ -1,0 +1,73 @@
+//! Loaded programs.
+
+mod code;
+mod variables;
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use offramp_abi::compile::{CompileError, Unit};
+use offramp_backend::{Address, Module, Result};
+use offramp_cache::Key;
+use offramp_ptx::Program;
+
+use crate::device::Device;
+use crate::lock;
+use crate::memory::Memory;
+pub use code::{Code, CodeSource, Entry};
+use variables::Variables;
+
+pub struct CpuModule {
+    source: Arc<CodeSource>,
+    units: Vec<Unit>,
+    program: Arc<Program>,
+    variables: Variables,
+    /// Stands for the text and the source in cache keys. Hashing waits for the first launch.
+    key: OnceLock<Key>,
+    kernels: Vec<Mutex<Vec<Variant>>>,
+}
+
+/// A kernel for one shape of block. A failure is kept too, lest every launch compile again.
+type Variant = ([u32; 3], Arc<OnceLock<std::result::Result<Arc<Code>, CompileError>>>);
+
+impl CpuModule {
+    pub fn load(
+        device: &Device,
+        memory: &Arc<Memory>,
+        source: &Arc<CodeSource>,
+        units: &[Unit],
+        program: &Arc<Program>,
+    ) -> Result<Self> {
+        Ok(Self {
+            source: source.clone(),
+            units: units.to_vec(),
+            program: program.clone(),
+            variables: Variables::place(device, memory, program.variables())?,
+            key: OnceLock::new(),
+            kernels: program.kernels().iter().map(|_| Mutex::default()).collect(),
+        })
+    }
+
+    /// The code of a kernel. While it is being compiled, only those who need the same code wait.
+    pub fn code(&self, kernel: usize, block: [u32; 3]) -> Result<Arc<Code>> {
+        let cell = {
+            let mut variants = lock(&self.kernels[kernel]);
+            let known = variants.iter().position(|(shape, _)| *shape == block);
+            let position = known.unwrap_or_else(|| {
+                variants.push((block, Arc::default()));
+                variants.len() - 1
+            });
+            let cell = &variants[position].1;
+            if let Some(Ok(code)) = cell.get() {
+                return Ok(code.clone());
+            }
+            cell.clone()
+        };
+        Ok(cell.get_or_init(|| self.source.code(self, kernel, block).map(Arc::new)).clone()?)
+    }
+}
+
+impl Module for CpuModule {
+    fn variable_address(&self, variable: usize) -> Result<Address> {
+        Ok(self.variables.addresses[variable])
+    }
+}

@@ -1,0 +1,69 @@
+//! The memory of a module's global and constant variables.
+
+use std::sync::Arc;
+
+use offramp_backend::{ALLOCATION_ALIGNMENT, Address, Error, MemoryKind, Result};
+use offramp_ptx::Variable;
+
+use crate::device::Device;
+use crate::memory::Memory;
+use crate::process::Process;
+
+pub struct Variables {
+    pub addresses: Arc<[Address]>,
+    allocations: Vec<(MemoryKind, Address, usize)>,
+    memory: Arc<Memory>,
+    process: Process,
+}
+
+impl Variables {
+    /// Allocates the variables, and gives them their first values.
+    pub fn place(device: &Device, memory: &Arc<Memory>, variables: &[Variable]) -> Result<Self> {
+        let mut placed = Self {
+            addresses: Arc::default(),
+            allocations: Vec::new(),
+            memory: memory.clone(),
+            process: device.process,
+        };
+        let _pass = device.fence.pass();
+        let addresses = variables.iter().map(|variable| placed.allocate(variable));
+        placed.addresses = addresses.collect::<Result<_>>()?;
+        for (variable, &address) in variables.iter().zip(&*placed.addresses) {
+            // SAFETY: The allocation is this large, and nobody else knows of it yet.
+            let bytes = unsafe {
+                std::slice::from_raw_parts_mut(address as *mut u8, variable.size as usize)
+            };
+            bytes[..variable.bytes.len()].copy_from_slice(&variable.bytes);
+            for relocation in &variable.relocations {
+                let value = relocation.bytes(placed.addresses[relocation.variable as usize]);
+                bytes[relocation.offset as usize..][..value.len()].copy_from_slice(&value);
+            }
+        }
+        Ok(placed)
+    }
+
+    /// Allocates zeros for a variable.
+    fn allocate(&mut self, variable: &Variable) -> Result<Address> {
+        let kind = if variable.managed { MemoryKind::Managed } else { MemoryKind::Device };
+        let padding = (variable.align as usize).saturating_sub(ALLOCATION_ALIGNMENT);
+        let bytes =
+            (variable.size as usize).max(1).checked_add(padding).ok_or(Error::OutOfMemory)?;
+        let address = self.memory.allocate(kind, bytes)?;
+        self.allocations.push((kind, address, bytes));
+        if Memory::may_be_reused(bytes) {
+            // SAFETY: These bytes were just allocated, and the caller holds a pass.
+            unsafe { (address as *mut u8).write_bytes(0, bytes) };
+        }
+        Ok(address.next_multiple_of(variable.align.into()))
+    }
+}
+
+impl Drop for Variables {
+    fn drop(&mut self) {
+        if self.process.check().is_ok() {
+            for &(kind, address, bytes) in &self.allocations {
+                self.memory.free(kind, address, bytes);
+            }
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! The workers, the jobs on offer to them, and when they are woken.
+//!
+//! A wake-up costs more than a small kernel, so there are two ways to call for a worker:
+//!
+//! - [`Pool::notify`] gets one now. That is free if one is spinning, as one does after real work.
+//! - [`Pool::remind`] only makes sure that one will look within a [`NAP`]. That is free if one is
+//!   napping, as one does while jobs keep coming. Brief jobs get no more, because most often the
+//!   host is about to wait for them and can run them itself. If the guess was wrong, or the host
+//!   does not come, a nap is all that is lost.
+//!
+//! No job is missed, because a poster posts and *then* reads who is watching and which seats are
+//! free, while a thread stops watching or frees its seat and *then* reads the board, all in one
+//! sequentially consistent order.
+
+mod seats;
+
+use std::cell::RefCell;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+use offramp_backend::{Error, Result};
+
+use crate::device::Device;
+use crate::execute::{Executor, Place};
+use crate::host;
+use crate::job::Job;
+use crate::process::{self, futex_wait, futex_wake};
+use crate::queue::Line;
+use seats::Seats;
+
+/// How long a thread spins before it sleeps: a few times what a wake-up costs.
+const SPIN: Duration = Duration::from_micros(50);
+const NAP: Duration = Duration::from_micros(250);
+
+pub struct Pool {
+    workers: usize,
+    cores: usize,
+    started: OnceLock<Result<()>>,
+    closed: AtomicBool,
+    seats: Seats,
+    /// The jobs that have started and are not complete, at most one for each queue.
+    board: RwLock<Vec<Arc<Job>>>,
+    /// How many there are, for a look without the lock.
+    jobs: AtomicUsize,
+    /// Whether one was posted since a worker last settled down to nap.
+    lively: AtomicBool,
+    idle: Idle,
+}
+
+/// Spinners read this over and over, so it shares its cache line with nothing.
+#[derive(Default)]
+#[repr(align(128))]
+struct Idle {
+    /// Changes whenever workers should look at the board. They sleep on it.
+    bell: AtomicU32,
+    spinning: AtomicUsize,
+    /// Workers that spin or nap, and so will look without being told.
+    watching: AtomicUsize,
+    /// Whether the bell was rung to get a watcher, who has not come yet.
+    summoned: AtomicBool,
+}
+
+impl Pool {
+    pub fn new(workers: usize) -> Self {
+        Self {
+            workers,
+            cores: host::cores().get(),
+            started: OnceLock::new(),
+            closed: AtomicBool::new(false),
+            seats: Seats::new(workers),
+            board: RwLock::default(),
+            jobs: AtomicUsize::new(0),
+            lively: AtomicBool::new(false),
+            idle: Idle::default(),
+        }
+    }
+
+    pub fn workers(&self) -> usize {
+        self.workers
+    }
+
+    /// Tells the workers to end.
+    pub fn close(&self) {
+        self.closed.store(true, SeqCst);
+        self.idle.bell.fetch_add(1, SeqCst);
+        futex_wake(&self.idle.bell, i32::MAX as u32);
+    }
+
+    /// Offers a job. The caller sees to it that somebody looks.
+    pub fn post(&self, job: Arc<Job>) {
+        let mut board = self.board.write().unwrap_or_else(PoisonError::into_inner);
+        board.push(job);
+        self.lively.store(true, Relaxed);
+        self.jobs.store(board.len(), SeqCst);
+    }
+
+    /// Takes down a job that is complete.
+    pub fn remove(&self, job: &Arc<Job>) {
+        let mut board = self.board.write().unwrap_or_else(PoisonError::into_inner);
+        board.retain(|other| !Arc::ptr_eq(job, other));
+        self.jobs.store(board.len(), Relaxed);
+    }
+
+    /// Chooses among the `wanted` jobs that have unclaimed items, by turns as `round` grows, and
+    /// calls a worker if that leaves any job untouched.
+    fn pick(&self, round: usize, wanted: impl Fn(&Arc<Job>) -> bool) -> Option<Arc<Job>> {
+        if self.jobs.load(SeqCst) == 0 {
+            return None;
+        }
+        let board = self.board.read().unwrap_or_else(PoisonError::into_inner);
+        let (earlier, later) =
+            board.split_at(if board.len() > 1 { round % board.len() } else { 0 });
+        let (mut picked, mut left) = (None, false);
+        for job in later.iter().chain(earlier).filter(|job| job.unclaimed() > 0) {
+            if picked.is_none() && wanted(job) {
+                picked = Some(job.clone());
+            } else {
+                left = true;
+            }
+            if left && picked.is_some() {
+                break;
+            }
+        }
+        drop(board);
+        if left {
+            self.notify(1);
+        }
+        picked
+    }
+
+    fn has_unclaimed(&self) -> bool {
+        let board = || self.board.read().unwrap_or_else(PoisonError::into_inner);
+        self.jobs.load(SeqCst) > 0 && board().iter().any(|job| job.unclaimed() > 0)
+    }
+
+    /// Calls a worker if any job has unclaimed items.
+    pub fn hurry(&self) {
+        self.pick(0, |_| false);
+    }
+
+    /// Gets `count` more workers to look at the board, as far as there are seats for them.
+    pub fn notify(&self, count: usize) {
+        self.idle.bell.fetch_add(1, SeqCst);
+        let sleepers = count.min(self.seats.free()).saturating_sub(self.idle.spinning.load(SeqCst));
+        if sleepers > 0 {
+            futex_wake(&self.idle.bell, sleepers as u32);
+        }
+    }
+
+    /// Makes sure that a worker will look at the board before long.
+    pub fn remind(&self) {
+        let Idle { bell, watching, summoned, .. } = &self.idle;
+        if watching.load(SeqCst) == 0
+            && !summoned.load(SeqCst)
+            && self.seats.free() > 0
+            && !summoned.swap(true, SeqCst)
+        {
+            bell.fetch_add(1, SeqCst);
+            futex_wake(bell, 1);
+        }
+    }
+
+    /// Spins until `done`, or gives up.
+    fn spin(&self, done: impl Fn() -> bool) -> bool {
+        let start = Instant::now();
+        while start.elapsed() < SPIN {
+            for _ in 0..16 {
+                if done() {
+                    return true;
+                }
+                std::hint::spin_loop();
+            }
+        }
+        false
+    }
+
+    /// Lets a worker wait for the bell to differ from `seen`, or for less long.
+    fn rest(&self, seen: u32, expecting: bool) {
+        let Idle { bell, spinning, watching, .. } = &self.idle;
+        // One core is left to the host, unless it is sitting with us.
+        let room = self.cores.saturating_sub((self.workers - self.seats.free()).max(1));
+        let enlist = |count: usize| (count < room).then_some(count + 1);
+        if expecting && spinning.fetch_update(SeqCst, SeqCst, enlist).is_ok() {
+            watching.fetch_add(1, SeqCst);
+            self.spin(|| bell.load(Relaxed) != seen);
+            watching.fetch_sub(1, SeqCst);
+            spinning.fetch_sub(1, SeqCst);
+        } else if watching.load(SeqCst) == 0 && self.lively.swap(false, Relaxed) {
+            watching.fetch_add(1, SeqCst);
+            futex_wait(bell, seen, Some(NAP));
+            watching.fetch_sub(1, SeqCst);
+        } else {
+            futex_wait(bell, seen, None);
+        }
+    }
+}
+
+/// Starts the workers, unless that has been done. Fewer than were asked for will do.
+pub fn start(device: &Arc<Device>) -> Result<()> {
+    let spawn = |number| {
+        let device = device.clone();
+        process::spawn(format!("offramp-{number}"), move || work(&device))
+    };
+    let started = device.pool.started.get_or_init(|| {
+        spawn(0).map_err(|error| Error::System(format!("no worker could start: {error}")))?;
+        let _ = (1..device.pool.workers).try_for_each(spawn);
+        Ok(())
+    });
+    started.clone()
+}
+
+/// A worker's life.
+fn work(device: &Arc<Device>) {
+    let pool = &device.pool;
+    let mut executor = Executor::default();
+    let (mut round, mut last_seen) = (0, 0);
+    loop {
+        let seen = pool.idle.bell.load(SeqCst);
+        if pool.closed.load(SeqCst) {
+            return;
+        }
+        let summoned = pool.idle.summoned.swap(false, SeqCst);
+        // After real work, or a call to some, more is likely to follow.
+        let mut expecting = seen != last_seen && !summoned;
+        last_seen = seen;
+        // A seat that is taken for nothing would keep the host from helping.
+        if pool.has_unclaimed()
+            && let Some(seat) = pool.seats.take()
+        {
+            let place = Place { device, seat: seat.number };
+            loop {
+                round += 1;
+                executor.revisit_parked(place);
+                match pool.pick(round, |job| !executor.has_parked(job)) {
+                    Some(job) => {
+                        expecting |= !job.is_brief();
+                        executor.take_turn(place, &job);
+                    }
+                    None if executor.is_idle() => break,
+                    None => {}
+                }
+            }
+            executor.trim();
+            drop(seat);
+            if pool.has_unclaimed() {
+                continue;
+            }
+        }
+        pool.rest(seen, expecting);
+    }
+}
+
+/// Lets a host thread that is about to wait for `ticket` do that work itself, for as long as there
+/// is some that it can do.
+///
+/// It takes only work that it would have to wait for anyway, and no kernel that suspends, whose
+/// parked blocks would tie it down.
+pub fn assist(device: &Arc<Device>, line: &Arc<Line>, ticket: u64) {
+    thread_local! {
+        static EXECUTOR: RefCell<Executor> = RefCell::default();
+    }
+    let pool = &device.pool;
+    let wanted =
+        |job: &Arc<Job>| Arc::ptr_eq(&job.line, line) && job.ticket <= ticket && !job.suspends();
+    // The executor is gone if this thread is running its destructors.
+    let _ = EXECUTOR.try_with(|executor| {
+        let Ok(mut executor) = executor.try_borrow_mut() else { return };
+        if !executor.prepare() {
+            return;
+        }
+        let mut seat = None;
+        while !line.is_past(ticket) {
+            let completed = line.completed();
+            seat = seat.or_else(|| pool.seats.take());
+            let Some(number) = seat.as_ref().map(|seat| seat.number) else { break };
+            if let Some(job) = pool.pick(0, wanted) {
+                executor.take_turn(Place { device, seat: number }, &job);
+                continue;
+            }
+            // The seat saves waking a worker between the jobs of this queue. But it must not be
+            // kept from one who has work to do.
+            if pool.has_unclaimed() {
+                seat = None;
+                pool.hurry();
+            }
+            let computing = || pool.workers - pool.seats.free() - usize::from(seat.is_some());
+            let progressed = || line.completed() != completed;
+            if pool.cores == 1 || !pool.spin(|| progressed() || computing() >= pool.cores) {
+                break;
+            }
+            if !progressed() {
+                break;
+            }
+        }
+    });
+    pool.hurry();
+}

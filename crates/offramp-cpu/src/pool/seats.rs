@@ -1,0 +1,47 @@
+//! The right to do the device's work.
+//!
+//! There are as many seats as workers. A host thread that lends a hand takes a seat that a worker
+//! then cannot, so no more threads compute than the user allowed. A seat's number is the
+//! multiprocessor that kernels see.
+
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+const WORD: usize = u64::BITS as usize;
+
+pub struct Seats {
+    /// A set bit is a free seat.
+    words: Box<[AtomicU64]>,
+}
+
+pub struct Seat<'a> {
+    seats: &'a Seats,
+    pub number: usize,
+}
+
+impl Seats {
+    pub fn new(count: usize) -> Self {
+        let word = |first: usize| AtomicU64::new(u64::MAX >> (WORD - WORD.min(count - first)));
+        Self { words: (0..count).step_by(WORD).map(word).collect() }
+    }
+
+    pub fn free(&self) -> usize {
+        self.words.iter().map(|word| word.load(SeqCst).count_ones() as usize).sum()
+    }
+
+    pub fn take(&self) -> Option<Seat<'_>> {
+        self.words.iter().enumerate().find_map(|(index, word)| {
+            let before =
+                word.fetch_update(SeqCst, SeqCst, |free| Some(free & free.checked_sub(1)?));
+            Some(Seat {
+                seats: self,
+                number: index * WORD + before.ok()?.trailing_zeros() as usize,
+            })
+        })
+    }
+}
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        self.seats.words[self.number / WORD].fetch_or(1 << (self.number % WORD), SeqCst);
+    }
+}

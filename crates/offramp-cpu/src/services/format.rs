@@ -1,0 +1,248 @@
+//! The formats of CUDA's `printf`: `%[flags][width][.precision][size]type`.
+//!
+//! The format and the arguments are untrusted. The C library sees one conversion at a time, which
+//! we have put together ourselves, and never a pointer of the kernel's.
+
+use std::ffi::{CString, c_int};
+
+use offramp_backend::FaultKind;
+
+use crate::trap::Stop;
+
+/// The largest width, and the largest precision of a number.
+const MAX_FIELD: u32 = 1 << 20;
+
+/// The memory that a kernel's pointers lead to.
+pub trait Reader {
+    fn bytes(&self, address: u64, count: usize) -> Result<Vec<u8>, Stop>;
+    /// The bytes before the first zero, or the first `most` of them.
+    fn string(&self, address: u64, most: usize) -> Result<Vec<u8>, Stop>;
+}
+
+/// Gives the text, and how many arguments it took. They lie at `arguments`, naturally aligned.
+pub fn format(
+    mut template: &[u8],
+    arguments: u64,
+    memory: &impl Reader,
+) -> Result<(Vec<u8>, i32), Stop> {
+    let mut arguments = Arguments { memory, start: arguments, offset: 0, count: 0 };
+    let mut text = Vec::new();
+    loop {
+        text.extend(take_while(&mut template, |byte| byte != b'%'));
+        if template.split_off_first().is_none() {
+            return Ok((text, arguments.count));
+        }
+        let mut rest = template;
+        match Conversion::parse(&mut rest) {
+            Some(conversion) => {
+                conversion.write(&mut arguments, &mut text)?;
+                template = rest;
+            }
+            // What is no conversion is printed as it stands.
+            None => text.push(b'%'),
+        }
+    }
+}
+
+struct Arguments<'a, R> {
+    memory: &'a R,
+    start: u64,
+    offset: usize,
+    count: i32,
+}
+
+impl<R: Reader> Arguments<'_, R> {
+    fn next(&mut self, size: usize) -> Result<u64, Stop> {
+        let offset = self.offset.next_multiple_of(size);
+        let bytes = self.memory.bytes(self.start.wrapping_add(offset as u64), size)?;
+        (self.offset, self.count) = (offset + size, self.count + 1);
+        Ok(bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
+    }
+
+    fn field(&mut self, field: Field) -> Result<i32, Stop> {
+        match field {
+            Field::Given(value) => Ok(value),
+            Field::Argument => self.next(4).map(|value| value as i32),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Field {
+    Given(i32),
+    Argument,
+}
+
+struct Conversion<'a> {
+    flags: &'a [u8],
+    width: Field,
+    /// Negative if there is none, as in C.
+    precision: Field,
+    size: &'a [u8],
+    kind: u8,
+}
+
+impl<'a> Conversion<'a> {
+    /// Reads what follows a percent sign.
+    fn parse(rest: &mut &'a [u8]) -> Option<Self> {
+        let flags = take_while(rest, |byte| b"#0- +".contains(&byte));
+        let width = Field::parse(rest);
+        let precision = if skip(rest, b'.') { Field::parse(rest) } else { Field::Given(-1) };
+        let size = take_while(rest, |byte| b"hlLjzt".contains(&byte));
+        let kind = *rest.split_off_first().filter(|kind| b"%cdiouxXpeEfFgGaAsn".contains(kind))?;
+        Some(Self { flags, width, precision, size, kind })
+    }
+
+    fn write(
+        &self,
+        arguments: &mut Arguments<impl Reader>,
+        text: &mut Vec<u8>,
+    ) -> Result<(), Stop> {
+        let refuse =
+            |what: &str| Err(Stop::Fault(FaultKind::Trap, format!("called printf with {what}")));
+        let (width, precision) = (arguments.field(self.width)?, arguments.field(self.precision)?);
+        if width.unsigned_abs() > MAX_FIELD || (precision > MAX_FIELD as i32 && self.kind != b's') {
+            return refuse(&format!("a width or precision above {MAX_FIELD}"));
+        }
+        // Prints `$value` by this conversion, with C's `$size` for its type.
+        macro_rules! print {
+            ($size:expr, $precision:expr, $value:expr) => {{
+                let parts: [&[u8]; 5] = [b"%", self.flags, b"*.*", $size, &[self.kind]];
+                let (format, value) = (CString::new(parts.concat()).unwrap_or_default(), $value);
+                // SAFETY: The format takes two `int`s and then a value of this type, and `append`
+                // passes a buffer with its true size.
+                append(text, |buffer, room| unsafe {
+                    libc::snprintf(buffer.cast(), room, format.as_ptr(), width, $precision, value)
+                })
+            }};
+        }
+        match self.kind {
+            b'%' => text.push(b'%'),
+            b'n' => return refuse("`%n`, which is not allowed"),
+            b'c' => print!(b"", -1, arguments.next(4)? as c_int),
+            b'p' => print!(b"", -1, arguments.next(8)? as *const u8),
+            b's' => {
+                let most = usize::try_from(precision).unwrap_or(usize::MAX);
+                let string = match arguments.next(8)? {
+                    0 => b"(null)".to_vec(),
+                    address => arguments.memory.string(address, most)?,
+                };
+                // Another thread may have changed the string meanwhile, so it may hold a zero.
+                let string = [&string[..], b"\0"].concat();
+                print!(b"", precision, string.as_ptr());
+            }
+            b'd' | b'i' | b'o' | b'u' | b'x' | b'X' => match self.size {
+                b"" | b"h" | b"hh" => print!(self.size, precision, arguments.next(4)? as c_int),
+                _ => print!(b"ll", precision, arguments.next(8)?),
+            },
+            _ => print!(b"", precision, f64::from_bits(arguments.next(8)?)),
+        }
+        Ok(())
+    }
+}
+
+impl Field {
+    fn parse(rest: &mut &[u8]) -> Self {
+        if skip(rest, b'*') {
+            return Self::Argument;
+        }
+        let digits = take_while(rest, |byte| byte.is_ascii_digit()).iter();
+        Self::Given(digits.fold(0, |value: i32, digit| {
+            value.saturating_mul(10).saturating_add((digit - b'0').into())
+        }))
+    }
+}
+
+fn skip(rest: &mut &[u8], byte: u8) -> bool {
+    rest.strip_prefix(&[byte]).map(|after| *rest = after).is_some()
+}
+
+fn take_while<'a>(rest: &mut &'a [u8], wanted: impl Fn(u8) -> bool) -> &'a [u8] {
+    let taken;
+    (taken, *rest) = rest.split_at(rest.iter().take_while(|&&byte| wanted(byte)).count());
+    taken
+}
+
+/// Appends what `print` writes. It behaves as `snprintf` does, given a buffer and its size.
+fn append(text: &mut Vec<u8>, print: impl Fn(*mut u8, usize) -> c_int) {
+    let (start, mut room) = (text.len(), 64);
+    loop {
+        text.resize(start + room, 0);
+        let length = usize::try_from(print(text[start..].as_mut_ptr(), room)).unwrap_or(0);
+        if length < room {
+            return text.truncate(start + length);
+        }
+        room = length + 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Memory whose addresses are positions in the vector.
+    impl Reader for Vec<u8> {
+        fn bytes(&self, address: u64, count: usize) -> Result<Vec<u8>, Stop> {
+            self.get(address as usize..address as usize + count)
+                .map(Vec::from)
+                .ok_or(Stop::Cancelled)
+        }
+
+        fn string(&self, address: u64, most: usize) -> Result<Vec<u8>, Stop> {
+            Ok(self[address as usize..]
+                .iter()
+                .copied()
+                .take_while(|&it| it != 0)
+                .take(most)
+                .collect())
+        }
+    }
+
+    /// The string `hello` lies at address 1.
+    fn print(template: &str, arguments: &[&[u8]]) -> Result<(String, i32), Stop> {
+        let mut memory = b"\0hello\0\0".to_vec();
+        for argument in arguments {
+            memory.resize(memory.len().next_multiple_of(argument.len()), 0xee);
+            memory.extend(*argument);
+        }
+        let (text, count) = format(template.as_bytes(), 8, &memory)?;
+        Ok((String::from_utf8(text).unwrap(), count))
+    }
+
+    macro_rules! check {
+        ($template:expr $(, $argument:expr)* => $text:expr) => {
+            let arguments: &[&[u8]] = &[$(&$argument.to_le_bytes()),*];
+            assert_eq!(print($template, arguments), Ok(($text.into(), arguments.len() as i32)));
+        };
+    }
+
+    #[test]
+    fn conversions_follow_c() {
+        check!("%d %lld %u %zx", -7i32, i64::MIN, -7i32, 1u64 << 40
+            => "-7 -9223372036854775808 4294967289 10000000000");
+        check!("%hd %hhu %#o %c", 0x1ffffi32, 257i32, 8i32, 90i32 => "-1 1 010 Z");
+        check!("[%-4d][%+05d][%*d][%.3d]", 1i32, 2i32, -3i32, 4i32, 5i32 => "[1   ][+0002][4  ][005]");
+        check!("%f %.*e %g %a", 1.5f64, 1i32, 1234.5f64, 1e20f64, 1f64 => "1.500000 1.2e+03 1e+20 0x1p+0");
+        check!("%s [%6.2s] %s %p", 1u64, 1u64, 0u64, 255u64 => "hello [    he] (null) 0xff");
+        check!("%100d", 1i32 => format!("{:100}", 1));
+    }
+
+    #[test]
+    fn what_is_no_conversion_is_text() {
+        check!("100%% %y %1$d %5" => "100% %y %1$d %5");
+        check!("%" => "%");
+    }
+
+    #[test]
+    fn dangerous_formats_are_refused() {
+        for (template, reason) in
+            [("%n", "`%n`"), ("%99999999999d", "width"), ("%.2000000f", "precision")]
+        {
+            let outcome = print(template, &[&[0; 8]]);
+            assert!(
+                matches!(&outcome, Err(Stop::Fault(_, text)) if text.contains(reason)),
+                "{outcome:?}"
+            );
+        }
+    }
+}
