@@ -1,1 +1,56 @@
-//! Compiles kernels for the CPU. Internal to offramp: nothing here is stable.
+//! Compiles kernels for the CPU: from the IR of `offramp-ptx`, through LLVM, to an ELF object.
+//!
+//! Internal to offramp: nothing here is stable. This crate knows nothing of streams or workers, only
+//! the contract in [`offramp_abi::kernel`]. `docs/architecture.md` explains how the stages fit.
+
+mod analysis;
+mod geometry;
+mod llvm;
+mod lower;
+mod machine;
+mod pipeline;
+mod transform;
+
+use offramp_abi::compile::{CompileError, Compiled, Compiler, Request};
+
+pub use pipeline::Stage;
+
+/// The lowering recurses over the dominator tree, which is as deep as a kernel is long. Only the
+/// part of the stack that is used takes memory.
+const STACK_BYTES: usize = 1 << 30;
+
+/// Compiles in this process.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LlvmCompiler;
+
+impl LlvmCompiler {
+    /// Compiles a kernel, and shows `watch` the code after each stage.
+    pub fn compile_watched(
+        self,
+        request: &Request,
+        watch: &mut (dyn FnMut(Stage, &dyn Fn() -> String) + Send),
+    ) -> Result<Compiled, CompileError> {
+        let thread =
+            std::thread::Builder::new().name("offramp-compile".into()).stack_size(STACK_BYTES);
+        std::thread::scope(|scope| {
+            let running = thread.spawn_scoped(scope, || pipeline::compile(request, watch));
+            let running =
+                running.map_err(|error| format!("cannot start the compiler's thread: {error}"))?;
+            running
+                .join()
+                .map_err(|_| "the compiler failed, which is a fault in offramp".to_owned())?
+        })
+        .map_err(CompileError)
+    }
+}
+
+impl Compiler for LlvmCompiler {
+    fn identity(&self) -> String {
+        let [major, minor, patch] = llvm::version();
+        format!("offramp {} with LLVM {major}.{minor}.{patch}", env!("OFFRAMP_COMPILER_DIGEST"))
+    }
+
+    fn compile(&self, request: &Request) -> Result<Compiled, CompileError> {
+        self.compile_watched(request, &mut |_, _| {})
+    }
+}

@@ -1,0 +1,14 @@
+//! Facts about a function, in side tables. Nothing here changes the IR or knows LLVM.
+
+pub mod addresses;
+pub mod calls;
+pub mod convergence;
+pub mod definitions;
+pub mod dependence;
+pub mod fold;
+pub mod indexed;
+pub mod liveness;
+pub mod loops;
+pub mod polling;
+pub mod shape;
+pub mod structure;

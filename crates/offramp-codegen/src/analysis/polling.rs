@@ -1,0 +1,69 @@
+//! Finds the loops that may wait for another thread, and so have to let it run.
+
+use cranelift_entity::EntitySet;
+use offramp_ptx::ir::{Block, Func, Function, Inst, Module, Op, Order};
+
+use super::calls::inheriting;
+use super::convergence::Convergence;
+use super::definitions::Definitions;
+use super::dependence::dependents;
+use super::structure::Structure;
+
+/// Whether an instruction itself can notice what another thread does.
+fn polls(inst: &Inst, definitions: &Definitions) -> bool {
+    match inst.op {
+        Op::Load(access) => access.is_strong(),
+        Op::Atomic(..) => definitions.has_used_result(inst),
+        Op::Fence(_) | Op::Sleep => true,
+        _ => false,
+    }
+}
+
+/// The functions that poll, themselves or through a callee.
+pub fn polling_functions(module: &Module) -> EntitySet<Func> {
+    inheriting(module, |_, function| {
+        let definitions = Definitions::new(function);
+        function
+            .blocks
+            .values()
+            .flat_map(|block| &block.insts)
+            .any(|inst| polls(inst, &definitions))
+    })
+}
+
+/// The headers of the loops that poll, unless their trip count is settled without reading memory.
+pub fn spin_loops(
+    function: &Function,
+    structure: &Structure,
+    polling_functions: &EntitySet<Func>,
+) -> EntitySet<Block> {
+    let definitions = Definitions::new(function);
+    let inst_polls = |inst: &Inst| match inst.op {
+        Op::Call(callee) => polling_functions.contains(callee),
+        _ => polls(inst, &definitions),
+    };
+    let mut polling = EntitySet::new();
+    let mut with_exit = EntitySet::new();
+    for block in structure.blocks() {
+        let data = &function.blocks[block];
+        if data.insts.iter().any(inst_polls) {
+            polling.extend(structure.loops.around(block));
+        }
+        for edge in data.terminator.edges() {
+            with_exit.extend(structure.loops.left_between(block, edge.target));
+        }
+    }
+    if polling.is_empty() {
+        return polling;
+    }
+
+    // Weak loads count too: one thread may poll, and tell the others across a barrier.
+    let mut convergence = Convergence::new(function, structure, |_| false);
+    dependents(function, &mut convergence, |_, inst| match inst.op {
+        Op::Load(access) => access.order != Order::ReadOnly,
+        op => !op.is_pure(),
+    });
+    let mut spinning = EntitySet::new();
+    spinning.extend(polling.iter().filter(|&l| convergence.is_ragged(l) || !with_exit.contains(l)));
+    spinning
+}

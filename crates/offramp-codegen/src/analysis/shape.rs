@@ -1,0 +1,232 @@
+//! Shape analysis: how each value differs between the lanes that compute it together.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use offramp_abi::kernel::ALIGNMENT;
+use offramp_ptx::ir::{
+    Block, Collective, Function, Inst, Op, Space, Special, Terminator, Type, Value,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::convergence::Convergence;
+use super::definitions::resumes;
+use super::indexed::{Application, Indexed, LowBits};
+
+/// After this many changes a parameter's low bits are given up, which bounds the sweeps.
+const PATIENCE: u8 = 4;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Indexed(Indexed),
+    Varying,
+}
+
+impl Shape {
+    pub fn indexed(&self) -> Option<&Indexed> {
+        match self {
+            Self::Indexed(indexed) => Some(indexed),
+            Self::Varying => None,
+        }
+    }
+
+    pub fn is_uniform(&self) -> bool {
+        self.indexed().is_some_and(Indexed::is_uniform)
+    }
+
+    fn uniform() -> Self {
+        Self::Indexed(Indexed::flat(1))
+    }
+
+    fn meet(&self, other: &Self, ty: Type) -> Self {
+        self.indexed().zip(other.indexed()).and_then(|(a, b)| a.meet(b, ty)).into()
+    }
+}
+
+impl From<Option<Indexed>> for Shape {
+    fn from(indexed: Option<Indexed>) -> Self {
+        indexed.map_or(Self::Varying, Self::Indexed)
+    }
+}
+
+/// What may be assumed of a value that is carried across a suspension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carry {
+    /// The whole block agrees on it, however it was computed.
+    Uniform,
+    /// It keeps its shape: only lanes that agree on its scalars are resumed together.
+    Shaped,
+    /// Nothing.
+    Varying,
+}
+
+pub struct Shapes {
+    /// `None` until something flows in.
+    values: SecondaryMap<Value, Option<Shape>>,
+    undefined: Shape,
+}
+
+impl Shapes {
+    /// Also drives `convergence` to its end. The function's parameters are uniform. `carry` is asked
+    /// about a point and a position in its list of values.
+    pub fn new(
+        function: &Function,
+        convergence: &mut Convergence,
+        carry: &dyn Fn(u32, usize) -> Carry,
+    ) -> Self {
+        let undefined = Shape::Indexed(Indexed::constant(Type::I64, 0));
+        let mut solver = Solver {
+            function,
+            carry,
+            resumes: resumes(function),
+            shapes: Self { values: SecondaryMap::new(), undefined },
+            changes: SecondaryMap::new(),
+            changed: false,
+            undefined: EntitySet::new(),
+            patient: true,
+        };
+        for &param in &function.blocks[Function::ENTRY].params {
+            solver.flow(param, Shape::uniform());
+        }
+        loop {
+            solver.changed = false;
+            let settled =
+                !convergence.sweep(|block, merges| solver.visit(block, merges)) && !solver.changed;
+            if settled && !std::mem::take(&mut solver.patient) {
+                return solver.shapes;
+            }
+        }
+    }
+
+    pub fn of(&self, value: Value) -> &Shape {
+        self.values[value].as_ref().unwrap_or(&self.undefined)
+    }
+}
+
+struct Solver<'a> {
+    function: &'a Function,
+    carry: &'a dyn Fn(u32, usize) -> Carry,
+    resumes: FxHashMap<u32, &'a Inst>,
+    shapes: Shapes,
+    changes: SecondaryMap<Value, u8>,
+    changed: bool,
+    undefined: EntitySet<Value>,
+    /// Whether a value without a shape may yet get one. Afterwards it counts as undefined.
+    patient: bool,
+}
+
+impl Solver<'_> {
+    /// Returns whether the block's branch diverges.
+    fn visit(&mut self, block: Block, merges: bool) -> bool {
+        let data = &self.function.blocks[block];
+        if merges {
+            data.params.iter().for_each(|&param| self.flow(param, Shape::Varying));
+        }
+        for inst in &data.insts {
+            match inst.op {
+                Op::Undef => self.undefined.extend(inst.results.iter().copied()),
+                Op::Resume(point) => {
+                    for (index, &result) in inst.results.iter().enumerate() {
+                        if (self.carry)(point, index) == Carry::Varying {
+                            self.flow(result, Shape::Varying);
+                        }
+                    }
+                }
+                _ if inst.args.iter().any(|&arg| self.is_awaited(arg)) => {}
+                _ => {
+                    for &result in &inst.results {
+                        self.shapes.values[result] = Some(self.result(inst, result));
+                    }
+                }
+            }
+        }
+        for edge in data.terminator.edges() {
+            for (&arg, &param) in edge.args.iter().zip(&self.function.blocks[edge.target].params) {
+                if let Some(shape) = self.shapes.values[arg].clone() {
+                    self.flow(param, shape);
+                }
+            }
+        }
+        match &data.terminator {
+            Terminator::Branch(condition, _) => return !self.shapes.of(*condition).is_uniform(),
+            Terminator::Suspend(point, values) => self.suspend(*point, values),
+            _ => {}
+        }
+        false
+    }
+
+    /// The values that are carried come first on both sides. The last result is the wait's outcome.
+    fn suspend(&mut self, point: u32, values: &[Value]) {
+        let Some(resume) = self.resumes.get(&point).copied() else { return };
+        let Some((&outcome, carried)) = resume.results.split_last() else { return };
+        for (index, (&value, &result)) in values.iter().zip(carried).enumerate() {
+            let Some(shape) = self.shapes.values[value].clone() else { continue };
+            let known_better = (self.carry)(point, index) == Carry::Uniform && !shape.is_uniform();
+            self.flow(result, if known_better { Shape::uniform() } else { shape });
+        }
+        self.flow(outcome, Shape::uniform());
+    }
+
+    fn is_awaited(&self, value: Value) -> bool {
+        self.patient && self.shapes.values[value].is_none() && !self.undefined.contains(value)
+    }
+
+    fn flow(&mut self, into: Value, shape: Shape) {
+        let old = &self.shapes.values[into];
+        let mut new = shape.meet(old.as_ref().unwrap_or(&shape), self.function.values[into]);
+        if old.as_ref() != Some(&new) {
+            self.changes[into] += 1;
+            if let Shape::Indexed(indexed) = &mut new
+                && self.changes[into] > PATIENCE
+            {
+                indexed.low = LowBits::UNKNOWN;
+            }
+            self.shapes.values[into] = Some(new);
+            self.changed = true;
+        }
+    }
+
+    fn result(&self, inst: &Inst, result: Value) -> Shape {
+        let ty = self.function.values[result];
+        let arg = |index: usize| self.shapes.of(inst.args[index]);
+        let uniform_if = |uniform: bool| if uniform { Shape::uniform() } else { Shape::Varying };
+        let indexed = match inst.op {
+            Op::Const(bits) => Indexed::constant(ty, bits),
+            Op::Special(Special::Lane) => {
+                Indexed::like(ty, 1, LowBits::new(ty, 64, 0), |lane| lane as u64)
+            }
+            Op::SlotAddress(_) => Indexed::uniform(LowBits::new(ty, ALIGNMENT.ilog2(), 0)),
+            Op::Special(_) | Op::ActiveMask | Op::PeersPresent | Op::SpunEnough | Op::Barrier => {
+                Indexed::flat(1)
+            }
+            Op::Load(access) => {
+                let rows = arg(0).indexed().and_then(|address| {
+                    let mut address = address.clone();
+                    address.wraps.retain(|wrap| wrap.affects(address_type(access.space)));
+                    address.flat_rows(Type::I64)
+                });
+                return rows.map(Indexed::flat).into();
+            }
+            Op::Collective(Collective::Shuffle) => {
+                return uniform_if(arg(1).is_uniform() || arg(2).is_uniform());
+            }
+            Op::Collective(Collective::Match) => return Shape::Varying,
+            Op::Collective(_) => return uniform_if(arg(0).is_uniform()),
+            op if op.is_pure() => {
+                let known = |&arg| {
+                    Some((self.function.values[arg], self.shapes.of(arg).indexed()?.clone()))
+                };
+                let args: Option<SmallVec<[_; 3]>> = inst.args.iter().map(known).collect();
+                return args
+                    .and_then(|args| Application { op, args: &args, result, ty }.result())
+                    .into();
+            }
+            _ => return Shape::Varying,
+        };
+        Shape::Indexed(indexed)
+    }
+}
+
+/// The part of an address that counts.
+pub fn address_type(space: Space) -> Type {
+    if space == Space::Shared { Type::I32 } else { Type::I64 }
+}

@@ -1,0 +1,24 @@
+//! A thin layer over LLVM's C interface, and the only `unsafe` code in this crate.
+//!
+//! inkwell gives scalars and vectors different Rust types, which would make every lowering rule be
+//! written twice. Here there is one handle for values, and LLVM's verifier checks their types.
+//!
+//! Every `unsafe` block rests on *the handle rule*: a [`Val`], [`Ty`] or [`Label`] is used only with
+//! the [`Module`] that made it, while that lives. Handles are neither `Send` nor public, and a
+//! compilation has a thread to itself on which it makes one module and keeps no handle.
+
+mod builder;
+mod control;
+mod module;
+mod target;
+mod values;
+
+pub use builder::{Builder, Memory};
+pub use control::Variable;
+pub use llvm_sys::{
+    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as IntTest,
+    LLVMOpcode as Opcode, LLVMRealPredicate as FloatTest,
+};
+pub use module::{Alias, Linkage, Module};
+pub use target::{Features, Target, version};
+pub use values::{Label, Ty, Val};

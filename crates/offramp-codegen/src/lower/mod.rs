@@ -1,0 +1,55 @@
+//! Lowers the IR to LLVM, in either form.
+
+mod arithmetic;
+mod one_lane;
+mod thread;
+mod warp;
+
+use offramp_abi::compile::Form;
+use offramp_ptx::ir::{self, Type};
+
+use crate::analysis::calls::callees_first;
+use crate::geometry::Geometry;
+use crate::llvm::{Features, Module, Ty};
+use crate::machine::Machine;
+
+/// What every function of one kernel is lowered with.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    pub llvm: &'a Module,
+    pub ir: &'a ir::Module,
+    pub features: Features,
+    pub geometry: Geometry,
+}
+
+/// What the device has to know to run the code.
+pub struct Lowered {
+    pub form: Form,
+    pub suspends: bool,
+    pub frame_bytes: u64,
+}
+
+impl Unit<'_> {
+    /// The kernel runs as `machine`, and calls its remaining callees for one lane at a time.
+    pub fn warp_wide(self, machine: &Machine) -> Lowered {
+        let (functions, _) = callees_first(self.ir);
+        for func in functions.into_iter().filter(|&func| func != self.ir.kernel) {
+            one_lane::lower(self, func, None);
+        }
+        let frame_bytes = warp::lower(self, machine);
+        Lowered { form: Form::WarpWide, suspends: machine.suspends(), frame_bytes }
+    }
+
+    pub fn one_lane(self) -> Lowered {
+        let mut waits = one_lane::Waits::new(self.ir);
+        // A callee's points come before its caller's, so that lanes finish a call before going on.
+        for func in callees_first(self.ir).0 {
+            one_lane::lower(self, func, Some(&mut waits));
+        }
+        Lowered { form: Form::OneLane, suspends: waits.any(), frame_bytes: 0 }
+    }
+}
+
+fn scalar_type(llvm: &Module, ty: Type) -> Ty {
+    if ty.is_float() { llvm.float(ty.bits()) } else { llvm.int(ty.bits()) }
+}

@@ -1,0 +1,279 @@
+//! The one-lane form: an ordinary scalar function for each function of the kernel.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use offramp_abi::kernel::{Failure, THREAD, Wait};
+use offramp_ptx::ir::{
+    Block, Edge, Func, Function, Inst, Module, Op, Slot, Special, Terminator, Type, Value,
+};
+
+use super::thread::{Thread, declare};
+use super::{Unit, scalar_type};
+use crate::analysis::addresses::elements;
+use crate::analysis::calls::inheriting;
+use crate::analysis::polling::{polling_functions, spin_loops};
+use crate::analysis::structure::Structure;
+use crate::geometry::LANES;
+use crate::llvm::{Builder, Label, Linkage, Memory, Opcode, Val, Variable};
+use crate::machine::wait_of;
+
+/// Where the threads of a kernel that runs wholly in this form give way to each other.
+pub struct Waits {
+    polling: EntitySet<Func>,
+    waiting: EntitySet<Func>,
+    points: u32,
+}
+
+impl Waits {
+    pub fn new(module: &Module) -> Self {
+        let waiting = inheriting(module, |_, function| {
+            function
+                .blocks
+                .values()
+                .flat_map(|block| &block.insts)
+                .any(|inst| wait_before(inst).is_some())
+        });
+        Self { polling: polling_functions(module), waiting, points: 0 }
+    }
+
+    pub fn any(&self) -> bool {
+        self.points > 0
+    }
+
+    fn waits_in(&self, inst: &Inst) -> bool {
+        wait_before(inst).is_some()
+            || matches!(inst.op, Op::Call(callee) if self.waiting.contains(callee))
+    }
+}
+
+/// Lanes come into step wherever they could notice that they are not.
+fn wait_before(inst: &Inst) -> Option<Wait> {
+    match inst.op {
+        Op::ActiveMask => Some(Wait::Step),
+        Op::Load(access) | Op::Store(access) => access.is_strong().then_some(Wait::Step),
+        op => wait_of(op),
+    }
+}
+
+/// The function must be normalised. Without `waits` it must have no need to wait.
+pub fn lower(unit: Unit, func: Func, waits: Option<&mut Waits>) {
+    let function = &unit.ir.functions[func];
+    let handle = match func == unit.ir.kernel {
+        true => unit.llvm.function(
+            THREAD,
+            &[unit.llvm.pointer(), unit.llvm.int(32)],
+            &[],
+            Linkage::External,
+        ),
+        false => declare(unit, func),
+    };
+    unit.llvm.configure(handle);
+    let b = &Builder::new(unit.llvm, handle);
+    let structure = Structure::new(function);
+    let index = b.params()[1];
+    let mut lowering = Lowering {
+        thread: Thread::new(unit, b),
+        function,
+        warp: b.binary(Opcode::LLVMUDiv, index, b.i32(LANES)),
+        lane: b.binary(Opcode::LLVMURem, index, b.i32(LANES)),
+        loop_waits: waits
+            .as_deref()
+            .map(|waits| loop_waits(function, &structure, waits))
+            .unwrap_or_default(),
+        waits,
+        labels: SecondaryMap::new(),
+        variables: SecondaryMap::new(),
+        values: SecondaryMap::new(),
+        slots: SecondaryMap::new(),
+    };
+    lowering.pass(Function::ENTRY, &b.params()[2..]);
+    structure.blocks().for_each(|block| lowering.block(block, &structure));
+}
+
+/// How each loop gives way at its end: one that waits inside must not get an iteration ahead.
+fn loop_waits(
+    function: &Function,
+    structure: &Structure,
+    waits: &Waits,
+) -> SecondaryMap<Block, Option<Wait>> {
+    let mut at_end = SecondaryMap::new();
+    for block in structure.blocks() {
+        if function.blocks[block].insts.iter().any(|inst| waits.waits_in(inst)) {
+            structure.loops.around(block).for_each(|header| at_end[header] = Some(Wait::Step));
+        }
+    }
+    spin_loops(function, structure, &waits.polling)
+        .iter()
+        .for_each(|header| at_end[header] = Some(Wait::Spin));
+    at_end
+}
+
+struct Lowering<'a> {
+    thread: Thread<'a>,
+    function: &'a Function,
+    warp: Val,
+    lane: Val,
+    waits: Option<&'a mut Waits>,
+    loop_waits: SecondaryMap<Block, Option<Wait>>,
+    labels: SecondaryMap<Block, Option<Label>>,
+    variables: SecondaryMap<Value, Option<Variable>>,
+    values: SecondaryMap<Value, Option<Val>>,
+    slots: SecondaryMap<Slot, Option<Val>>,
+}
+
+impl Lowering<'_> {
+    fn label(&mut self, block: Block) -> Label {
+        *self.labels[block].get_or_insert_with(|| self.thread.b.label())
+    }
+
+    fn variable(&mut self, param: Value) -> Variable {
+        let b = self.thread.b;
+        *self.variables[param]
+            .get_or_insert_with(|| b.variable(scalar_type(b, self.function.values[param])))
+    }
+
+    fn read(&self, values: &[Value]) -> Vec<Val> {
+        values
+            .iter()
+            .map(|&value| self.values[value].expect("definitions come before uses"))
+            .collect()
+    }
+
+    fn pass(&mut self, target: Block, args: &[Val]) {
+        let b = self.thread.b;
+        for (&param, &arg) in self.function.blocks[target].params.iter().zip(args) {
+            b.set(self.variable(param), arg);
+        }
+        b.jump(self.label(target));
+    }
+
+    fn take(&mut self, edge: &Edge) {
+        self.pass(edge.target, &self.read(&edge.args));
+    }
+
+    fn block(&mut self, block: Block, structure: &Structure) {
+        let (b, data) = (self.thread.b, &self.function.blocks[block]);
+        b.go_on_at(self.label(block));
+        for &param in &data.params {
+            self.values[param] = Some(b.get(self.variable(param)));
+        }
+        for inst in &data.insts {
+            for (&result, value) in inst.results.iter().zip(self.inst(inst)) {
+                self.values[result] = Some(value);
+            }
+        }
+        match &data.terminator {
+            Terminator::Jump(edge) => {
+                if structure.cfg.dominates(edge.target, block) {
+                    self.end_iteration(edge.target);
+                }
+                self.take(edge);
+            }
+            Terminator::Branch(condition, edges) => {
+                let sides = [b.label(), b.label()];
+                b.branch(self.read(&[*condition])[0], None, sides[0], sides[1]);
+                for (side, edge) in sides.into_iter().zip(edges) {
+                    b.go_on_at(side);
+                    self.take(edge);
+                }
+            }
+            Terminator::Return(values) => b.finish(&self.read(values)),
+            Terminator::Exit => b.finish(&[]),
+            Terminator::Trap | Terminator::Suspend(..) => {
+                self.thread.fail(Failure::Trap);
+                b.unreachable();
+            }
+        }
+    }
+
+    fn end_iteration(&mut self, header: Block) {
+        let b = self.thread.b;
+        self.thread.poll_cancel();
+        match self.loop_waits[header] {
+            Some(Wait::Spin) => {
+                // Lanes of one loop count alike, and so give way together.
+                let spins = b.in_entry(|| b.variable_with(b.i32(0)));
+                b.choose(self.thread.spun_enough(spins), Some(false), |enough| {
+                    self.wait(if enough { Wait::Spin } else { Wait::Step }, &[]);
+                    Vec::new()
+                });
+            }
+            Some(wait) => _ = self.wait(wait, &[]),
+            None => {}
+        }
+    }
+
+    /// Returns the outcome.
+    fn wait(&mut self, wait: Wait, operands: &[Val]) -> Option<Val> {
+        let waits = self.waits.as_mut()?;
+        let (thread, b) = (&self.thread, self.thread.b);
+        let column = |operand| b.index(thread.mailbox(self.warp, operand), self.lane, 8);
+        for (index, &operand) in operands.iter().enumerate() {
+            b.store(b.resize(operand, 64), column(Some(index)), Memory::state(8));
+        }
+        waits.points += 1;
+        let lanes = b.binary(Opcode::LLVMShl, b.i32(1), self.lane);
+        thread.suspend(self.warp, waits.points, lanes, wait, b.pointer().zero(), 0);
+        Some(b.resize(b.load(b.int(64), column(None), Memory::state(8)), 32))
+    }
+
+    fn inst(&mut self, inst: &Inst) -> Vec<Val> {
+        let args = self.read(&inst.args);
+        let operands = if wait_of(inst.op).is_some() { &args[..] } else { &[] };
+        let outcome = wait_before(inst).and_then(|wait| self.wait(wait, operands));
+        let (thread, b, types) = (&self.thread, self.thread.b, &self.function.values);
+        let address_of = |memory| vec![b.convert(Opcode::LLVMPtrToInt, memory, b.int(64))];
+        match inst.op {
+            Op::Barrier | Op::Arrive | Op::Collective(_) | Op::ActiveMask => {
+                outcome.into_iter().collect()
+            }
+            Op::Sleep => Vec::new(),
+            Op::Special(Special::Lane) => vec![self.lane],
+            Op::Special(Special::Warp) => vec![self.warp],
+            Op::SlotAddress(slot) => {
+                let data = self.function.slots[slot];
+                let allocate = || b.in_entry(|| b.allocate(b.int(8), b.i32(data.size), data.align));
+                address_of(*self.slots[slot].get_or_insert_with(allocate))
+            }
+            Op::Alloca(align) => address_of(b.allocate(b.int(8), args[0], align)),
+            Op::Load(access) => thread.ordered(access, || {
+                thread.load(
+                    access,
+                    thread.pointer(access.space, args[0]),
+                    types[inst.results[0]],
+                    inst.results.len(),
+                )
+            }),
+            Op::Store(access) => thread.ordered(access, || {
+                thread.store(
+                    access,
+                    thread.pointer(access.space, args[0]),
+                    elements(self.function, inst).1,
+                    &args[1..],
+                );
+                Vec::new()
+            }),
+            Op::Atomic(op, access) => {
+                vec![thread.atomic(
+                    op,
+                    access,
+                    thread.pointer(access.space, args[0]),
+                    types[inst.args[1]],
+                    &args[1..],
+                )]
+            }
+            Op::Fence(scope) => {
+                thread.fence(scope);
+                Vec::new()
+            }
+            Op::Call(_) | Op::Builtin(_) => {
+                let results: Vec<_> =
+                    inst.results.iter().map(|&result| scalar_type(b, types[result])).collect();
+                thread.call(inst.op, thread.thread_index(self.warp, self.lane), &args, &results)
+            }
+            op => {
+                let from = inst.args.first().map_or(Type::I1, |&arg| types[arg]);
+                vec![thread.compute(op, &args, from, types[inst.results[0]])]
+            }
+        }
+    }
+}

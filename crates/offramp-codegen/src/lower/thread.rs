@@ -1,0 +1,389 @@
+//! What one thread does to the world: memory, registers, calls and services. Both forms use it.
+
+use std::cell::RefCell;
+use std::mem::offset_of;
+
+use offramp_abi::kernel::{Block, Failure, Launch, Mailbox, Service, WARP_SIZE, Wait};
+use offramp_ptx::ir::{
+    Access, Atomic, Binary, Builtin, Convert, Func, Op, Order, Scope, Space, Special, Type,
+};
+use rustc_hash::FxHashMap;
+
+use super::arithmetic::Arithmetic;
+use super::{Unit, scalar_type};
+use crate::geometry::LANES;
+use crate::llvm::IntTest::*;
+use crate::llvm::Opcode::*;
+use crate::llvm::Ordering::*;
+use crate::llvm::{Alias, Builder, Linkage, Memory, Ordering, Ty, Update, Val, Variable};
+
+/// The largest block of kernel parameters that CUDA allows.
+const PARAM_WINDOW: u64 = 32 * 1024;
+
+const SPINS_PER_TURN: u32 = 32;
+
+pub struct Thread<'a> {
+    pub unit: Unit<'a>,
+    pub b: &'a Builder<'a>,
+    pub math: Arithmetic<'a>,
+    /// The running [`Block`].
+    pub block: Val,
+    fixed: RefCell<FxHashMap<(Val, usize, Ty), Val>>,
+}
+
+impl<'a> Thread<'a> {
+    /// Starts the body of a function whose first parameter is the block.
+    pub fn new(unit: Unit<'a>, b: &'a Builder<'a>) -> Self {
+        let math = Arithmetic { b, features: unit.features };
+        Self { unit, b, math, block: b.params()[0], fixed: RefCell::default() }
+    }
+
+    /// Something that stays the same while the block runs. It is read once, on entry.
+    pub fn fixed(&self, base: Val, offset: usize, ty: Ty) -> Val {
+        let memory = Memory { invariant: true, ..Memory::state(1) };
+        let read = || self.b.in_entry(|| self.b.load(ty, self.b.offset(base, offset), memory));
+        *self.fixed.borrow_mut().entry((base, offset, ty)).or_insert_with(read)
+    }
+
+    fn launch_field(&self, offset: usize, ty: Ty) -> Val {
+        self.fixed(self.block_pointer(offset_of!(Block, launch)), offset, ty)
+    }
+
+    pub fn block_pointer(&self, offset: usize) -> Val {
+        self.fixed(self.block, offset, self.b.pointer())
+    }
+
+    /// A field of the block that changes.
+    pub fn block_word(&self, offset: usize) -> Variable {
+        Variable {
+            ty: self.b.int(32),
+            pointer: self.b.offset(self.block, offset),
+            memory: Memory::state(4),
+        }
+    }
+
+    /// Where the addresses of a space count from, if they are not host pointers.
+    pub fn window(&self, space: Space) -> Option<Val> {
+        match space {
+            Space::Shared => Some(self.block_pointer(offset_of!(Block, shared))),
+            Space::Param => Some(self.launch_field(offset_of!(Launch, params), self.b.pointer())),
+            _ => None,
+        }
+    }
+
+    /// The host pointer for an address, or a vector of them.
+    pub fn pointer(&self, space: Space, address: Val) -> Val {
+        match self.window(space) {
+            Some(window) => self.b.index(window, self.b.resize(address, 32), 1),
+            None => self.b.convert(LLVMIntToPtr, address, self.b.pointer()),
+        }
+    }
+
+    /// A pure operation, or the clock. Arguments may be vectors unless it [needs a lane](needs_lane).
+    pub fn compute(&self, op: Op, args: &[Val], from: Type, to: Type) -> Val {
+        let (b, ty) = (self.b, scalar_type(self.b, to));
+        let window_start = |space| {
+            let start = self
+                .window(space)
+                .map_or(b.i64(0), |window| b.convert(LLVMPtrToInt, window, b.int(64)));
+            args[0].ty().length().map_or(start, |lanes| b.splat(start, lanes))
+        };
+        match op {
+            Op::Const(bits) => b.bitcast(b.int(to.bits()).constant(bits), ty),
+            Op::Undef => ty.zero(),
+            Op::Special(register) => self.special(register, ty),
+            Op::VariableAddress(index) => self.fixed(
+                self.launch_field(offset_of!(Launch, variables), b.pointer()),
+                8 * index as usize,
+                ty,
+            ),
+            Op::ToGeneric(space) => b.add(window_start(space), args[0]),
+            Op::FromGeneric(space) => b.sub(args[0], window_start(space)),
+            Op::InSpace(space) => self.is_in(space, args[0]),
+            Op::Directed(operation, rounding) => {
+                let operands = args.iter().copied().chain([ty.zero(); 2]).take(3);
+                let all: Vec<_> = [b.i32(operation as u32), b.i32(rounding as u32)]
+                    .into_iter()
+                    .chain(operands)
+                    .collect();
+                self.service(Service::Directed, &all, &[ty])
+            }
+            _ => self
+                .math
+                .compute(op, args, from, to)
+                .unwrap_or_else(|| panic!("{op:?} is not computed")),
+        }
+    }
+
+    fn special(&self, register: Special, ty: Ty) -> Val {
+        let of_block = |offset| self.fixed(self.block, offset, ty);
+        let of_launch = |offset| self.launch_field(offset, ty);
+        let axis = |first: Special| 4 * (register as usize - first as usize);
+        match register {
+            Special::BlockX | Special::BlockY | Special::BlockZ => {
+                of_block(offset_of!(Block, index) + axis(Special::BlockX))
+            }
+            Special::GridDimX | Special::GridDimY | Special::GridDimZ => {
+                of_launch(offset_of!(Launch, grid) + axis(Special::GridDimX))
+            }
+            Special::Multiprocessor => of_block(offset_of!(Block, multiprocessor)),
+            Special::Multiprocessors => of_launch(offset_of!(Launch, multiprocessors)),
+            Special::DynamicSharedBytes => of_launch(offset_of!(Launch, dynamic_shared_bytes)),
+            Special::SharedBytes => of_launch(offset_of!(Launch, shared_bytes)),
+            Special::GridId => of_launch(offset_of!(Launch, id)),
+            Special::GridWorkspace => of_launch(offset_of!(Launch, grid_workspace)),
+            Special::Clock => self.service(Service::Clock, &[], &[ty]),
+            _ => panic!("{register} depends on the form"),
+        }
+    }
+
+    fn is_in(&self, space: Space, address: Val) -> Val {
+        let b = self.b;
+        let within = |size| {
+            b.compare(
+                LLVMIntULT,
+                self.compute(Op::FromGeneric(space), &[address], Type::I64, Type::I64),
+                size,
+            )
+        };
+        match space {
+            Space::Generic => b.int(1).ones(),
+            Space::Shared => within(b.resize(self.special(Special::SharedBytes, b.int(32)), 64)),
+            Space::Param => within(b.i64(PARAM_WINDOW)),
+            Space::Local => b.is_set(self.service(Service::IsLocal, &[address], &[b.int(32)])),
+            Space::Global => {
+                b.not(b.or(self.is_in(Space::Shared, address), self.is_in(Space::Local, address)))
+            }
+            Space::Const => b.int(1).zero(),
+        }
+    }
+
+    pub fn service(&self, service: Service, args: &[Val], results: &[Ty]) -> Val {
+        let args = [&[self.block], args].concat();
+        let params: Vec<_> = args.iter().map(|arg| arg.ty()).collect();
+        let function = self.b.function(service.into(), &params, results, Linkage::External);
+        if matches!(service, Service::Fail | Service::AssertFail) {
+            ["noreturn", "cold"].into_iter().for_each(|flag| self.b.add_flag(function, flag));
+        }
+        self.b.call(function, &args)
+    }
+
+    pub fn fail(&self, failure: Failure) {
+        self.service(Service::Fail, &[self.b.i32(failure as u32)], &[]);
+    }
+
+    pub fn poll_cancel(&self) {
+        let b = self.b;
+        let flag = self.launch_field(offset_of!(Launch, cancel), b.pointer());
+        let cancelled =
+            b.is_set(b.load(b.int(32), flag, Memory { volatile: true, ..Memory::state(4) }));
+        b.when(cancelled, Some(false), || self.fail(Failure::Cancelled));
+    }
+
+    /// Counts one more turn of a polling loop, and tells whether it is time to give way.
+    pub fn spun_enough(&self, spins: Variable) -> Val {
+        let b = self.b;
+        let count = b.change(spins, |count| b.add(count, b.i32(1)));
+        b.equal(b.binary(LLVMURem, count, b.i32(SPINS_PER_TURN)), b.i32(0))
+    }
+
+    /// The row of a warp's mailbox for an operand, or for the result.
+    pub fn mailbox(&self, warp: Val, operand: Option<usize>) -> Val {
+        let mailbox = self.b.index(
+            self.block_pointer(offset_of!(Block, mailboxes)),
+            warp,
+            size_of::<Mailbox>() as u64,
+        );
+        let operand_row =
+            |index| offset_of!(Mailbox, operands) + index * size_of::<[u64; WARP_SIZE]>();
+        self.b.offset(mailbox, operand.map_or(offset_of!(Mailbox, result), operand_row))
+    }
+
+    pub fn suspend(&self, warp: Val, point: u32, lanes: Val, wait: Wait, scalars: Val, count: u32) {
+        let [point, wait, count] = [point, wait as u32, count].map(|number| self.b.i32(number));
+        self.service(Service::Suspend, &[warp, point, lanes, wait, scalars, count], &[]);
+    }
+
+    /// A call or a builtin, by the thread with that index in the block.
+    pub fn call(&self, op: Op, thread: Val, args: &[Val], results: &[Ty]) -> Vec<Val> {
+        let result = match op {
+            Op::Call(callee) => {
+                self.b.call(declare(self.unit, callee), &[&[self.block, thread], args].concat())
+            }
+            Op::Builtin(Builtin::Vprintf) => self.service(Service::Vprintf, args, results),
+            Op::Builtin(Builtin::AssertFail) => {
+                self.service(Service::AssertFail, &[&[thread], args].concat(), results)
+            }
+            Op::Builtin(Builtin::Malloc) => self.service(Service::Malloc, args, results),
+            Op::Builtin(Builtin::Free) => self.service(Service::Free, args, results),
+            _ => panic!("{op:?} is not a call"),
+        };
+        match results.len() as u32 {
+            1 => vec![result],
+            count => (0..count).map(|index| self.b.field(result, index)).collect(),
+        }
+    }
+
+    pub fn thread_index(&self, warp: Val, lane: Val) -> Val {
+        self.b.add(self.b.mul(warp, self.b.i32(LANES)), lane)
+    }
+
+    /// A block never runs on two workers at once, so within it the compiler's order is enough.
+    pub fn fence(&self, scope: Scope) {
+        self.b.fence(LLVMAtomicOrderingSequentiallyConsistent, scope == Scope::Block);
+    }
+
+    /// Gives whatever `emit` loads or stores the ordering of `access`.
+    pub fn ordered<T>(&self, access: Access, emit: impl FnOnce() -> T) -> T {
+        let fence = |applies: bool| {
+            if access.is_strong() && !is_private(access.space) {
+                self.b.fence(
+                    LLVMAtomicOrderingAcquireRelease,
+                    !applies || access.scope == Scope::Block,
+                );
+            }
+        };
+        fence(access.order == Order::Release);
+        let result = emit();
+        fence(access.order == Order::Acquire);
+        result
+    }
+
+    /// Loads neighbouring elements.
+    pub fn load(&self, access: Access, pointer: Val, ty: Type, count: usize) -> Vec<Val> {
+        let element = |index| self.b.offset(pointer, index * ty.bytes() as usize);
+        (0..count)
+            .map(|index| self.b.load(scalar_type(self.b, ty), element(index), memory(access, ty)))
+            .collect()
+    }
+
+    pub fn store(&self, access: Access, pointer: Val, ty: Type, values: &[Val]) {
+        for (index, &value) in values.iter().enumerate() {
+            self.b.store(
+                value,
+                self.b.offset(pointer, index * ty.bytes() as usize),
+                memory(access, ty),
+            );
+        }
+    }
+
+    /// Returns the old value.
+    pub fn atomic(
+        &self,
+        op: Atomic,
+        access: Access,
+        pointer: Val,
+        ty: Type,
+        operands: &[Val],
+    ) -> Val {
+        let native = match op {
+            _ if is_private(access.space) => None,
+            Atomic::CompareSwap => {
+                return self.b.compare_swap(pointer, operands[0], operands[1], ordering(access));
+            }
+            Atomic::Exchange => Some(Update::LLVMAtomicRMWBinOpXchg),
+            Atomic::Add => Some(Update::LLVMAtomicRMWBinOpAdd),
+            _ => None,
+        };
+        match native {
+            Some(update) => self.b.update(update, pointer, operands[0], ordering(access)),
+            None => {
+                self.modify(access, pointer, ty, |old| (self.combine(op, old, operands, ty), old))
+            }
+        }
+    }
+
+    /// Atomically replaces a value. `change` gives the new one, and something to return.
+    pub fn modify<T>(
+        &self,
+        access: Access,
+        pointer: Val,
+        ty: Type,
+        change: impl FnOnce(Val) -> (Val, T),
+    ) -> T {
+        let (b, bits) = (self.b, self.b.int(ty.bits()));
+        if is_private(access.space) {
+            let (new, result) = change(self.load(access, pointer, ty, 1)[0]);
+            self.store(access, pointer, ty, &[new]);
+            return result;
+        }
+        let seen =
+            b.variable_with(b.load(bits, pointer, Memory { volatile: true, ..memory(access, ty) }));
+        let again = b.mark();
+        let old = b.get(seen);
+        let (new, result) = change(b.bitcast(old, scalar_type(b, ty)));
+        let found = b
+            .change(seen, |_| b.compare_swap(pointer, old, b.bitcast(new, bits), ordering(access)));
+        b.jump_if(b.not(b.equal(found, old)), Some(false), again);
+        result
+    }
+
+    /// The value that an atomic operation leaves in memory.
+    pub fn combine(&self, op: Atomic, old: Val, operands: &[Val], ty: Type) -> Val {
+        let (b, math, operand) = (self.b, self.math, operands[0]);
+        let binary = match op {
+            Atomic::Exchange => return operand,
+            Atomic::CompareSwap => return b.select(b.equal(old, operand), operands[1], old),
+            Atomic::Increment => {
+                let next = b.add(old, old.ty().constant(1));
+                return b.select(b.compare(LLVMIntUGE, old, operand), old.ty().zero(), next);
+            }
+            Atomic::Decrement => {
+                return b.apply("llvm.umin", &[b.add(old, old.ty().ones()), operand]);
+            }
+            Atomic::HalfAdd => {
+                let [x, y] =
+                    [old, operand].map(|half| math.convert(Convert::HalfToFloat, half, Type::F32));
+                return math.convert(Convert::FloatToHalf, b.binary(LLVMFAdd, x, y), ty);
+            }
+            Atomic::Add => Binary::Add,
+            Atomic::And => Binary::And,
+            Atomic::Or => Binary::Or,
+            Atomic::Xor => Binary::Xor,
+            Atomic::SMin => Binary::SMin,
+            Atomic::SMax => Binary::SMax,
+            Atomic::UMin => Binary::UMin,
+            Atomic::UMax => Binary::UMax,
+            Atomic::FAdd => Binary::FAdd,
+        };
+        math.binary(binary, old, operand, ty)
+    }
+}
+
+/// Whether [`Thread::compute`] takes only scalars for this operation.
+pub fn needs_lane(op: Op) -> bool {
+    matches!(op, Op::Directed(..) | Op::InSpace(_))
+}
+
+/// A device function takes the block and the thread's index before its own parameters.
+pub fn declare(unit: Unit, func: Func) -> Val {
+    let (llvm, function) = (unit.llvm, &unit.ir.functions[func]);
+    let own = function.blocks[offramp_ptx::ir::Function::ENTRY].params.iter();
+    let own = own.map(|&param| scalar_type(llvm, function.values[param]));
+    let params: Vec<_> = [llvm.pointer(), llvm.int(32)].into_iter().chain(own).collect();
+    let results: Vec<_> = function.returns.iter().map(|&ty| scalar_type(llvm, ty)).collect();
+    llvm.function(&format!("{}.{func}", function.name), &params, &results, Linkage::Internal)
+}
+
+/// Whether only the worker that runs the block can touch the memory.
+fn is_private(space: Space) -> bool {
+    matches!(space, Space::Shared | Space::Local)
+}
+
+fn ordering(access: Access) -> Ordering {
+    match access.order {
+        Order::Relaxed => LLVMAtomicOrderingMonotonic,
+        _ => LLVMAtomicOrderingSequentiallyConsistent,
+    }
+}
+
+pub fn memory(access: Access, ty: Type) -> Memory {
+    let alias = match access.space {
+        Space::Generic => Alias::Generic,
+        Space::Global | Space::Const | Space::Param => Alias::Global,
+        Space::Shared => Alias::Shared,
+        Space::Local => Alias::Local,
+    };
+
+    Memory { alias, align: ty.bytes(), invariant: access.order == Order::ReadOnly, volatile: false }
+}

@@ -1,0 +1,149 @@
+//! The two functions that the device calls: one runs phases, the other a resumed group.
+
+use std::mem::offset_of;
+
+use cranelift_entity::SecondaryMap;
+use offramp_abi::kernel::{Block, NO_PHASE, PHASES, RESUME};
+use offramp_ptx::ir::{self, Function};
+
+use super::frame::{Frame, Item};
+use super::values::Lanes;
+use super::{Facts, Warp};
+use crate::analysis::convergence::Convergence;
+use crate::analysis::definitions::{Definitions, resumes};
+use crate::analysis::shape::Shapes;
+use crate::analysis::structure::{Node, Structure};
+use crate::llvm::{Builder, IntTest, Linkage, Ty, Val};
+use crate::lower::Unit;
+use crate::lower::thread::Thread;
+use crate::machine::Machine;
+
+/// Returns the size of the frame.
+pub fn lower(unit: Unit, machine: &Machine) -> u64 {
+    let function = &machine.function;
+    let structure = &Structure::new(function);
+    let mut convergence = Convergence::new(function, structure, |_| false);
+    let shapes =
+        Shapes::new(function, &mut convergence, &|point, index| machine.carry(point, index));
+    let definitions = Definitions::new(function);
+    let facts = &Facts {
+        machine,
+        function,
+        definitions,
+        resumes: resumes(function),
+        structure,
+        convergence,
+        shapes,
+    };
+    let frame = &Frame::default();
+    let (pointer, word) = (unit.llvm.pointer(), unit.llvm.int(32));
+
+    let define = |name, params: &[Ty], body: &dyn Fn(&mut Warp)| {
+        let handle = unit.llvm.function(name, params, &[], Linkage::External);
+        unit.llvm.configure(handle);
+        let b = &Builder::new(unit.llvm, handle);
+        let thread = Thread::new(unit, b);
+        let next_phase = match machine.suspends() {
+            true => thread.block_word(offset_of!(Block, next_phase)),
+            false => b.variable(word),
+        };
+        body(&mut Warp {
+            facts,
+            thread,
+            b,
+            frame,
+            next_phase,
+            state: Default::default(),
+            scratch: Default::default(),
+            number: b.i32(0),
+            values: SecondaryMap::new(),
+            arrivals: SecondaryMap::new(),
+        });
+        b.finish(&[]);
+    };
+    define(PHASES, &[pointer], &|warp| warp.run_phases());
+    if let Some(root) = machine.resumption() {
+        define(RESUME, &[pointer, word, word, word, pointer], &|warp| warp.run_group(root));
+    }
+    frame.size()
+}
+
+impl Warp<'_> {
+    fn run_group(&mut self, root: ir::Block) {
+        let &[_, warp, point, lanes, scalars] = &self.b.params()[..] else { return };
+        self.number = warp;
+        self.state.group_scalars = Some(scalars);
+        self.values[self.facts.function.blocks[Function::ENTRY].params[1]] =
+            Some(Lanes::uniform(point));
+        self.run(Node::of_block(root), self.mask(lanes));
+    }
+
+    fn run_phases(&mut self) {
+        let (b, machine) = (self.b, self.facts.machine);
+        let phases: Vec<_> = machine.phases().collect();
+        let labels: Vec<_> = phases.iter().map(|&(point, _)| (point, b.label())).collect();
+        let end = b.label();
+        b.switch(if machine.suspends() { b.get(self.next_phase) } else { b.i32(0) }, &labels, end);
+
+        for (&(point, root), &(_, label)) in phases.iter().zip(&labels) {
+            b.go_on_at(label);
+            self.run_phase(point, root);
+            if machine.suspends() {
+                b.jump_if(
+                    b.is_set(b.get(self.thread.block_word(offset_of!(Block, suspended)))),
+                    Some(false),
+                    end,
+                );
+            }
+            let onward = std::mem::take(&mut self.state.onward);
+            if onward.iter().any(|&next| next <= point) {
+                self.thread.poll_cancel();
+            }
+            let cases: Vec<_> =
+                labels.iter().copied().filter(|(next, _)| onward.contains(next)).collect();
+            b.switch(b.get(self.next_phase), &cases, end);
+        }
+        b.go_on_at(end);
+        if !machine.suspends() {
+            b.set(self.thread.block_word(offset_of!(Block, next_phase)), b.i32(NO_PHASE));
+        }
+    }
+
+    fn run_phase(&mut self, point: u32, root: ir::Block) {
+        let (b, machine) = (self.b, self.facts.machine);
+        self.enter_phase(point);
+        b.set(self.next_phase, b.i32(NO_PHASE));
+
+        let counter = b.variable_with(b.i32(0));
+        let again = b.mark();
+        self.number = b.get(counter);
+        if point == 0 && machine.counts_exits() {
+            b.set(self.live_lanes(), self.existing_lanes());
+        }
+        if point == 0 && machine.suspends() {
+            b.set(self.of_block(Item::Spins, b.int(32)), b.i32(0));
+        }
+        if machine.points[point as usize].ragged {
+            let live = b.get(self.live_lanes());
+            b.when(b.is_set(live), None, || self.run(Node::of_block(root), self.mask(live)));
+        } else {
+            self.run(Node::of_block(root), self.mask(self.existing_lanes()));
+        }
+        let next = b.change(counter, |warp| b.add(warp, b.i32(1)));
+        b.jump_if(
+            b.compare(IntTest::LLVMIntULT, next, b.i32(self.thread.unit.geometry.warps())),
+            None,
+            again,
+        );
+    }
+
+    fn existing_lanes(&self) -> Val {
+        let (b, geometry) = (self.b, self.thread.unit.geometry);
+        let last = geometry.warps() - 1;
+        let [first_lanes, last_lanes] = [0, last].map(|warp| b.i32(geometry.lanes_of(warp)));
+        if first_lanes == last_lanes {
+            return first_lanes;
+        }
+        b.select(b.equal(self.number, b.i32(last)), last_lanes, first_lanes)
+    }
+}

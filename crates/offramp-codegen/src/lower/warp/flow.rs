@@ -1,0 +1,240 @@
+//! Walks the [`Structure`](crate::analysis::structure::Structure), keeping track of who is where.
+//!
+//! A uniform branch stays a branch. At a divergent one each side runs in turn, if it has a lane.
+
+use offramp_abi::kernel::Failure;
+use offramp_ptx::ir::{Block, Edge, Op, Terminator, Value};
+
+use super::Warp;
+use super::values::Lanes;
+use crate::analysis::structure::Node;
+use crate::llvm::{Ty, Val, Variable};
+
+/// A loop of up to this many instructions is copied for the case that no lane is missing.
+const MAX_COPIED_LOOP: usize = 600;
+
+/// What the edges into a node have brought so far.
+#[derive(Clone)]
+pub struct Arrivals {
+    reached: Variable,
+    mask: Variable,
+    params: Vec<Vec<Variable>>,
+}
+
+impl Warp<'_> {
+    /// Runs a node and its subtree. Its parameters must have their values.
+    pub fn run(&mut self, node: Node, mask: Val) {
+        let (b, structure) = (self.b, self.facts.structure);
+        let body = usize::from(node.is_loop());
+        let later = || {
+            structure[node].children[body..]
+                .iter()
+                .copied()
+                .filter(|&child| !structure[child].direct)
+        };
+        later().for_each(|child| _ = self.await_arrivals(child));
+        if node.is_loop() {
+            self.run_loop(node.block(), mask);
+        } else {
+            self.run_block(node.block(), mask);
+        }
+        for child in later() {
+            if structure[child].receives_all {
+                self.admit(child);
+                self.run(child, mask);
+            } else {
+                b.when(self.is_reached(child), None, || {
+                    let mask = self.admit(child);
+                    self.run(child, mask);
+                });
+            }
+        }
+    }
+
+    fn run_block(&mut self, block: Block, mask: Val) {
+        let (b, facts) = (self.b, self.facts);
+        let data = &facts.function.blocks[block];
+        data.insts.iter().for_each(|inst| self.inst(inst, mask));
+        match &data.terminator {
+            Terminator::Jump(edge) => self.take(block, edge, mask),
+            Terminator::Branch(condition, edges) if !facts.convergence.is_divergent(block) => {
+                b.choose(self.lane(*condition, 0), self.expectation(*condition), |holds| {
+                    self.take(block, &edges[usize::from(!holds)], mask);
+                    Vec::new()
+                });
+            }
+            Terminator::Branch(condition, edges) => {
+                let holds = self.vector(*condition);
+                let mut sides =
+                    [(&edges[0], b.and(mask, holds)), (&edges[1], b.and(mask, b.not(holds)))];
+                // Lanes that are about to exit go first, so that no collective waits for them.
+                sides.sort_by_key(|(edge, _)| {
+                    facts.structure[facts.structure.target(block, edge.target)].size
+                });
+                for (edge, mask) in sides {
+                    if self.merges(facts.structure.target(block, edge.target)) {
+                        self.take(block, edge, mask);
+                    } else {
+                        b.when(self.any(mask), None, || self.take(block, edge, mask));
+                    }
+                }
+            }
+            Terminator::Exit | Terminator::Return(_) => self.exit(mask),
+            Terminator::Trap => self.thread.fail(Failure::Trap),
+            Terminator::Suspend(point, values) => self.suspend(*point, values, mask),
+        }
+    }
+
+    fn expectation(&self, condition: Value) -> Option<bool> {
+        match self.facts.definitions.op(condition)? {
+            Op::PeersPresent => Some(true),
+            Op::SpunEnough => Some(false),
+            _ => None,
+        }
+    }
+
+    /// The header's parameters must have their first values.
+    fn run_loop(&mut self, header: Block, mask: Val) {
+        let (b, body) = (self.b, Node::of_block(header));
+        let arrivals = self.await_arrivals(body);
+        for (&param, variables) in
+            self.facts.function.blocks[header].params.iter().zip(&arrivals.params)
+        {
+            let parts = self.parts(param, self.shape(param), mask);
+            variables.iter().zip(parts).for_each(|(&variable, part)| b.set(variable, part));
+        }
+        b.set(arrivals.mask, mask);
+        b.set(arrivals.reached, b.int(1).ones());
+
+        let shrinks = self.facts.convergence.is_ragged(header);
+        let iterate = |this: &mut Self, whole: bool| {
+            let again = b.mark();
+            let current = this.admit(body);
+            b.set(arrivals.reached, b.int(1).zero());
+            this.run(
+                body,
+                if whole {
+                    this.full_mask()
+                } else if shrinks {
+                    current
+                } else {
+                    mask
+                },
+            );
+            b.when(b.get(arrivals.reached), None, || {
+                this.thread.poll_cancel();
+                let stays_whole = if whole && shrinks {
+                    this.is_full(b.get(arrivals.mask))
+                } else {
+                    b.int(1).ones()
+                };
+                b.jump_if(stays_whole, None, again);
+            });
+        };
+        if mask.is_ones() && !shrinks || self.gains_from_full_mask(body) {
+            b.when(self.is_full(mask), Some(true), || iterate(self, true));
+        }
+        if !mask.is_ones() || shrinks {
+            b.when(b.get(arrivals.reached), None, || iterate(self, false));
+        }
+    }
+
+    /// Whether the subtree is a small innermost loop's body that reads or writes rows of memory.
+    fn gains_from_full_mask(&self, body: Node) -> bool {
+        let (function, structure) = (self.facts.function, self.facts.structure);
+        if structure[body].size > MAX_COPIED_LOOP {
+            return false;
+        }
+        let (mut pending, mut gains) = (vec![body], false);
+        while let Some(node) = pending.pop() {
+            if node.is_loop() {
+                return false;
+            }
+            gains |= function.blocks[node.block()].insts.iter().any(|inst| {
+                matches!(inst.op, Op::Load(_) | Op::Store(_))
+                    && self
+                        .shape(inst.args[0])
+                        .indexed()
+                        .is_some_and(|address| !address.is_uniform())
+            });
+            pending.extend(&structure[node].children);
+        }
+        gains
+    }
+
+    fn merges(&self, node: Node) -> bool {
+        !node.is_loop() && self.facts.convergence.merges(node.block())
+    }
+
+    /// Notes that nobody has arrived at `node` yet.
+    fn await_arrivals(&mut self, node: Node) -> Arrivals {
+        let b = self.b;
+        let params = self.facts.function.blocks[node.block()].params.iter();
+        let empty = |ty: Ty| b.variable_with(ty.zero());
+        let arrivals = Arrivals {
+            reached: empty(b.int(1)),
+            mask: empty(self.full_mask().ty()),
+            params: params
+                .map(|&param| self.part_types(param).into_iter().map(empty).collect())
+                .collect(),
+        };
+        self.arrivals[node].insert(arrivals).clone()
+    }
+
+    fn arrivals(&self, node: Node) -> &Arrivals {
+        self.arrivals[node].as_ref().expect("an ancestor awaits every edge")
+    }
+
+    fn is_reached(&self, node: Node) -> Val {
+        let arrivals = self.arrivals(node);
+        if self.merges(node) {
+            self.any(self.b.get(arrivals.mask))
+        } else {
+            self.b.get(arrivals.reached)
+        }
+    }
+
+    /// Gives the node's parameters their values, and returns the lanes that arrived.
+    fn admit(&mut self, node: Node) -> Val {
+        let (b, arrivals) = (self.b, self.arrivals(node).clone());
+        for (&param, variables) in
+            self.facts.function.blocks[node.block()].params.iter().zip(&arrivals.params)
+        {
+            self.values[param] =
+                Some(Lanes::from_parts(self.shape(param), variables.iter().map(|&v| b.get(v))));
+        }
+        b.get(arrivals.mask)
+    }
+
+    /// The mask may be empty only if the target merges.
+    fn take(&mut self, from: Block, edge: &Edge, mask: Val) {
+        let (b, facts) = (self.b, self.facts);
+        let node = facts.structure.target(from, edge.target);
+        let params = &facts.function.blocks[edge.target].params;
+        let args: Vec<_> = edge
+            .args
+            .iter()
+            .zip(params)
+            .map(|(&arg, &param)| self.parts(arg, self.shape(param), mask))
+            .collect();
+        if facts.structure[node].direct {
+            for (&param, parts) in params.iter().zip(args) {
+                self.values[param] = Some(Lanes::from_parts(self.shape(param), parts.into_iter()));
+            }
+            return self.run(node, mask);
+        }
+
+        let arrivals = self.arrivals(node);
+        let brought = arrivals.params.iter().flatten().copied().zip(args.into_iter().flatten());
+        if self.merges(node) {
+            b.change(arrivals.mask, |earlier| b.or(earlier, mask));
+            brought.for_each(|(variable, arg)| {
+                _ = b.change(variable, |earlier| b.select(mask, arg, earlier))
+            });
+        } else {
+            b.set(arrivals.reached, b.int(1).ones());
+            b.set(arrivals.mask, mask);
+            brought.for_each(|(variable, arg)| b.set(variable, arg));
+        }
+    }
+}

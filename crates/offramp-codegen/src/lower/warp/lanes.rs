@@ -1,0 +1,94 @@
+//! Masks, and loops over the lanes of one.
+
+use std::cell::RefCell;
+
+use offramp_abi::kernel::WARP_SIZE;
+
+use super::Warp;
+use crate::geometry::LANES;
+use crate::llvm::{Memory, Ty, Val};
+
+const SCRATCH: Memory = Memory::state(1);
+
+/// Stack space through which vectors are taken apart and put together, shared by a whole function.
+#[derive(Default)]
+pub struct Scratch(RefCell<Vec<Val>>);
+
+impl Warp<'_> {
+    pub fn full_mask(&self) -> Val {
+        self.b.int(1).vector(WARP_SIZE).ones()
+    }
+
+    /// A mask as an `i32`.
+    pub fn bits(&self, mask: Val) -> Val {
+        if mask.is_ones() { self.b.i32(u32::MAX) } else { self.b.bitcast(mask, self.b.int(LANES)) }
+    }
+
+    pub fn mask(&self, bits: Val) -> Val {
+        if bits.is_ones() { self.full_mask() } else { self.b.bitcast(bits, self.full_mask().ty()) }
+    }
+
+    pub fn any(&self, mask: Val) -> Val {
+        self.b.is_set(self.bits(mask))
+    }
+
+    pub fn is_full(&self, mask: Val) -> Val {
+        self.b.equal(self.bits(mask), self.b.i32(u32::MAX))
+    }
+
+    /// The lowest lane of a mask's bits, which must have one.
+    pub fn lowest(&self, bits: Val) -> Val {
+        self.b.apply("llvm.cttz", &[bits, self.b.int(1).ones()])
+    }
+
+    fn scratch(&self, index: usize) -> Val {
+        let (b, mut rows) = (self.b, self.scratch.0.borrow_mut());
+        while rows.len() <= index {
+            rows.push(b.in_entry(|| b.allocate(b.int(64), b.i32(LANES), 64)));
+        }
+        rows[index]
+    }
+
+    /// Emits `body` once, to run for each lane of `mask` in rising order. It gets the lane and its
+    /// value of each input, which may be a vector or a scalar. Its results come back as vectors.
+    /// It must not use this function itself.
+    pub fn each_lane(
+        &self,
+        mask: Val,
+        inputs: &[Val],
+        outputs: &[Ty],
+        body: impl FnOnce(Val, &[Val]) -> Vec<Val>,
+    ) -> Vec<Val> {
+        let b = self.b;
+        // Booleans are kept in bytes, which can be addressed.
+        let stored = |ty: Ty| if ty.int_bits() == Some(1) { b.int(8).like(ty) } else { ty };
+        let cast = |value: Val, ty: Ty| ty.int_bits().map_or(value, |bits| b.resize(value, bits));
+        for (index, &input) in
+            inputs.iter().enumerate().filter(|(_, input)| input.ty().length().is_some())
+        {
+            b.store(cast(input, stored(input.ty())), self.scratch(index), SCRATCH);
+        }
+
+        let remaining = b.variable_with(self.bits(mask));
+        let again = b.mark();
+        let lane = self.lowest(b.get(remaining));
+        let column =
+            |index: usize, ty: Ty| b.element(self.scratch(index), stored(ty), b.resize(lane, 64));
+        let read =
+            |(index, &input): (usize, &Val)| match (input.ty().length(), input.ty().element()) {
+                (None, _) => input,
+                (Some(_), ty) => cast(b.load(stored(ty), column(index, ty), SCRATCH), ty),
+            };
+        let results = body(lane, &inputs.iter().enumerate().map(read).collect::<Vec<_>>());
+        for (index, (result, &ty)) in (inputs.len()..).zip(results.into_iter().zip(outputs)) {
+            b.store(cast(result, stored(ty)), column(index, ty), SCRATCH);
+        }
+        let rest = b.change(remaining, |bits| b.and(bits, b.sub(bits, b.i32(1))));
+        b.jump_if(b.is_set(rest), None, again);
+
+        let gather = |(index, &ty): (usize, &Ty)| {
+            cast(b.freeze(b.load(stored(ty).vector(WARP_SIZE), self.scratch(index), SCRATCH)), ty)
+        };
+        (inputs.len()..).zip(outputs).map(gather).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! The warp-wide form: 32 lanes are LLVM vectors, and divergence is a mask.
+//!
+//! Two rules hold throughout. Code runs only if its mask has a lane, so a scalar load is never made
+//! on nobody's behalf. And lanes that are switched off hold arbitrary values, but never poison.
+
+mod atomics;
+mod collectives;
+mod entry;
+mod flow;
+mod frame;
+mod lanes;
+mod memory;
+mod spans;
+mod values;
+
+use cranelift_entity::SecondaryMap;
+use offramp_abi::kernel::WARP_SIZE;
+use offramp_ptx::ir::{Function, Inst, Op, Value};
+use rustc_hash::FxHashMap;
+
+use super::scalar_type;
+use super::thread::Thread;
+use crate::analysis::convergence::Convergence;
+use crate::analysis::definitions::{Definitions, is_floating};
+use crate::analysis::shape::Shapes;
+use crate::analysis::structure::{Node, Structure};
+use crate::llvm::{Builder, Ty, Val, Variable};
+use crate::machine::Machine;
+pub use entry::lower;
+use flow::Arrivals;
+use frame::{Frame, Item, State};
+use lanes::Scratch;
+use values::Lanes;
+
+/// What is known about the state machine.
+struct Facts<'a> {
+    machine: &'a Machine,
+    function: &'a Function,
+    definitions: Definitions<'a>,
+    resumes: FxHashMap<u32, &'a Inst>,
+    structure: &'a Structure,
+    convergence: Convergence<'a>,
+    shapes: Shapes,
+}
+
+/// Lowers parts of the state machine into one LLVM function.
+struct Warp<'a> {
+    facts: &'a Facts<'a>,
+    thread: Thread<'a>,
+    b: &'a Builder<'a>,
+    frame: &'a Frame,
+    next_phase: Variable,
+    state: State,
+    scratch: Scratch,
+    /// The running warp's number.
+    number: Val,
+    values: SecondaryMap<Value, Option<Lanes>>,
+    arrivals: SecondaryMap<Node, Option<Arrivals>>,
+}
+
+impl Warp<'_> {
+    fn scalar_type(&self, value: Value) -> Ty {
+        scalar_type(self.b, self.facts.function.values[value])
+    }
+
+    fn vector_type(&self, value: Value) -> Ty {
+        self.scalar_type(value).vector(WARP_SIZE)
+    }
+
+    fn inst(&mut self, inst: &Inst, mask: Val) {
+        let results = match inst.op {
+            _ if is_floating(inst) => return,
+            Op::Load(access) => self.thread.ordered(access, || self.load(inst, access, mask)),
+            Op::Store(access) => {
+                return self.thread.ordered(access, || self.store(inst, access, mask));
+            }
+            Op::Atomic(op, access) => vec![Lanes::Vector(self.atomic(inst, op, access, mask))],
+            Op::Fence(scope) => return self.thread.fence(scope),
+            Op::Sleep => return,
+            Op::Collective(collective) => {
+                self.collective(inst, collective, mask).into_iter().collect()
+            }
+            Op::ActiveMask => vec![Lanes::uniform(self.bits(mask))],
+            Op::PeersPresent => vec![Lanes::uniform(self.peers_present(inst.args[0], mask))],
+            Op::SpunEnough => vec![Lanes::uniform(
+                self.thread.spun_enough(self.of_block(Item::Spins, self.b.int(32))),
+            )],
+            Op::Resume(point) => self.resume(point, &inst.results),
+            Op::Call(_) | Op::Builtin(_) => self.call(inst, mask),
+            _ => vec![self.compute(inst, mask)],
+        };
+        for (&result, lanes) in inst.results.iter().zip(results) {
+            self.values[result] = Some(lanes);
+        }
+    }
+
+    fn call(&self, inst: &Inst, mask: Val) -> Vec<Lanes> {
+        let types: Vec<_> = inst.results.iter().map(|&result| self.scalar_type(result)).collect();
+        let results = self.each_lane(mask, &self.operands(&inst.args), &types, |lane, args| {
+            self.thread.call(inst.op, self.thread.thread_index(self.number, lane), args, &types)
+        });
+        results.into_iter().map(Lanes::Vector).collect()
+    }
+}

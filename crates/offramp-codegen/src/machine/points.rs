@@ -1,0 +1,156 @@
+//! Cuts a kernel at the points where it stops, and carries live values across the cuts.
+
+use cranelift_entity::EntitySet;
+use offramp_abi::kernel::Wait;
+use offramp_ptx::ir::{
+    Block, Collective, Edge, Function, Inst, Op, Terminator, Type, Value, Values,
+};
+
+use super::Point;
+use super::plan::Plan;
+use super::recompute::Recomputer;
+use crate::analysis::liveness::live_into;
+use crate::analysis::shape::Carry;
+
+/// How an operation waits for other threads. Its arguments are the wait's operands.
+pub fn wait_of(op: Op) -> Option<Wait> {
+    Some(match op {
+        Op::Barrier => Wait::Barrier,
+        Op::Arrive => Wait::Arrive,
+        Op::Collective(Collective::Sync) => Wait::Sync,
+        Op::Collective(Collective::Shuffle) => Wait::Shuffle,
+        Op::Collective(Collective::Ballot) => Wait::Ballot,
+        Op::Collective(Collective::Match) => Wait::Match,
+        Op::Collective(Collective::ReduceAdd) => Wait::ReduceAdd,
+        Op::Collective(Collective::ReduceMin) => Wait::ReduceMin,
+        Op::Collective(Collective::ReduceOr) => Wait::ReduceOr,
+        Op::Collective(Collective::ReduceXor) => Wait::ReduceXor,
+        _ => return None,
+    })
+}
+
+/// Makes each wait the last instruction of its block, followed by a jump to a new block.
+pub fn end_blocks_at_waits(kernel: &mut Function) {
+    for block in kernel.blocks.keys() {
+        for index in (0..kernel.blocks[block].insts.len()).rev() {
+            if wait_of(kernel.blocks[block].insts[index].op).is_some() {
+                split_after(kernel, block, index + 1);
+            }
+        }
+    }
+}
+
+/// Moves all but the first `count` instructions to a new block, and jumps there.
+fn split_after(kernel: &mut Function, block: Block, count: usize) -> Block {
+    let after = kernel.add_block();
+    kernel.blocks[after].insts = kernel.blocks[block].insts.split_off(count);
+    let jump = Terminator::Jump(after.into());
+    kernel.blocks[after].terminator = std::mem::replace(&mut kernel.blocks[block].terminator, jump);
+    after
+}
+
+/// A point while the kernel is still in one piece: `stop` jumps to `wake`.
+struct Cut {
+    origin: Block,
+    stop: Block,
+    wake: Block,
+    wait: Wait,
+}
+
+/// Returns the kernel in pieces, its points in program order, and the block where each goes on.
+pub fn cut(kernel: &Function, plan: &Plan) -> (Function, Vec<Point>, Vec<Block>) {
+    let mut function = kernel.clone();
+    let mut cuts = Vec::new();
+    for block in plan.structure.blocks() {
+        let wait = kernel.blocks[block].insts.last().and_then(|inst| wait_of(inst.op));
+        cuts.extend(match wait {
+            Some(wait @ (Wait::Barrier | Wait::Arrive)) => {
+                Some(cut_always(&mut function, block, wait))
+            }
+            Some(wait) => plan
+                .scattered
+                .contains(block)
+                .then(|| cut_unless_present(&mut function, block, wait)),
+            None => plan.spin_latches.contains(block).then(|| cut_spin(&mut function, block)),
+        });
+    }
+
+    let mut wakes = EntitySet::new();
+    wakes.extend(cuts.iter().map(|cut| cut.wake));
+    let live = live_into(&function, &wakes);
+    let recomputer = Recomputer::new(kernel, plan);
+    let mut points =
+        vec![Point { wait: Wait::Step, starts_phase: true, ragged: false, carried: Vec::new() }];
+    for &Cut { origin, stop, wake, wait } in &cuts {
+        let number = points.len() as u32;
+        let (kept, recomputed) = recomputer.restore(&live[wake]);
+        let operands = function.blocks[stop].insts.pop().map_or(Values::new(), |inst| inst.args);
+        function.blocks[stop].terminator =
+            Terminator::Suspend(number, [&kept[..], &operands].concat());
+        let insts = &mut function.blocks[wake].insts;
+        insts[0].op = Op::Resume(number);
+        insts[0].results.insert_from_slice(0, &kept);
+        insts.extend(recomputed);
+
+        let starts_phase = plan.has_phases && wait == Wait::Barrier;
+        let carry = |value| match starts_phase {
+            true if !plan.per_thread.contains(value) => Carry::Uniform,
+            true if plan.scattered.contains(origin) => Carry::Varying,
+            _ => Carry::Shaped,
+        };
+        let carried = kept.into_iter().map(|value| (value, carry(value))).collect();
+        points.push(Point { wait, starts_phase, ragged: plan.ragged.contains(origin), carried });
+    }
+
+    let start = add_wake(&mut function, None, Function::ENTRY.into());
+    (function, points, std::iter::once(start).chain(cuts.iter().map(|cut| cut.wake)).collect())
+}
+
+fn add_wake(function: &mut Function, outcome: Option<Value>, onward: Edge) -> Block {
+    let wake = function.add_block();
+    let outcome = outcome.unwrap_or_else(|| function.values.push(Type::I32));
+    function.blocks[wake].insts.push(Inst::new(Op::Resume(0), &[], &[outcome]));
+    function.blocks[wake].terminator = Terminator::Jump(onward);
+    wake
+}
+
+/// Cuts after the wait that ends `stop`. The instruction stays for now, to keep its operands live.
+fn cut_always(function: &mut Function, stop: Block, wait: Wait) -> Cut {
+    let data = &mut function.blocks[stop];
+    let outcome = data.insts.last_mut().and_then(|inst| inst.results.pop());
+    let onward = data.terminator.edges()[0].clone();
+    let wake = add_wake(function, outcome, onward);
+    function.blocks[stop].terminator = Terminator::Jump(wake.into());
+    Cut { origin: stop, stop, wake, wait }
+}
+
+/// A collective is done on the spot if nobody is missing.
+fn cut_unless_present(function: &mut Function, block: Block, wait: Wait) -> Cut {
+    let after = function.blocks[block].terminator.edges()[0].target;
+    let last = function.blocks[block].insts.len() - 1;
+    let collective = function.blocks[block].insts.remove(last);
+    function.blocks[after].params = collective.results.to_vec();
+    let [at_once, stop] = [(); 2].map(|()| {
+        let path = function.add_block();
+        let results: Vec<Value> =
+            collective.results.iter().map(|_| function.values.push(Type::I32)).collect();
+        function.blocks[path]
+            .insts
+            .push(Inst { results: results[..].into(), ..collective.clone() });
+        function.blocks[path].terminator = Terminator::Jump(Edge { target: after, args: results });
+        path
+    });
+    let present = function.append(block, Op::PeersPresent, &collective.args[..1], Type::I1);
+    function.blocks[block].terminator =
+        Terminator::Branch(present, [at_once, stop].map(Edge::from));
+    Cut { origin: block, ..cut_always(function, stop, wait) }
+}
+
+fn cut_spin(function: &mut Function, latch: Block) -> Cut {
+    let again = split_after(function, latch, function.blocks[latch].insts.len());
+    let stop = function.add_block();
+    function.blocks[stop].terminator = Terminator::Jump(again.into());
+    let enough = function.append(latch, Op::SpunEnough, &[], Type::I1);
+    function.blocks[latch].terminator = Terminator::Branch(enough, [stop, again].map(Edge::from));
+    Cut { origin: latch, ..cut_always(function, stop, Wait::Spin) }
+}

@@ -1,0 +1,112 @@
+//! The stages of one compilation, and the choice of form.
+
+use offramp_abi::compile::{Compiled, Form, Request};
+use offramp_ptx::Program;
+use offramp_ptx::ir::{self, Module, Op};
+
+use crate::analysis::calls::callees_first;
+use crate::analysis::polling::{polling_functions, spin_loops};
+use crate::analysis::structure::Structure;
+use crate::geometry::Geometry;
+use crate::llvm::Target;
+use crate::lower::Unit;
+use crate::machine::{Machine, wait_of};
+use crate::transform::{lay_out_locals, normalise, prepare};
+
+/// CUDA's limit on one thread's local memory.
+const MAX_LOCAL_BYTES: u64 = 512 * 1024;
+
+/// A form of the kernel on its way to machine code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Stage {
+    /// The IR, inlined and specialised for the block's shape.
+    Prepared,
+    /// The state machine of the warp-wide form.
+    Machine,
+    /// LLVM's IR as it was lowered.
+    Lowered,
+    /// LLVM's IR after its optimiser.
+    Optimised,
+}
+
+pub fn compile(
+    request: &Request,
+    watch: &mut dyn FnMut(Stage, &dyn Fn() -> String),
+) -> Result<Compiled, String> {
+    let geometry = Geometry::new(request.block)
+        .ok_or_else(|| format!("{:?} is not the shape of a block", request.block))?;
+    let target = Target::new(&request.cpu)?;
+    let units = request.units.iter().map(|unit| (unit.name.as_str(), &*unit.text));
+    let program = Program::link(units).map_err(|error| error.to_string())?;
+    let mut module =
+        program.translate(request.kernel as usize).map_err(|error| error.to_string())?;
+    let name = module.functions[module.kernel].name.clone();
+    let internal =
+        |problem: String| format!("kernel `{name}` met a fault in offramp's compiler: {problem}");
+
+    prepare(&mut module, geometry);
+    module.functions.values_mut().for_each(normalise);
+    watch(Stage::Prepared, &|| module.to_string());
+    ir::verify(&module).map_err(|error| internal(error.to_string()))?;
+    let local_bytes = local_bytes(&module);
+    if local_bytes > MAX_LOCAL_BYTES {
+        return Err(format!(
+            "kernel `{name}` needs {local_bytes} bytes of local memory a thread, and the limit is {MAX_LOCAL_BYTES}"
+        ));
+    }
+
+    let llvm = &target.module();
+    let unit = Unit { llvm, ir: &module, features: target.features, geometry };
+    let lowered = match (request.form == Form::WarpWide).then(|| machine(&module)).flatten() {
+        Some(machine) => {
+            watch(Stage::Machine, &|| machine.function.to_string());
+            unit.warp_wide(&machine)
+        }
+        None => unit.one_lane(),
+    };
+    watch(Stage::Lowered, &|| llvm.print());
+    llvm.verify().and_then(|()| target.optimise(llvm)).map_err(internal)?;
+    watch(Stage::Optimised, &|| llvm.print());
+    let object = target.emit(llvm).map_err(internal)?;
+    Ok(Compiled {
+        object,
+        form: lowered.form,
+        suspends: lowered.suspends,
+        frame_bytes: lowered.frame_bytes,
+        local_bytes,
+    })
+}
+
+/// The most that a thread needs, if no function is entered twice.
+fn local_bytes(module: &Module) -> u64 {
+    let used_by = |function: &ir::Function| -> u64 {
+        let insts = function.blocks.values().flat_map(|block| &block.insts);
+        let slots = insts.filter_map(|inst| {
+            if let Op::SlotAddress(slot) = inst.op { Some(function.slots[slot]) } else { None }
+        });
+        slots.map(|slot| u64::from(slot.size).next_multiple_of(slot.align.into())).sum()
+    };
+    module.functions.values().map(used_by).sum()
+}
+
+/// The kernel as a state machine, unless a thread needs a stack of its own: to allocate on, or to
+/// wait inside a call.
+fn machine(module: &Module) -> Option<Machine> {
+    let polling = polling_functions(module);
+    let needs_stack = |func| {
+        let function: &ir::Function = &module.functions[func];
+        let mut ops = function.blocks.values().flat_map(|block| &block.insts).map(|inst| inst.op);
+        if func == module.kernel {
+            return ops.any(|op| matches!(op, Op::Alloca(_)));
+        }
+        ops.any(|op| wait_of(op).is_some() || op == Op::ActiveMask)
+            || !spin_loops(function, &Structure::new(function), &polling).is_empty()
+    };
+    if callees_first(module).0.into_iter().any(needs_stack) {
+        return None;
+    }
+    let mut kernel = module.functions[module.kernel].clone();
+    lay_out_locals(&mut kernel)?;
+    Some(Machine::new(kernel, &polling))
+}

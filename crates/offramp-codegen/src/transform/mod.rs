@@ -1,0 +1,52 @@
+//! Rewrites of the IR. Each takes and leaves a function in SSA form.
+
+mod dead_code;
+mod disjoint;
+mod exits;
+mod induction;
+mod inline;
+mod locals;
+mod normal_form;
+mod peephole;
+mod promote;
+mod reducible;
+mod simplify;
+mod thread_index;
+
+use offramp_ptx::ir::{Function, Module};
+
+pub use induction::split_inductions;
+pub use locals::lay_out_locals;
+pub use normal_form::normalise;
+pub use reducible::dispatch;
+pub use simplify::simplify;
+
+use crate::geometry::Geometry;
+
+/// Promoting a slot can reveal addresses that were stored in it, and so on, but seldom far.
+const PROMOTION_ROUNDS: usize = 4;
+
+/// What both forms start from: the kernel with its callees inlined as far as is reasonable, and
+/// specialised for one block shape.
+pub fn prepare(module: &mut Module, geometry: Geometry) {
+    module.functions.values_mut().for_each(tidy);
+    inline::inline(module);
+    exits::return_exits(module);
+    for function in module.functions.values_mut() {
+        thread_index::specialise(function, geometry);
+        tidy(function);
+        if disjoint::add_disjoint_bits(function, geometry) {
+            tidy(function);
+        }
+    }
+}
+
+fn tidy(function: &mut Function) {
+    simplify(function);
+    for _ in 0..PROMOTION_ROUNDS {
+        if !promote::promote_slots(function) {
+            break;
+        }
+        simplify(function);
+    }
+}
