@@ -20,11 +20,16 @@ type Reply = Result<Compiled, CompileError>;
 
 /// The compiler that this crate was built with.
 pub fn own_compiler() -> Arc<dyn Compiler> {
-    Arc::new(NoCompiler)
+    #[cfg(feature = "llvm")]
+    return Arc::new(offramp_codegen::LlvmCompiler);
+    #[cfg(not(feature = "llvm"))]
+    return Arc::new(NoCompiler);
 }
 
+#[cfg(not(feature = "llvm"))]
 struct NoCompiler;
 
+#[cfg(not(feature = "llvm"))]
 impl Compiler for NoCompiler {
     fn identity(&self) -> String {
         "none".into()
