@@ -185,6 +185,12 @@ impl<'a> Parser<'a> {
                 _ => Operand::Symbol(symbol),
             });
         }
+        if !matches!(
+            self.token.kind,
+            Kind::Number | Kind::Word | Kind::Mark(b'(' | b'+' | b'-' | b'!' | b'~')
+        ) {
+            return self.expected("an operand");
+        }
         let Kind::Mark(sign @ (b'!' | b'-')) = self.token.kind else {
             return self.constant().map(Operand::Constant);
         };

@@ -74,6 +74,11 @@ impl Declaration<'_> {
         self.ty.bytes() * self.width
     }
 
+    /// How many values of the IR one register takes. A `.b128` takes two.
+    pub fn components(&self) -> u32 {
+        self.width * self.ty.bits().div_ceil(64)
+    }
+
     pub fn is_aggregate(&self) -> bool {
         self.is_array || self.width > 1 || self.ty.bits() > 64
     }

@@ -6,8 +6,8 @@ use std::ops;
 use smallvec::SmallVec;
 
 use crate::ir::{
-    Binary, Block, Compare, Convert, Function, Inst, Op, Slot, SlotData, Special, Terminator, Type,
-    Unary, Value, Values,
+    Access, Binary, Block, Compare, Convert, Function, Inst, Op, Slot, SlotData, Special,
+    Terminator, Type, Unary, Value, Values,
 };
 
 pub type Vals<'b> = SmallVec<[Val<'b>; 4]>;
@@ -81,6 +81,10 @@ impl Builder {
 
     pub fn effect(&self, op: Op, args: &[Val<'_>]) {
         self.define(op, args, &[]);
+    }
+
+    pub fn store<'b>(&self, access: Access, address: Val<'b>, elements: &[Val<'b>]) {
+        self.effect(Op::Store(access), &[&[address], elements].concat());
     }
 
     /// The constant with the low bits of `bits`.

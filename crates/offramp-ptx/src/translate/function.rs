@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::builder::{Builder, Val};
-use super::step::Step;
+use super::builder::{Builder, Val, Vals};
+use super::step::{Step, ir_type};
 use super::{Context, Problem, Translated, instructions, invalid};
 use crate::error::{Fault, quote};
 use crate::ir::{Access, Block, Function, Op, Slot, Space, Terminator, Type};
@@ -157,27 +157,32 @@ impl<'t> Frame<'t> {
         Ok(())
     }
 
+    /// The registers of a parameter or a result that is declared `.reg`, and otherwise none.
+    fn formal_registers(&self, local: u32) -> Translated<Vals<'t>> {
+        let formal = &self.body.locals[local as usize];
+        let count = if formal.space == StateSpace::Reg { formal.components() } else { 0 };
+        (0..count).map(|component| self.register(local, 0, component)).collect()
+    }
+
     fn receive_arguments(&self) -> Translated {
-        let signature = &self.routine.signature;
+        let (signature, access) = (&self.routine.signature, Access::weak(Space::Local));
         for (local, passing) in (0..).zip(signature.returns.iter().chain(&signature.params)) {
-            let in_register = self.body.locals[local as usize].space == StateSpace::Reg;
-            match *passing {
-                Passing::Address(_) if in_register => {
-                    return invalid("a vector in a `.reg` parameter is not supported");
+            let is_result = (local as usize) < signature.returns.len();
+            let registers = self.formal_registers(local)?;
+            match (*passing, &registers[..]) {
+                (Passing::Address(_), _) => {
+                    let address = self.b.parameter(Type::I64);
+                    self.homes.borrow_mut().insert(local, Home::Caller(address));
+                    if !is_result && !registers.is_empty() {
+                        self.b.define(Op::Load(access), &[address], &registers);
+                    }
                 }
-                Passing::Address(_) => {
-                    self.homes
-                        .borrow_mut()
-                        .insert(local, Home::Caller(self.b.parameter(Type::I64)));
-                }
-                Passing::Value(_) if (local as usize) < signature.returns.len() => {}
-                Passing::Value(ty) if in_register => {
-                    let register = self.register(local, 0, 0)?;
+                _ if is_result => {}
+                (Passing::Value(ty), &[register]) => {
                     self.b.define(Op::Copy, &[self.b.parameter(ty).cast(register.ty)], &[register]);
                 }
-                Passing::Value(ty) => {
-                    let (space, address) = self.local_address(local)?;
-                    self.b.effect(Op::Store(Access::weak(space)), &[address, self.b.parameter(ty)]);
+                (Passing::Value(ty), _) => {
+                    self.b.store(access, self.local_address(local)?.1, &[self.b.parameter(ty)]);
                 }
             }
         }
@@ -185,16 +190,17 @@ impl<'t> Frame<'t> {
     }
 
     fn return_results(&self) -> Translated {
-        let mut results = Vec::new();
+        let (mut results, access) = (Vec::new(), Access::weak(Space::Local));
         for (local, passing) in (0..).zip(&self.routine.signature.returns) {
-            let Passing::Value(ty) = *passing else { continue };
-            let result = if self.body.locals[local as usize].space == StateSpace::Reg {
-                self.register(local, 0, 0)?.cast(ty)
-            } else {
-                let (space, address) = self.local_address(local)?;
-                self.b.emit(Op::Load(Access::weak(space)), &[address], ty)
-            };
-            results.push(result.value);
+            let address = || self.local_address(local).map(|(_, address)| address);
+            match (*passing, &self.formal_registers(local)?[..]) {
+                (Passing::Address(_), []) => {}
+                (Passing::Address(_), registers) => self.b.store(access, address()?, registers),
+                (Passing::Value(ty), [register]) => results.push(register.cast(ty).value),
+                (Passing::Value(ty), _) => {
+                    results.push(self.b.emit(Op::Load(access), &[address()?], ty).value);
+                }
+            }
         }
         self.b.stop(Terminator::Return(results));
         Ok(())
@@ -203,7 +209,7 @@ impl<'t> Frame<'t> {
     /// One component of a register. A `.b128` register has two.
     pub fn register(&self, local: u32, number: u32, component: u32) -> Translated<Val<'t>> {
         let declared = self.body.locals[local as usize].ty;
-        let ty = if declared.bits() > 64 { Type::I64 } else { super::step::ir_type(declared)? };
+        let ty = if declared.bits() > 64 { Type::I64 } else { ir_type(declared)? };
         let mut registers = self.registers.borrow_mut();
         Ok(*registers.entry((local, number, component)).or_insert_with(|| self.b.variable(ty)))
     }

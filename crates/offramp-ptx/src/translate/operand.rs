@@ -77,10 +77,6 @@ pub fn complain<T>(symbol: Symbol<'_>, complaint: &str) -> Translated<T> {
     invalid(format!("{} {complaint}", quote(symbol.text)))
 }
 
-fn components(register: &Declaration<'_>) -> u32 {
-    register.width * register.ty.bits().div_ceil(64)
-}
-
 fn plus(value: Val<'_>, offset: i64) -> Val<'_> {
     if offset == 0 { value } else { value + offset }
 }
@@ -143,7 +139,7 @@ impl<'t, 's> Arg<'t, 's> {
                 elements.iter().map(|element| Self::new(self.step, element)).collect()
             }
             (Operand::Symbol(symbol), Some(register)) if symbol.selector().is_none() => (0
-                ..components(register))
+                ..register.components())
                 .map(|index| Self { component: Some(index), ..self })
                 .collect(),
             _ => smallvec::smallvec![self],
@@ -167,7 +163,7 @@ impl<'t, 's> Arg<'t, 's> {
             return Ok(None);
         };
         let component = match selector {
-            None if components(declaration) == 1 => Some(0),
+            None if declaration.components() == 1 => Some(0),
             None => self.component,
             Some(name) => [["x", "r"], ["y", "g"], ["z", "b"], ["w", "a"]]
                 .iter()
@@ -292,7 +288,7 @@ impl<'t, 's> Arg<'t, 's> {
             let is_declared = !matches!(self.step.meaning(symbol), Meaning::Undeclared);
             return complain(
                 symbol,
-                if is_declared { "is no register" } else { "is not declared" },
+                if is_declared { "is no register" } else { "is no declared register" },
             );
         };
         let value = match extend.zip(Type::int(register.ty.bits())) {

@@ -112,9 +112,10 @@ pub fn call<'t>(step: &Step<'t, '_>) -> Translated {
 
     let results = destinations.iter().zip(&signature.returns);
     let by_address = results.clone().filter(|(_, passing)| matches!(passing, Passing::Address(_)));
-    let mut args = (by_address.chain(sources.iter().zip(&signature.params)))
+    let mut args = (by_address.clone().chain(sources.iter().zip(&signature.params)))
         .map(|(operand, &passing)| pass(step, Arg::new(step, operand), passing))
         .collect::<Translated<Vals<'t>>>()?;
+    let result_addresses = args.clone();
     let values = match routine {
         Some(routine) => dispatch::call(context, step.b, routine, &args),
         None => {
@@ -124,6 +125,13 @@ pub fn call<'t>(step: &Step<'t, '_>) -> Translated {
             step.b.emit_many(Op::Call(dispatcher), &args, signature.return_types())
         }
     };
+    for ((operand, _), address) in by_address.zip(result_addresses) {
+        let destination = Arg::new(step, operand);
+        if vector_size(destination).is_some() {
+            let load = Op::Load(Access::weak(Space::Local));
+            step.b.define(load, &[address], &components(destination)?);
+        }
+    }
     let by_value = results.filter(|(_, passing)| matches!(passing, Passing::Value(_)));
     by_value
         .zip(values)
@@ -172,9 +180,26 @@ fn fitting(ty: Type, size: u64) -> Translated<Type> {
     }
 }
 
+/// The size of a register that is passed as an aggregate.
+fn vector_size(arg: Arg<'_, '_>) -> Option<u64> {
+    let register = arg.register_declaration().filter(|register| register.is_aggregate())?;
+    (arg.elements().len() > 1).then_some(register.size)
+}
+
+fn components<'t>(arg: Arg<'t, '_>) -> Translated<Vals<'t>> {
+    let symbol = arg.symbol()?;
+    arg.elements().iter().filter_map(|element| element.register(symbol, None).transpose()).collect()
+}
+
 fn pass<'t>(step: &Step<'t, '_>, arg: Arg<'t, '_>, passing: Passing) -> Translated<Val<'t>> {
     match (passing, in_memory(step, arg)?) {
         (Passing::Address(needed), Some((Space::Local, address, size))) if size >= needed => {
+            Ok(address)
+        }
+        (Passing::Address(needed), None) if vector_size(arg) == Some(needed) => {
+            let slot = step.b.slot(needed as u32, needed as u32);
+            let address = step.b.emit(Op::SlotAddress(slot), &[], Type::I64);
+            step.b.store(Access::weak(Space::Local), address, &components(arg)?);
             Ok(address)
         }
         (Passing::Address(_), _) => invalid("an aggregate needs a `.param` variable of its size"),
@@ -192,7 +217,7 @@ fn receive<'t>(step: &Step<'t, '_>, arg: Arg<'t, '_>, value: Val<'t>) -> Transla
     match in_memory(step, arg)? {
         Some((Space::Local, address, size)) => {
             let value = value.to(fitting(value.ty, size)?);
-            step.b.effect(Op::Store(Access::weak(Space::Local)), &[address, value]);
+            step.b.store(Access::weak(Space::Local), address, &[value]);
             Ok(())
         }
         _ => arg.write_extended(value, false),

@@ -113,11 +113,9 @@ pub fn store(step: &Step<'_, '_>) -> Translated {
     let (ty, length) = shape(step)?;
     skip_cache_hints(step);
     let (space, address) = address(step, 0, space(step))?;
-    let mut args = Vals::from_slice(&[address]);
-    for element in step.arg(1)?.exact_elements(length)? {
-        args.push(element.read_low(ty)?);
-    }
-    step.b.effect(Op::Store(access(step, space)?), &args);
+    let elements = step.arg(1)?.exact_elements(length)?;
+    let values = elements.iter().map(|element| element.read_low(ty));
+    step.b.store(access(step, space)?, address, &values.collect::<Translated<Vals<'_>>>()?);
     Ok(())
 }
 
@@ -159,7 +157,7 @@ pub fn is_in_space(step: &Step<'_, '_>) -> Translated {
 }
 
 /// `cp.async` copies at once, which leaves nothing to wait for.
-pub fn copy_async(step: &Step<'_, '_>) -> Translated {
+pub fn copy_async<'t>(step: &Step<'t, '_>) -> Translated {
     step.mode(&["async"])?;
     match step.one_of(&["commit_group", "wait_all", "wait_group"]) {
         Some("wait_group") => return step.arg(0)?.immediate().map(drop),
@@ -174,10 +172,9 @@ pub fn copy_async(step: &Step<'_, '_>) -> Translated {
         return invalid("the size must be 4, 8 or 16");
     };
     let b = step.b;
-    let (load, store) =
-        (Op::Load(Access::weak(Space::Global)), Op::Store(Access::weak(Space::Shared)));
+    let (load, shared) = (Op::Load(Access::weak(Space::Global)), Access::weak(Space::Shared));
     let words = || std::iter::repeat_n(Type::I32, size as usize / 4);
-    let store_words = |words: Vals<'_>| b.effect(store, &[&[destination], &words[..]].concat());
+    let store_words = |words: Vals<'t>| b.store(shared, destination, &words);
     let copy_all = || store_words(b.emit_many(load, &[source], words()));
     if step.operand_count() == 3 {
         copy_all();
@@ -197,7 +194,7 @@ pub fn copy_async(step: &Step<'_, '_>) -> Translated {
         let (index, again, done) = (b.constant(Type::I64, 0), b.add_block(), b.add_block());
         b.enter(again);
         b.jump_if(index.to(Type::I32).equals(available), done);
-        b.effect(store, &[destination + index, b.emit(load, &[source + index], Type::I8)]);
+        b.store(shared, destination + index, &[b.emit(load, &[source + index], Type::I8)]);
         b.define(Op::Copy, &[index + 1], &[index]);
         b.end(Terminator::Jump(again.into()), done);
     });
