@@ -11,7 +11,7 @@ use crate::geometry::Geometry;
 use crate::llvm::Target;
 use crate::lower::Unit;
 use crate::machine::{Machine, wait_of};
-use crate::transform::{lay_out_locals, normalise, prepare};
+use crate::transform::{expose_shapes, normalise, prepare};
 
 /// CUDA's limit on one thread's local memory.
 const MAX_LOCAL_BYTES: u64 = 512 * 1024;
@@ -58,13 +58,14 @@ pub fn compile(
 
     let llvm = &target.module();
     let unit = Unit { llvm, ir: &module, features: target.features, geometry };
-    let lowered = match (request.form == Form::WarpWide).then(|| machine(&module)).flatten() {
-        Some(machine) => {
-            watch(Stage::Machine, &|| machine.function.to_string());
-            unit.warp_wide(&machine)
-        }
-        None => unit.one_lane(),
-    };
+    let lowered =
+        match (request.form == Form::WarpWide).then(|| machine(&module, geometry)).flatten() {
+            Some(machine) => {
+                watch(Stage::Machine, &|| machine.function.to_string());
+                unit.warp_wide(&machine)
+            }
+            None => unit.one_lane(),
+        };
     watch(Stage::Lowered, &|| llvm.print());
     llvm.verify().and_then(|()| target.optimise(llvm)).map_err(internal)?;
     watch(Stage::Optimised, &|| llvm.print());
@@ -92,7 +93,7 @@ fn local_bytes(module: &Module) -> u64 {
 
 /// The kernel as a state machine, unless a thread needs a stack of its own: to allocate on, or to
 /// wait inside a call.
-fn machine(module: &Module) -> Option<Machine> {
+fn machine(module: &Module, geometry: Geometry) -> Option<Machine> {
     let polling = polling_functions(module);
     let needs_stack = |func| {
         let function: &ir::Function = &module.functions[func];
@@ -107,6 +108,6 @@ fn machine(module: &Module) -> Option<Machine> {
         return None;
     }
     let mut kernel = module.functions[module.kernel].clone();
-    lay_out_locals(&mut kernel)?;
+    expose_shapes(&mut kernel, geometry)?;
     Some(Machine::new(kernel, &polling))
 }

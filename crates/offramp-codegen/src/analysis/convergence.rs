@@ -18,6 +18,7 @@ pub struct Convergence<'a> {
     divergent: EntitySet<Block>,
     /// Nodes that may be entered by only some of their parent's threads at a time.
     partly_entered: EntitySet<Node>,
+    first_partial_edge: SecondaryMap<Node, Option<(Block, usize)>>,
     /// The depth of the nearest ancestor-or-self that only some threads run, or zero.
     split_depth: SecondaryMap<Node, u32>,
     merges: EntitySet<Node>,
@@ -49,6 +50,7 @@ impl<'a> Convergence<'a> {
             reunions,
             divergent: EntitySet::new(),
             partly_entered: EntitySet::new(),
+            first_partial_edge: SecondaryMap::new(),
             split_depth: SecondaryMap::new(),
             merges: EntitySet::new(),
             ragged_loops: EntitySet::new(),
@@ -87,7 +89,9 @@ impl<'a> Convergence<'a> {
             }
             if partial_below(structure[to].depth - 1) {
                 self.partly_entered.insert(to);
-                if structure[to].edges_in > 1 {
+                // An edge that carries all threads or none leaves nobody for a second one.
+                let first = *self.first_partial_edge[to].get_or_insert((block, index));
+                if first != (block, index) || uneven && structure[to].edges_in > 1 {
                     self.merges.insert(to);
                 }
             }

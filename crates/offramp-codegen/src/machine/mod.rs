@@ -6,15 +6,18 @@
 mod plan;
 mod points;
 mod recompute;
+mod rewind;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use offramp_abi::kernel::Wait;
 use offramp_ptx::ir::{Block, BlockData, Edge, Func, Function, Op, Terminator, Type, Value};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::definitions::is_floating;
 use crate::analysis::shape::Carry;
 use crate::transform::{dispatch, normalise, simplify, split_inductions};
 use plan::Plan;
+use points::Pieces;
 pub use points::wait_of;
 
 /// The copies may be this many times as large as the kernel, plus [`SMALL_KERNEL`].
@@ -55,9 +58,8 @@ impl Machine {
         let budget = MAX_GROWTH * kernel.size() + SMALL_KERNEL;
         let build = |with_phases, budget| {
             let plan = Plan::new(&kernel, polling_functions, with_phases);
-            let (cut, points, wakes) = points::cut(&kernel, &plan);
-            let function = copy_regions(&cut, &points, &wakes, budget)?;
-            Some(Self { function, points })
+            let pieces = points::cut(&kernel, &plan);
+            Some(Self { function: assemble(&pieces, budget)?, points: pieces.points })
         };
         let mut machine = (build(true, budget).or_else(|| build(false, usize::MAX)))
             .expect("any size is within an unlimited budget");
@@ -102,65 +104,53 @@ impl Machine {
     }
 }
 
-/// The result is not in SSA form: the copies keep the names of their values.
-fn copy_regions(
-    cut: &Function,
-    points: &[Point],
-    wakes: &[Block],
-    budget: usize,
-) -> Option<Function> {
-    let mut function =
-        Function { values: cut.values.clone(), slots: cut.slots.clone(), ..Function::default() };
-    let (is_group, point) = (function.values.push(Type::I1), function.values.push(Type::I32));
-    let floating =
-        cut.blocks.values().flat_map(|data| &data.insts).filter(|inst| is_floating(inst));
-    let insts = floating.cloned().collect();
+/// Joins the pieces into one function, which is not in SSA form. Gives up if the phases take more
+/// instructions than the `budget`.
+fn assemble(pieces: &Pieces, budget: usize) -> Option<Function> {
+    let (kernel, starts) = &pieces.phases;
+    let fullest = pieces.groups.as_ref().map_or(kernel, |(function, _)| function);
+    let mut function = Function {
+        values: fullest.values.clone(),
+        slots: kernel.slots.clone(),
+        ..Function::default()
+    };
+    let is_group = function.values.push(Type::I1);
+    let insts = fullest.blocks.values().flat_map(|data| &data.insts);
     let entry = function.blocks.push(BlockData {
-        params: vec![is_group, point],
-        insts,
+        params: vec![is_group, pieces.point],
+        insts: insts.filter(|inst| is_floating(inst)).cloned().collect(),
         ..BlockData::default()
     });
 
-    let (mut phases, mut groups) = (Vec::new(), Vec::new());
-    let mut shared_copies = SecondaryMap::new();
-    let mut size = 0;
-    for (number, (point, &wake)) in points.iter().zip(wakes).enumerate() {
-        let mut own_copies = SecondaryMap::new();
-        let (cases, copies) = if point.starts_phase {
-            (&mut phases, &mut own_copies)
-        } else {
-            (&mut groups, &mut shared_copies)
-        };
-        let root = copy_from(cut, wake, &mut function, copies, &mut size);
-        cases.push((number as u32, Edge::from(root)));
+    let (mut phases, mut size) = (Vec::new(), 0);
+    for &(number, start) in starts {
+        phases.push((number, copy_from(kernel, start, &mut function, &mut size)));
         if size > budget {
             return None;
         }
     }
-    let to_phases = dispatch(&mut function, point, &phases);
-    function.blocks[entry].terminator = match groups[..] {
-        [] => Terminator::Jump(to_phases),
-        _ => Terminator::Branch(is_group, [dispatch(&mut function, point, &groups), to_phases]),
+    let to_phases = dispatch(&mut function, pieces.point, &phases);
+    function.blocks[entry].terminator = match &pieces.groups {
+        None => Terminator::Jump(to_phases),
+        Some((groups, root)) => Terminator::Branch(
+            is_group,
+            [copy_from(groups, *root, &mut function, &mut size), to_phases],
+        ),
     };
     Some(function)
 }
 
-/// Copies what `root` leads to, as far as it is not among `copies` yet.
-fn copy_from(
-    cut: &Function,
-    root: Block,
-    into: &mut Function,
-    copies: &mut SecondaryMap<Block, Option<Block>>,
-    size: &mut usize,
-) -> Block {
+/// Copies the blocks that `root` leads to, and adds their instructions to `size`.
+fn copy_from(from: &Function, root: Block, into: &mut Function, size: &mut usize) -> Edge {
     let first = into.add_block();
+    let mut copies = FxHashMap::default();
     let mut pending = vec![(root, first)];
     while let Some((block, copy)) = pending.pop() {
-        let mut data = cut.blocks[block].clone();
+        let mut data = from.blocks[block].clone();
         data.insts.retain(|inst| !is_floating(inst));
         for edge in data.terminator.edges_mut() {
             let original = edge.target;
-            edge.target = *copies[original].get_or_insert_with(|| {
+            edge.target = *copies.entry(original).or_insert_with(|| {
                 let copy = into.add_block();
                 pending.push((original, copy));
                 copy
@@ -169,5 +159,5 @@ fn copy_from(
         *size += data.insts.len() + 1;
         into.blocks[copy] = data;
     }
-    first
+    first.into()
 }

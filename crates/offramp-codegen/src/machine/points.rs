@@ -9,8 +9,10 @@ use offramp_ptx::ir::{
 use super::Point;
 use super::plan::Plan;
 use super::recompute::Recomputer;
+use super::rewind::{Destination, make_rewindable};
 use crate::analysis::liveness::live_into;
 use crate::analysis::shape::Carry;
+use crate::analysis::structure::Structure;
 
 /// How an operation waits for other threads. Its arguments are the wait's operands.
 pub fn wait_of(op: Op) -> Option<Wait> {
@@ -57,8 +59,20 @@ struct Cut {
     wait: Wait,
 }
 
-/// Returns the kernel in pieces, its points in program order, and the block where each goes on.
-pub fn cut(kernel: &Function, plan: &Plan) -> (Function, Vec<Point>, Vec<Block>) {
+/// A kernel in pieces, which are not in SSA form: all keep the names of the kernel's values.
+pub struct Pieces {
+    /// In program order.
+    pub points: Vec<Point>,
+    /// The kernel with its stops suspending, and the block where each phase starts.
+    pub phases: (Function, Vec<(u32, Block)>),
+    /// The kernel for resumed groups, and its first block, if any point is scheduled. Its values
+    /// include those of the other.
+    pub groups: Option<(Function, Block)>,
+    /// The variable for the number of the point to start at.
+    pub point: Value,
+}
+
+pub fn cut(kernel: &Function, plan: &Plan) -> Pieces {
     let mut function = kernel.clone();
     let mut cuts = Vec::new();
     for block in plan.structure.blocks() {
@@ -74,36 +88,49 @@ pub fn cut(kernel: &Function, plan: &Plan) -> (Function, Vec<Point>, Vec<Block>)
             None => plan.spin_latches.contains(block).then(|| cut_spin(&mut function, block)),
         });
     }
+    let start = add_wake(&mut function, None, Function::ENTRY.into());
+    let point = function.values.push(Type::I32);
+    let structure = Structure::new(&function);
 
     let mut wakes = EntitySet::new();
     wakes.extend(cuts.iter().map(|cut| cut.wake));
     let live = live_into(&function, &wakes);
     let recomputer = Recomputer::new(kernel, plan);
+    let restores: Vec<_> = cuts.iter().map(|cut| recomputer.restore(&live[cut.wake])).collect();
     let mut points =
         vec![Point { wait: Wait::Step, starts_phase: true, ragged: false, carried: Vec::new() }];
-    for &Cut { origin, stop, wake, wait } in &cuts {
+    let (mut phases, mut destinations) = (vec![(0, start)], Vec::new());
+    for (&Cut { origin, stop, wake, wait }, (kept, recomputed)) in cuts.iter().zip(&restores) {
         let number = points.len() as u32;
-        let (kept, recomputed) = recomputer.restore(&live[wake]);
         let operands = function.blocks[stop].insts.pop().map_or(Values::new(), |inst| inst.args);
         function.blocks[stop].terminator =
             Terminator::Suspend(number, [&kept[..], &operands].concat());
-        let insts = &mut function.blocks[wake].insts;
-        insts[0].op = Op::Resume(number);
-        insts[0].results.insert_from_slice(0, &kept);
-        insts.extend(recomputed);
 
         let starts_phase = plan.has_phases && wait == Wait::Barrier;
+        if starts_phase {
+            let mut data = function.blocks[wake].clone();
+            data.insts[0].op = Op::Resume(number);
+            data.insts[0].results.insert_from_slice(0, kept);
+            data.insts.extend_from_slice(recomputed);
+            phases.push((number, function.blocks.push(data)));
+        } else {
+            destinations.push(Destination { number, wake, kept });
+        }
         let carry = |value| match starts_phase {
             true if !plan.per_thread.contains(value) => Carry::Uniform,
             true if plan.scattered.contains(origin) => Carry::Varying,
             _ => Carry::Shaped,
         };
-        let carried = kept.into_iter().map(|value| (value, carry(value))).collect();
+        let carried = kept.iter().map(|&value| (value, carry(value))).collect();
         points.push(Point { wait, starts_phase, ragged: plan.ragged.contains(origin), carried });
     }
 
-    let start = add_wake(&mut function, None, Function::ENTRY.into());
-    (function, points, std::iter::once(start).chain(cuts.iter().map(|cut| cut.wake)).collect())
+    let groups = (!destinations.is_empty()).then(|| {
+        let mut copy = function.clone();
+        let root = make_rewindable(&mut copy, &structure, &recomputer, &destinations, point);
+        (copy, root)
+    });
+    Pieces { points, phases: (function, phases), groups, point }
 }
 
 fn add_wake(function: &mut Function, outcome: Option<Value>, onward: Edge) -> Block {

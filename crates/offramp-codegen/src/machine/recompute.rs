@@ -31,12 +31,13 @@ pub struct Recomputer<'a> {
 
 impl<'a> Recomputer<'a> {
     pub fn new(kernel: &'a Function, plan: &Plan) -> Self {
+        let definitions = Definitions::new(kernel);
         let mut recipes: SecondaryMap<Value, Option<Recipe>> = SecondaryMap::new();
         for inst in plan.structure.blocks().flat_map(|block| &kernel.blocks[block].insts) {
             let Some(&result) = inst.results.first() else { continue };
             let is_scalar = |value| plan.shapes.of(value).indexed().is_some();
             let factor = if is_scalar(result) { 1 } else { VECTOR_FACTOR };
-            let recipe = own_cost(inst).and_then(|own| {
+            let recipe = own_cost(inst, &definitions).and_then(|own| {
                 inst.args.iter().try_fold(
                     Recipe { cost: own * factor, standalone: true },
                     |sum, &arg| {
@@ -54,7 +55,13 @@ impl<'a> Recomputer<'a> {
             };
             inst.results.iter().for_each(|&result| recipes[result] = recipe.filter(pays));
         }
-        Self { definitions: Definitions::new(kernel), recipes }
+        Self { definitions, recipes }
+    }
+
+    /// Whether an instruction's results are computed again rather than kept.
+    pub fn repeats(&self, inst: &Inst) -> bool {
+        !is_floating(inst)
+            && inst.results.first().is_some_and(|&result| self.recipes[result].is_some())
     }
 
     /// The values to keep, and the instructions that give the rest of `live` from them.
@@ -84,11 +91,13 @@ impl<'a> Recomputer<'a> {
 }
 
 /// `None` if the instruction cannot be repeated.
-fn own_cost(inst: &Inst) -> Option<u32> {
+fn own_cost(inst: &Inst, definitions: &Definitions) -> Option<u32> {
     use Binary::{FDiv, SDiv, SRem, UDiv, URem};
     match inst.op {
         _ if is_floating(inst) => Some(0),
-        Op::Load(access) if access.space == Space::Param => Some(1),
+        Op::Load(access) if access.space == Space::Param => {
+            definitions.constant(inst.args[0]).map(|_| 1)
+        }
         Op::Directed(..) | Op::InSpace(_) => None,
         Op::Binary(SDiv | UDiv | SRem | URem | FDiv) | Op::Unary(Unary::Sqrt | Unary::Rsqrt) => {
             Some(SLOW_OPERATION)

@@ -7,20 +7,16 @@ use crate::analysis::definitions::Definitions;
 use crate::analysis::fold::{evaluate, low_mask};
 use crate::geometry::{Geometry, LANES};
 
-/// Returns whether anything changed.
-pub fn add_disjoint_bits(function: &mut Function, geometry: Geometry) -> bool {
+pub fn add_disjoint_bits(function: &mut Function, geometry: Geometry) {
     let possible = possible_bits(function, geometry);
-    let mut changed = false;
     for inst in function.blocks.values_mut().flat_map(|block| &mut block.insts) {
         if matches!(inst.op, Op::Binary(Binary::Or | Binary::Xor))
             && function.values[inst.results[0]] != Type::I1
             && possible[inst.args[0]] & possible[inst.args[1]] == 0
         {
             inst.op = Op::Binary(Binary::Add);
-            changed = true;
         }
     }
-    changed
 }
 
 /// The bits of each value that may be set.

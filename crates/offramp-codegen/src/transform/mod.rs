@@ -16,7 +16,6 @@ mod thread_index;
 use offramp_ptx::ir::{Function, Module};
 
 pub use induction::split_inductions;
-pub use locals::lay_out_locals;
 pub use normal_form::normalise;
 pub use reducible::dispatch;
 pub use simplify::simplify;
@@ -35,10 +34,15 @@ pub fn prepare(module: &mut Module, geometry: Geometry) {
     for function in module.functions.values_mut() {
         thread_index::specialise(function, geometry);
         tidy(function);
-        if disjoint::add_disjoint_bits(function, geometry) {
-            tidy(function);
-        }
     }
+}
+
+/// Readies a prepared kernel's addresses for shape analysis. The one-lane form goes without, and so
+/// can be the reference for it. Returns `None` if the local memory is too large.
+pub fn expose_shapes(kernel: &mut Function, geometry: Geometry) -> Option<()> {
+    disjoint::add_disjoint_bits(kernel, geometry);
+    tidy(kernel);
+    locals::lay_out_locals(kernel)
 }
 
 fn tidy(function: &mut Function) {

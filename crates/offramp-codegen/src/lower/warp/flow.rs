@@ -131,11 +131,16 @@ impl Warp<'_> {
                 b.jump_if(stays_whole, None, again);
             });
         };
-        if mask.is_ones() && !shrinks || self.gains_from_full_mask(body) {
-            b.when(self.is_full(mask), Some(true), || iterate(self, true));
-        }
-        if !mask.is_ones() || shrinks {
+        let tries_whole = mask.is_ones() && !shrinks || self.gains_from_full_mask(body);
+        let whole = if tries_whole { self.is_full(mask) } else { b.int(1).zero() };
+        if shrinks {
+            b.when(whole, Some(true), || iterate(self, true));
             b.when(b.get(arrivals.reached), None, || iterate(self, false));
+        } else {
+            b.choose(whole, Some(true), |whole| {
+                iterate(self, whole);
+                Vec::new()
+            });
         }
     }
 

@@ -14,6 +14,11 @@ const SCRATCH: Memory = Memory::state(1);
 #[derive(Default)]
 pub struct Scratch(RefCell<Vec<Val>>);
 
+/// The mask of a row of lanes.
+pub fn row_bits(first: usize, length: usize) -> u32 {
+    u32::MAX >> (WARP_SIZE - length) << first
+}
+
 impl Warp<'_> {
     pub fn full_mask(&self) -> Val {
         self.b.int(1).vector(WARP_SIZE).ones()

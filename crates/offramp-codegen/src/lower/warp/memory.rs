@@ -4,6 +4,7 @@ use offramp_abi::kernel::WARP_SIZE;
 use offramp_ptx::ir::{Access, Binary, Convert, Inst, Op, Space, Type, Value};
 
 use super::Warp;
+use super::lanes::row_bits;
 use super::spans::{Pattern, Span};
 use super::values::Lanes;
 use crate::analysis::addresses::elements;
@@ -122,7 +123,7 @@ impl Warp<'_> {
             let mut pointer = self.lane_pointer(transfer, first);
             if row_length < WARP_SIZE {
                 // A row without a lane may have any address, so it reads the block instead.
-                let lanes = b.i32(u32::MAX >> (WARP_SIZE - row_length) << first);
+                let lanes = b.i32(row_bits(first, row_length));
                 pointer =
                     b.select(b.is_set(b.and(self.bits(mask), lanes)), pointer, self.thread.block);
             }

@@ -5,6 +5,7 @@ use offramp_ptx::ir::{Convert, Inst, Op, Special, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::Warp;
+use super::lanes::row_bits;
 use crate::analysis::definitions::is_floating;
 use crate::analysis::indexed::{Indexed, Wrap};
 use crate::analysis::shape::Shape;
@@ -101,6 +102,9 @@ impl<'a> Warp<'a> {
 
     fn ideal(&self, value: Value, shape: &Indexed) -> Val {
         let (b, element) = (self.b, self.scalar_type(value));
+        if self.ty(value) == Type::I1 {
+            return self.mask_of_rows(value, shape);
+        }
         let row = |first| b.splat(self.lane(value, first), shape.row_length());
         let firsts =
             b.concatenate(&(0..WARP_SIZE).step_by(shape.row_length()).map(row).collect::<Vec<_>>());
@@ -108,6 +112,17 @@ impl<'a> Warp<'a> {
             return firsts;
         }
         b.add(firsts, element.constants((0..WARP_SIZE).map(|lane| shape.offset(lane) as u64)))
+    }
+
+    /// LLVM would fill a mask from booleans one bit at a time.
+    fn mask_of_rows(&self, value: Value, shape: &Indexed) -> Val {
+        let b = self.b;
+        let flipped =
+            (0..WARP_SIZE).filter(|&lane| shape.offset(lane) != 0).map(|lane| 1 << lane).sum();
+        self.mask((0..WARP_SIZE).step_by(shape.row_length()).fold(b.i32(flipped), |bits, first| {
+            let row = b.i32(row_bits(first, shape.row_length()));
+            b.xor(bits, b.select(self.lane(value, first), row, b.i32(0)))
+        }))
     }
 
     /// How an extension was made, of what, and in which shape.
@@ -183,6 +198,10 @@ impl<'a> Warp<'a> {
                         vec![apply(args)]
                     })[0],
                 )
+            }
+            Shape::Varying if inst.op == Op::Select => {
+                let [then, otherwise] = [1, 2].map(|index| self.vector(inst.args[index]));
+                Lanes::Vector(apply(&[self.operand(inst.args[0]), then, otherwise]))
             }
             Shape::Varying => Lanes::Vector(with(&|arg| self.vector(arg))),
         }
