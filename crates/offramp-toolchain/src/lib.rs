@@ -18,6 +18,8 @@ mod flags;
 mod headers;
 mod host_ir;
 mod options;
+mod reuse;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 
@@ -29,6 +31,7 @@ pub use compile::scratch_dir;
 pub use error::Error;
 pub use flags::{flag_help, flag_takes_next};
 pub use options::{Goal, Options};
+pub use reuse::{Reusable, Slot};
 
 /// CUDA source.
 #[derive(Clone, Copy, Debug)]

@@ -47,10 +47,13 @@ pub struct Options {
     pub(crate) cxx_standard: Option<String>,
     /// The compute capabilities asked for, such as 86.
     pub(crate) architectures: Vec<u32>,
+    /// The folders named for headers and libraries.
     pub(crate) search_dirs: Vec<PathBuf>,
     pub(crate) math: Math,
     /// clang's flags for every compilation.
     pub(crate) common: Vec<OsString>,
+    /// clang's flags that include the user's headers first.
+    pub(crate) pre_includes: Vec<OsString>,
     /// clang's flags for device code.
     pub(crate) device: Vec<OsString>,
     /// clang's flags for host code, and for linking it.
@@ -78,11 +81,6 @@ impl Options {
     /// The sources, objects and libraries, in order.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.inputs.iter().map(PathBuf::as_path)
-    }
-
-    /// The folders named for headers and libraries.
-    pub fn search_dirs(&self) -> impl Iterator<Item = &Path> {
-        self.search_dirs.iter().map(PathBuf::as_path)
     }
 
     /// Whether a flag turns warnings on.

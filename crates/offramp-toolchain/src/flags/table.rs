@@ -114,7 +114,7 @@ fn pre_include(options: &mut Options, value: &OsStr) -> Applied {
             header_dirs(options, "-iquote", dir.as_os_str())?;
             file = name;
         }
-        options.common.push(joined("--include=", file));
+        options.pre_includes.push(joined("--include=", file));
     }
     Ok(())
 }

@@ -1,9 +1,13 @@
 //! The clang commands for one source file, and for linking.
 
+mod precompiled;
+mod recipe;
+
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 
@@ -12,42 +16,9 @@ use offramp_abi::image::Image;
 use tempfile::TempDir;
 
 use crate::diagnostics::Diagnostics;
-use crate::options::{Language, Math};
+use crate::options::Language;
 use crate::{Clang, Error, Options, Source, depfile, headers, host_ir};
-
-/// What nvcc and GCC accept quietly, and existing programs therefore contain.
-const DIALECT: &[&str] = &[
-    "-Wno-register",
-    "-Wno-vla-cxx-extension",
-    "-Wno-error=c++11-narrowing",
-    "-Wno-error=reserved-user-defined-literal",
-    "-fno-strict-return",
-];
-
-const CUDA: &[&str] = &[
-    "-nocudainc",
-    "-nocudalib",
-    // Whatever toolkit is installed must have no say.
-    "--cuda-path=/dev/null",
-    "--no-offload-new-driver",
-    // Chooses the launch and registration calls of current CUDA.
-    "-Xclang",
-    "-target-sdk-version=12.0",
-    "-D__CUDACC__",
-    "-D__NVCC__",
-    "-Wno-pass-failed",
-];
-
-const DEVICE: &[&str] = &[
-    "--cuda-device-only",
-    "--cuda-feature=+ptx80",
-    "-O3",
-    // A pointer's state space is known only once its function is inlined.
-    "-fgpu-inline-threshold=2000",
-    // Reading an array as float4, or a float as an int, is everyday CUDA.
-    "-fno-strict-aliasing",
-    "-fno-verbose-asm",
-];
+use recipe::{CUDA, DEVICE, DIALECT, HOST, math_flags};
 
 /// What commands said, and which files they read.
 #[derive(Debug, Default)]
@@ -71,6 +42,15 @@ pub(crate) struct Compiler<'a> {
     headers: PathBuf,
     scratch: TempDir,
     scratch_files: AtomicU32,
+    /// The precompiled runtime header for each [`Side`].
+    precompiled: [OnceLock<Option<PathBuf>>; 2],
+}
+
+/// Which half of a CUDA file a pass compiles.
+#[derive(Clone, Copy)]
+enum Side {
+    Device,
+    Host,
 }
 
 /// A finished command.
@@ -80,7 +60,8 @@ impl<'a> Compiler<'a> {
     pub fn new(clang: &'a Clang, options: &'a Options) -> Result<Self, Error> {
         clang.check_version()?;
         let (headers, scratch) = (headers::unpack()?, scratch_dir()?);
-        Ok(Self { clang, options, headers, scratch, scratch_files: AtomicU32::new(0) })
+        let (scratch_files, precompiled) = Default::default();
+        Ok(Self { clang, options, headers, scratch, scratch_files, precompiled })
     }
 
     /// A new path for an intermediate file.
@@ -95,17 +76,16 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn ptx(&self, source: Source<'_>, log: &mut Log) -> Result<String, Error> {
-        let mut command = self.device_pass();
         let ptx = match source {
-            Source::File(path) => self.read_source(command, path)?.conclude(path, log)?,
+            Source::File(path) => self.cuda_pass(Side::Device, path, &[])?.conclude(path, log)?,
             Source::Text { name, text } => {
                 let escaped: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
                 let text =
                     format!("#line 1 \"{escaped}\"\n{}", text.trim_start_matches('\u{feff}'));
                 let path = self.scratch("source.cu");
                 fs::write(&path, text).map_err(Error::io("write", &path))?;
-                command.arg("-iquote.");
-                self.read_source(command, &path)?.conclude(Path::new(name), log)?
+                self.cuda_pass(Side::Device, &path, &["-iquote."])?
+                    .conclude(Path::new(name), log)?
             }
         };
         Ok(String::from_utf8_lossy(&ptx).into_owned())
@@ -128,8 +108,8 @@ impl<'a> Compiler<'a> {
 
     fn cuda_object(&self, source: &Path, output: &Path, log: &mut Log) -> Result<(), Error> {
         let (device, host) = thread::scope(|scope| {
-            let host = scope.spawn(|| self.read_source(self.host_pass(), source));
-            let device = self.read_source(self.device_pass(), source);
+            let host = scope.spawn(|| self.cuda_pass(Side::Host, source, &[]));
+            let device = self.cuda_pass(Side::Device, source, &[]);
             (device, host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let (ptx, ir) = (device?.conclude(source, log), host?.conclude(source, log));
@@ -192,24 +172,24 @@ impl<'a> Compiler<'a> {
         command
     }
 
-    fn device_pass(&self) -> Command {
+    fn cuda_command(&self, side: Side) -> Command {
         let mut command = self.front_end(Language::Cuda);
-        command.args(DEVICE).args(math_flags(self.options.math)).args(&self.options.device);
-        command.args(["-S", "-o", "-"]);
+        match side {
+            Side::Device => {
+                command.args(DEVICE).args(math_flags(self.options.math)).args(&self.options.device)
+            }
+            Side::Host => command.args(HOST).args(self.host_flags()),
+        };
         command
     }
 
-    /// Stops before the optimiser, which would otherwise reason about what is yet to be edited.
-    /// The image is empty for now.
-    fn host_pass(&self) -> Command {
-        let mut command = self.front_end(Language::Cuda);
-        command.arg("--cuda-host-only").args(self.host_flags());
-        command.args(["-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/null"]);
-        command.args(["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S", "-o", "-"]);
-        command
-    }
-
+    /// Runs `command` on one of the user's files.
     fn read_source(&self, mut command: Command, source: &Path) -> Result<Pass, Error> {
+        command.args(&self.options.pre_includes);
+        self.run_pass(command, source)
+    }
+
+    fn run_pass(&self, mut command: Command, source: &Path) -> Result<Pass, Error> {
         let rule = self.scratch("rule.d");
         command.args(["-MD", "-MT", "output", "-MF"]).arg(&rule).arg(operand(source));
         Ok(Pass { finished: self.run(command)?, rule })
@@ -251,22 +231,6 @@ impl Finished {
         }
         Err(Error::Failed { summary, diagnostics: String::new() })
     }
-}
-
-fn math_flags(math: Math) -> Vec<&'static str> {
-    let contract = math.contract.unwrap_or(true);
-    let mut flags =
-        vec![if contract { "-ffp-contract=fast-honor-pragmas" } else { "-ffp-contract=off" }];
-    if math.flush_subnormals.unwrap_or(math.fast) {
-        flags.push("-fgpu-flush-denormals-to-zero");
-    }
-    if !math.precise_division.unwrap_or(!math.fast) {
-        flags.extend(["-mllvm", "-nvptx-prec-divf32=1"]);
-    }
-    if !math.precise_sqrt.unwrap_or(!math.fast) {
-        flags.extend(["-mllvm", "-nvptx-prec-sqrtf32=0"]);
-    }
-    flags
 }
 
 /// Spells a path so that clang cannot take it for a flag, a stream or a file of arguments.

@@ -1,0 +1,68 @@
+//! The flags that make clang behave as nvcc does.
+
+use crate::options::Math;
+
+/// What nvcc and GCC accept quietly, and existing programs therefore contain.
+pub(super) const DIALECT: &[&str] = &[
+    "-Wno-register",
+    "-Wno-vla-cxx-extension",
+    "-Wno-error=c++11-narrowing",
+    "-Wno-error=reserved-user-defined-literal",
+    "-fno-strict-return",
+];
+
+pub(super) const CUDA: &[&str] = &[
+    "-nocudainc",
+    "-nocudalib",
+    // Whatever toolkit is installed must have no say.
+    "--cuda-path=/dev/null",
+    "--no-offload-new-driver",
+    // Chooses the launch and registration calls of current CUDA.
+    "-Xclang",
+    "-target-sdk-version=12.0",
+    "-D__CUDACC__",
+    "-D__NVCC__",
+    "-Wno-pass-failed",
+];
+
+pub(super) const DEVICE: &[&str] = &[
+    "--cuda-device-only",
+    "--cuda-feature=+ptx80",
+    "-O3",
+    // A pointer's state space is known only once its function is inlined.
+    "-fgpu-inline-threshold=2000",
+    // Reading an array as float4, or a float as an int, is everyday CUDA.
+    "-fno-strict-aliasing",
+    "-fno-verbose-asm",
+    "-S",
+];
+
+pub(super) const HOST: &[&str] = &[
+    "--cuda-host-only",
+    // The image is empty for now.
+    "-Xclang",
+    "-fcuda-include-gpubinary",
+    "-Xclang",
+    "/dev/null",
+    // The optimiser would reason about what is yet to be edited.
+    "-Xclang",
+    "-disable-llvm-passes",
+    "-emit-llvm",
+    "-S",
+];
+
+pub(super) fn math_flags(math: Math) -> Vec<&'static str> {
+    let contract = math.contract.unwrap_or(true);
+    let mut flags =
+        vec![if contract { "-ffp-contract=fast-honor-pragmas" } else { "-ffp-contract=off" }];
+    if math.flush_subnormals.unwrap_or(math.fast) {
+        flags.extend(["-fgpu-flush-denormals-to-zero", "-D__CUDA_FTZ"]);
+    }
+    if !math.precise_division.unwrap_or(!math.fast) {
+        flags.extend(["-mllvm", "-nvptx-prec-divf32=1"]);
+    }
+    if !math.precise_sqrt.unwrap_or(!math.fast) {
+        flags.extend(["-mllvm", "-nvptx-prec-sqrtf32=0"]);
+    }
+    flags
+}

@@ -1,0 +1,76 @@
+//! Caching the result of a build.
+//!
+//! Which files a build reads is known only afterwards, so a result takes two entries. One, found by
+//! the command, is a snapshot of the files that its last build read. The other, found by the
+//! command and that snapshot, is the result.
+
+use std::fmt::Debug;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use offramp_cache::{Cache, Key};
+
+use crate::snapshot::{Snapshot, Stamp};
+use crate::{Clang, Options};
+
+/// The variables that change what clang and the linker do.
+const VARIABLES: [&str; 7] = [
+    "CCC_OVERRIDE_OPTIONS",
+    "COMPILER_PATH",
+    "CPATH",
+    "CPLUS_INCLUDE_PATH",
+    "C_INCLUDE_PATH",
+    "LD_RUN_PATH",
+    "LIBRARY_PATH",
+];
+
+/// The cache's place for the result of one command.
+pub struct Slot {
+    cache: Cache,
+    command: Key,
+    /// No earlier than this did the build read its files.
+    opened: SystemTime,
+}
+
+/// A result that is still good.
+pub struct Reusable {
+    /// Its contents.
+    pub bytes: Vec<u8>,
+    /// The cache entry that they were read from.
+    pub path: PathBuf,
+}
+
+impl Slot {
+    /// Opens the slot, before building. `command` is whatever decides the result, other than clang,
+    /// its variables and the contents of files.
+    pub fn open(clang: &Clang, command: impl Debug) -> Self {
+        let all = (clang.path(), Stamp::of(clang.path()), VARIABLES.map(std::env::var_os), command);
+        let command = Key::of("build").with(format!("{all:?}"));
+        Self { cache: Cache::from_env(), command, opened: SystemTime::now() }
+    }
+
+    /// The last result, unless a file that went into it has changed.
+    pub fn get(&self) -> Option<Reusable> {
+        let snapshot = self.cache.get(&self.command).filter(|bytes| Snapshot::is_current(bytes))?;
+        let key = self.command.with(snapshot);
+        Some(Reusable { bytes: self.cache.get(&key)?, path: self.cache.path(&key)? })
+    }
+
+    /// Keeps `result`, if it can.
+    pub fn put(&self, result: &[u8], files_read: &[PathBuf], options: &Options) {
+        if let Some(snapshot) = Snapshot::take(files_read, &options.search_dirs, self.opened) {
+            self.cache.put(&self.command.with(&snapshot), result);
+            self.cache.put(&self.command, &snapshot);
+        }
+    }
+
+    /// Whether this was asked before of the same command.
+    pub(crate) fn is_repeat(&self) -> bool {
+        let mark = self.command.with("seen");
+        let seen = self.cache.get(&mark).is_some();
+        if !seen {
+            self.cache.put(&mark, &[]);
+        }
+        seen
+    }
+}

@@ -1,0 +1,107 @@
+//! Telling whether the files that a build read have changed.
+//!
+//! Contents decide. To save reading hundreds of headers on each run, a file is taken as unchanged
+//! while its [`Stamp`] is. That includes the time of the last change to its inode, which, unlike
+//! the modification time, no program can set.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use offramp_cache::Key;
+use serde::{Deserialize, Serialize};
+
+/// The coarsest clock that a file system has. Two changes this close may get the same time.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+/// A new file of these kinds may be found ahead of one that the build used, or where it found none.
+const SEARCHED_FOR: [&str; 9] = ["h", "hh", "hpp", "hxx", "cuh", "inc", "inl", "a", "so"];
+
+/// What changes whenever a file does.
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    device: u64,
+    inode: u64,
+    size: u64,
+    changed: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = fs::metadata(path).ok()?;
+        let changed =
+            Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
+        let changed = SystemTime::UNIX_EPOCH + changed;
+        Some(Self { device: file.dev(), inode: file.ino(), size: file.len(), changed })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    path: Vec<u8>,
+    /// Absent if it is too recent to trust.
+    stamp: Option<Stamp>,
+    fingerprint: [u8; 32],
+}
+
+/// The state of some files, and of the folders in which they were looked for.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Snapshot(Vec<Entry>);
+
+impl Snapshot {
+    /// Records the files, as bytes. It gives up if one has changed since the build `started`,
+    /// because the build may have seen either version.
+    pub fn take(
+        files: &[PathBuf],
+        search_dirs: &[PathBuf],
+        started: SystemTime,
+    ) -> Option<Vec<u8>> {
+        let parents = files.iter().filter_map(|file| file.parent());
+        let dirs = parents.chain(search_dirs.iter().map(PathBuf::as_path));
+        let dirs = dirs.map(|dir| if dir.as_os_str().is_empty() { Path::new(".") } else { dir });
+        let dirs: BTreeSet<_> = dirs.collect();
+
+        let mut entries = Vec::new();
+        for path in files.iter().map(PathBuf::as_path).chain(dirs.iter().copied()) {
+            // In this order, a change in between shows in the stamp.
+            let (fingerprint, stamp) = (fingerprint(path), Stamp::of(path));
+            if !dirs.contains(path) && stamp.as_ref()?.changed >= started {
+                return None;
+            }
+            let stamp = stamp.filter(|stamp| stamp.changed + CLOCK_TICK < started);
+            entries.push(Entry { path: path.as_os_str().as_bytes().to_vec(), stamp, fingerprint });
+        }
+        postcard::to_stdvec(&Self(entries)).ok()
+    }
+
+    /// Whether all is still as [`take`](Self::take) found it.
+    pub fn is_current(bytes: &[u8]) -> bool {
+        let is_unchanged = |entry: &Entry| {
+            let path = Path::new(OsStr::from_bytes(&entry.path));
+            (entry.stamp.is_some() && entry.stamp == Stamp::of(path))
+                || entry.fingerprint == fingerprint(path)
+        };
+        postcard::from_bytes(bytes).is_ok_and(|Self(entries)| entries.iter().all(is_unchanged))
+    }
+}
+
+/// A hash of a file's contents, or of the names of the headers and libraries in a folder.
+fn fingerprint(path: &Path) -> [u8; 32] {
+    let key = if let Ok(entries) = fs::read_dir(path) {
+        let paths = entries.filter_map(|entry| Some(entry.ok()?.path()));
+        let is_searched_for = |path: &PathBuf| {
+            path.extension().is_some_and(|found| SEARCHED_FOR.iter().any(|kind| found == *kind))
+        };
+        let paths: BTreeSet<_> = paths.filter(is_searched_for).collect();
+        paths.iter().fold(Key::of("folder"), |key, path| key.with(path.as_os_str().as_bytes()))
+    } else if let Some(contents) = path.is_file().then(|| fs::read(path).ok()).flatten() {
+        Key::of("file").with(contents)
+    } else {
+        Key::of("nothing")
+    };
+    *key.as_bytes()
+}
