@@ -1,0 +1,112 @@
+//! offramp's own command line. nvcc's flags are the toolchain's business.
+
+use std::ffi::{OsStr, OsString};
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use offramp::internal::DeviceChoice;
+use offramp_toolchain::{flag_help, flag_takes_next};
+
+/// Build and run CUDA programs, with or without a GPU
+#[derive(Parser)]
+#[command(name = "offramp", version, propagate_version = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Build a program, if it has changed, and run it
+    #[command(
+        override_usage = "offramp run [OPTIONS] [nvcc flags] FILE... [-- ARGS]",
+        after_help = flag_help()
+    )]
+    Run(Run),
+    /// Compile and link, as nvcc does
+    #[command(override_usage = "offramp cc [nvcc flags] FILE...", after_help = flag_help())]
+    Cc {
+        #[arg(hide = true)]
+        arguments: Vec<OsString>,
+    },
+    /// List the devices found, and why the others were not
+    Devices {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Find or empty the cache of programs and kernels
+    #[command(subcommand)]
+    Cache(CacheCommand),
+    /// Compile kernels for the running program that started this process
+    #[command(hide = true)]
+    ServeCompiler,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[arg(long, help = "cpu, nvidia[:N] or amd[:N]; by default the first GPU, else the CPU")]
+    pub device: Option<DeviceChoice>,
+    /// Fail if the device is missing, rather than use the CPU
+    #[arg(long)]
+    pub no_fallback: bool,
+    #[arg(hide = true)]
+    arguments: Vec<OsString>,
+}
+
+impl Run {
+    /// The arguments for the build, and those for the program.
+    pub fn arguments(&self) -> (&[OsString], &[OsString]) {
+        match self.arguments.iter().position(|argument| argument == "--") {
+            Some(end) => (&self.arguments[..end], &self.arguments[end + 1..]),
+            None => (&self.arguments, &[]),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Subcommand)]
+pub enum CacheCommand {
+    /// Print the cache's folder
+    Dir,
+    /// Empty the cache; built programs keep working
+    Clear,
+}
+
+/// Reads the command line, or exits with help or an error.
+pub fn parse() -> Command {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if let Some(name) = arguments.get(1).filter(|name| *name == "run" || *name == "cc") {
+        let mut cli = Cli::command();
+        cli.build();
+        if let Some(command) = cli.find_subcommand(name) {
+            let rest = arguments.split_off(2);
+            arguments.extend(own_options_first(command, rest));
+        }
+    }
+    Cli::parse_from(arguments).command
+}
+
+/// clap cannot read nvcc's flags. This moves the command's own options to the front, and puts all
+/// else behind a `--`, where clap passes it on untouched.
+fn own_options_first(command: &clap::Command, arguments: Vec<OsString>) -> Vec<OsString> {
+    let (mut own, mut other) = (Vec::new(), vec!["--".into()]);
+    let mut arguments = arguments.into_iter();
+    while let Some(argument) = arguments.next() {
+        let (list, following) = match command.get_arguments().find(|own| spells(&argument, own)) {
+            Some(option) => {
+                let has_value = argument.as_encoded_bytes().contains(&b'=');
+                (&mut own, usize::from(option.get_action().takes_values() && !has_value))
+            }
+            None if argument == "--" => (&mut other, usize::MAX),
+            None => (&mut other, usize::from(flag_takes_next(&argument))),
+        };
+        list.push(argument);
+        list.extend(arguments.by_ref().take(following));
+    }
+    [own, other].concat()
+}
+
+fn spells(argument: &OsStr, option: &clap::Arg) -> bool {
+    let name = argument.to_str().and_then(|text| text.split('=').next()).unwrap_or_default();
+    option.get_long().is_some_and(|long| name == format!("--{long}"))
+        || option.get_short().is_some_and(|short| name == format!("-{short}"))
+}

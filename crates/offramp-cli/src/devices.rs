@@ -1,0 +1,52 @@
+//! `offramp devices`.
+
+use std::io::{self, Write};
+
+use offramp::internal::{Probe, Properties, survey};
+use serde_json::json;
+
+/// Prints the devices found, then the kinds of which none was found.
+pub fn print(as_json: bool, out: &mut impl Write) -> io::Result<()> {
+    let (mut found, mut missing) = (Vec::new(), Vec::new());
+    for Probe { kind, devices } in survey() {
+        match devices {
+            Ok(devices) => found.extend(devices.into_iter().enumerate().map(|(index, device)| {
+                let id = if kind == "cpu" { kind.to_owned() } else { format!("{kind}:{index}") };
+                (id, device)
+            })),
+            Err(reason) => missing.push((kind, reason)),
+        }
+    }
+    if as_json {
+        let found: Vec<_> = found.iter().map(|(id, device)| to_json(id, device)).collect();
+        let missing = missing.iter().map(|(kind, reason)| json!({"kind": kind, "reason": reason}));
+        let all = json!({"devices": found, "unavailable": missing.collect::<Vec<_>>()});
+        return writeln!(out, "{all:#}");
+    }
+    for (id, device) in found {
+        writeln!(
+            out,
+            "{id:<9} {}: compute capability {}, {} multiprocessors, {:.1} GiB",
+            device.name,
+            capability(&device),
+            device.multiprocessors,
+            device.memory_bytes as f64 / f64::from(1 << 30),
+        )?;
+    }
+    missing.iter().try_for_each(|(kind, reason)| writeln!(out, "{kind:<9} unavailable: {reason}"))
+}
+
+fn capability(device: &Properties) -> String {
+    let (major, minor) = device.compute_capability;
+    format!("{major}.{minor}")
+}
+
+fn to_json(id: &str, device: &Properties) -> serde_json::Value {
+    json!({
+        "device": id,
+        "name": device.name,
+        "compute_capability": capability(device),
+        "multiprocessors": device.multiprocessors,
+        "memory_bytes": device.memory_bytes,
+    })
+}

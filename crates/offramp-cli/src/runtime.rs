@@ -1,0 +1,71 @@
+//! The files that built programs need: `libofframp.so`, and beside it this executable, which the
+//! library starts to compile kernels.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use object::read::elf::{FileHeader, ProgramHeader};
+use object::{NativeEndian, ReadCache, elf};
+use offramp_cache::Key;
+use offramp_toolchain::{Error, data};
+use rustix::fs::{Access, access};
+
+const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libofframp.so"));
+
+/// Still this executable, even after an upgrade has replaced its file.
+const EXECUTABLE: &str = "/proc/self/exe";
+
+/// Unpacks the files if need be, and returns the library's path. Its folder is named after this
+/// executable's contents, so the path identifies the headers, the library and the compiler.
+pub fn unpack() -> Result<PathBuf, Error> {
+    let identity = build_id().map_or_else(|| fs::read(EXECUTABLE), Ok);
+    let identity = identity.map_err(Error::io("read", Path::new(EXECUTABLE)))?;
+    let name = Key::of("runtime").with(identity).to_string();
+    let dir = data::unpack(&name[..16], |dir| {
+        check_searchable(dir)?;
+        // A copy, not a link: installing over the original must not change old programs' compiler.
+        ensure_executable(&dir.join("offramp"))?;
+        data::ensure(&dir.join("libofframp.so"), LIBRARY)
+    })?;
+    Ok(dir.join("libofframp.so"))
+}
+
+/// The hash that the linker made of this executable.
+fn build_id() -> Option<Vec<u8>> {
+    let file = &ReadCache::new(File::open(EXECUTABLE).ok()?);
+    let header = elf::FileHeader64::<NativeEndian>::parse(file).ok()?;
+    let segments = header.program_headers(NativeEndian, file).ok()?.iter();
+    let mut notes =
+        segments.filter_map(|segment| segment.notes(NativeEndian, file).ok()?).flatten();
+    notes.find_map(|note| {
+        let note = note.ok()?;
+        let is_id =
+            note.name() == elf::ELF_NOTE_GNU && note.n_type(NativeEndian) == elf::NT_GNU_BUILD_ID;
+        is_id.then(|| note.desc().to_vec())
+    })
+}
+
+/// The loader splits a program's search path at colons and expands these names, with no way to quote.
+fn check_searchable(dir: &Path) -> io::Result<()> {
+    let dir = dir.to_string_lossy();
+    match [":", "${", "$ORIGIN", "$LIB", "$PLATFORM"].into_iter().find(|text| dir.contains(text)) {
+        Some(text) => Err(io::Error::other(format!("a library's path cannot contain `{text}`"))),
+        None => Ok(()),
+    }
+}
+
+fn ensure_executable(path: &Path) -> io::Result<()> {
+    let size = fs::metadata(EXECUTABLE)?.len();
+    let can_run = || access(path, Access::EXEC_OK);
+    if fs::metadata(path).is_ok_and(|copy| copy.len() == size) && can_run().is_ok() {
+        return Ok(());
+    }
+    data::replace(path, 0o755, |copy| {
+        io::copy(&mut File::open(EXECUTABLE)?, copy)?;
+        // Only its size is checked from now on, so a crash must not leave it hollow.
+        copy.sync_data()
+    })?;
+    // The file system may forbid running anything.
+    Ok(can_run()?)
+}

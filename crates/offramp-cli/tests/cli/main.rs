@@ -1,0 +1,8 @@
+//! The `offramp` command, used as a person or a Makefile would use it.
+
+mod bad_input;
+mod caching;
+mod cc;
+mod commands;
+mod run;
+mod sandbox;
