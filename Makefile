@@ -43,6 +43,7 @@ test-cases: test-build
 		echo "kernel cases with $$setting"; \
 		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels || exit; \
 	done
+	@echo "stream cases with one worker"; OFFRAMP_WORKERS=1 $(TEST_ENV) $(CASES) tests/cases/streams
 
 test-ptxas: test-build
 	@echo "ptxas on every kernel case"; $(TEST_ENV) $(PYTHON) tests/cases/ptxas.py tests/cases/kernels

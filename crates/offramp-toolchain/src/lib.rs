@@ -18,6 +18,7 @@ mod flags;
 mod headers;
 mod host_ir;
 mod options;
+mod ptx;
 mod reuse;
 mod snapshot;
 #[cfg(test)]

@@ -23,3 +23,11 @@ fn errors_carry_the_name_and_line() {
     let error = compile_to_ptx(Source::File(Path::new("missing.cu")), &Options::default());
     assert!(error.unwrap_err().to_string().starts_with("cannot read missing.cu"));
 }
+
+#[test]
+fn managed_variables_are_marked_and_no_others() {
+    let ptx = compile("__managed__ int a[2] = {1}, b; __device__ int ab;", &[]).unwrap();
+    let marked = ptx.lines().filter(|line| line.contains(".global .attribute(.managed) "));
+    let names: Vec<_> = marked.filter_map(|line| line.split(' ').nth(6)).collect();
+    assert_eq!(names, ["a[8]", "b;"], "{ptx}");
+}

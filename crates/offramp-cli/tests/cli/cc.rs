@@ -47,6 +47,8 @@ fn sources_objects_archives_and_shared_libraries_mix() {
            int main() { std::cout << archived(1) << shared(2) << third(3) << archived(4) << plain(); }"#,
     );
     sandbox.offramp("cc -c -DNAME=archived library.cu -O2").succeeds();
+    let object = fs::read(sandbox.path("library.o")).unwrap();
+    assert!(String::from_utf8_lossy(&object).contains(".attribute(.managed)"));
     sandbox.command("ar").args(["rcs", "libarchived.a", "library.o"]).succeeds();
     sandbox.offramp("cc --shared -D NAME=shared library.cu -o libshared.so").succeeds();
     sandbox.offramp("cc -x cu -c --define-macro=NAME=third src/third.txt").succeeds();

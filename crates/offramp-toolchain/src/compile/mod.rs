@@ -17,8 +17,8 @@ use tempfile::TempDir;
 
 use crate::diagnostics::Diagnostics;
 use crate::options::Language;
-use crate::{Clang, Error, Options, Source, depfile, headers, host_ir};
-use recipe::{CUDA, DEVICE, DIALECT, HOST, math_flags};
+use crate::{Clang, Error, Options, Source, depfile, headers, host_ir, ptx};
+use recipe::{CUDA, DEVICE, DIALECT, HOST, UNOPTIMISED_IR, math_flags};
 
 /// What commands said, and which files they read.
 #[derive(Debug, Default)]
@@ -76,19 +76,25 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn ptx(&self, source: Source<'_>, log: &mut Log) -> Result<String, Error> {
-        let ptx = match source {
-            Source::File(path) => self.cuda_pass(Side::Device, path, &[])?.conclude(path, log)?,
+        let (path, name, flags) = match source {
+            Source::File(path) => (path.to_owned(), path, &[][..]),
             Source::Text { name, text } => {
                 let escaped: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
                 let text =
                     format!("#line 1 \"{escaped}\"\n{}", text.trim_start_matches('\u{feff}'));
                 let path = self.scratch("source.cu");
                 fs::write(&path, text).map_err(Error::io("write", &path))?;
-                self.cuda_pass(Side::Device, &path, &["-iquote."])?
-                    .conclude(Path::new(name), log)?
+                (path, Path::new(name), &["-iquote."][..])
             }
         };
-        Ok(String::from_utf8_lossy(&ptx).into_owned())
+        let ptx = text(self.cuda_pass(Side::Device, &path, flags)?.conclude(name, log)?);
+        if !ptx::has_global_variables(&ptx) {
+            return Ok(ptx);
+        }
+        // Only the IR says which are managed.
+        let flags = [flags, UNOPTIMISED_IR].concat();
+        let ir = text(self.cuda_pass(Side::Device, &path, &flags)?.conclude(name, log)?);
+        Ok(ptx::mark_managed(&ptx, &host_ir::managed_variables(&ir)))
     }
 
     pub fn object(
@@ -113,10 +119,11 @@ impl<'a> Compiler<'a> {
             (device, host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         let (ptx, ir) = (device?.conclude(source, log), host?.conclude(source, log));
+        let (ptx, ir) = (text(ptx?), text(ir?));
 
         let name = source.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let unit = Unit { name, text: String::from_utf8_lossy(&ptx?).into() };
-        let ir = host_ir::complete(&String::from_utf8_lossy(&ir?), &Image { units: vec![unit] });
+        let text = ptx::mark_managed(&ptx, &host_ir::managed_variables(&ir)).into();
+        let ir = host_ir::complete(&ir, &Image { units: vec![Unit { name, text }] });
         let ir_file = self.scratch("host.ll");
         fs::write(&ir_file, ir).map_err(Error::io("write", &ir_file))?;
 
@@ -178,7 +185,7 @@ impl<'a> Compiler<'a> {
             Side::Device => {
                 command.args(DEVICE).args(math_flags(self.options.math)).args(&self.options.device)
             }
-            Side::Host => command.args(HOST).args(self.host_flags()),
+            Side::Host => command.args(HOST).args(UNOPTIMISED_IR).args(self.host_flags()),
         };
         command
     }
@@ -231,6 +238,11 @@ impl Finished {
         }
         Err(Error::Failed { summary, diagnostics: String::new() })
     }
+}
+
+/// Bytes that are not UTF-8 can only be in comments.
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// Spells a path so that clang cannot take it for a flag, a stream or a file of arguments.

@@ -44,12 +44,10 @@ pub(super) const HOST: &[&str] = &[
     "-fcuda-include-gpubinary",
     "-Xclang",
     "/dev/null",
-    // The optimiser would reason about what is yet to be edited.
-    "-Xclang",
-    "-disable-llvm-passes",
-    "-emit-llvm",
-    "-S",
 ];
+
+/// The optimiser would reason about what is yet to be edited.
+pub(super) const UNOPTIMISED_IR: &[&str] = &["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-S"];
 
 pub(super) fn math_flags(math: Math) -> Vec<&'static str> {
     let contract = math.contract.unwrap_or(true);

@@ -14,6 +14,11 @@ use super::syntax::{
 
 const ANNOTATION: &str = r#"c"offramp.managed\00", section "llvm.metadata""#;
 
+/// The names of the managed variables in the IR of either pass.
+pub(crate) fn managed_variables(ir: &str) -> Vec<&str> {
+    Variables::find(ir).0.into_iter().map(|name| name[1..].trim_matches('"')).collect()
+}
+
 /// Makes host code reach each managed variable through its pointer.
 pub(super) fn rewrite(ir: &str) -> Cow<'_, str> {
     let variables = Variables::find(ir);

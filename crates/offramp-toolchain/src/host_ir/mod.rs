@@ -10,6 +10,8 @@ use std::fmt::Write;
 
 use offramp_abi::image::Image;
 
+pub(crate) use managed::managed_variables;
+
 /// Constructors run in rising order, and a program's own start at 101.
 const REGISTRATION_PRIORITY: u32 = 90;
 
