@@ -43,7 +43,7 @@ pub struct Grid {
     pub dynamic_shared_bytes: u32,
     /// The stack that each thread needs.
     pub stack_bytes: usize,
-    pub arguments: SmallVec<[u8; 128]>,
+    pub arguments: SmallVec<[u8; 64]>,
     /// Only a cooperative launch has one.
     pub workspace: Option<Box<Workspace>>,
 }

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use offramp_abi::kernel::{self, ALIGNMENT, Block, MAX_WARPS, Mailbox, NO_PHASE, WARP_SIZE, Wait};
 
+use super::blocks::Blocks;
 use super::fibers::{Exit, Fibers, Pause, Stacks};
 use super::report::{deadlock, report};
 use super::{Place, Tools};
@@ -60,36 +61,6 @@ struct Parts {
 #[repr(C, align(128))]
 struct Aligned([u8; ALIGNMENT]);
 const _: () = assert!(align_of::<Aligned>() == ALIGNMENT);
-
-/// A place in a grid, which moves on without dividing.
-#[derive(Clone, Copy)]
-pub struct Cursor {
-    pub index: [u32; 3],
-}
-
-impl Cursor {
-    #[inline]
-    pub fn new(grid: &Grid, linear: u64) -> Self {
-        let [width, height, _] = grid.size.map(u64::from);
-        if linear < width {
-            return Self { index: [linear as u32, 0, 0] };
-        }
-        let row = linear / width;
-        Self { index: [linear % width, row % height, row / height].map(|it| it as u32) }
-    }
-
-    #[inline]
-    pub fn step(&mut self, grid: &Grid) {
-        let [x, y, z] = &mut self.index;
-        *x += 1;
-        if *x == grid.size[0] {
-            (*x, *y) = (0, *y + 1);
-            if *y == grid.size[1] {
-                (*y, *z) = (0, *z + 1);
-            }
-        }
-    }
-}
 
 impl Default for State {
     fn default() -> Self {
@@ -224,19 +195,18 @@ impl Context {
         &mut self,
         tools: &Tools,
         grid: &Grid,
-        blocks: Range<u64>,
+        blocks: Blocks,
     ) -> Result<(), Stop> {
         let state = self.enter(tools.stack());
         let block = state.cast::<Block>();
         let (entry, threads) = (grid.code.entry, grid.code.threads);
-        let mut cursor = Cursor::new(grid, blocks.start);
         // SAFETY: The state is bound to this code, for which the launch's caller vouched. The
         // tools are prepared, and the loop owns nothing.
         unsafe {
             trap::guard(Some(tools.stack()), move || {
-                for _ in blocks {
-                    (*block).index = cursor.index;
-                    cursor.step(grid);
+                let mut blocks = blocks;
+                while let Some(index) = blocks.pop() {
+                    (*block).index = index;
                     match entry {
                         Entry::Phases(phases) | Entry::Groups(phases, _) => {
                             (*block).next_phase = 0;
@@ -255,37 +225,71 @@ impl Context {
         }
     }
 
-    /// Sets up a block of the bound launch for [`Context::run_for`].
-    pub fn start(&mut self, grid: &Grid, index: [u32; 3]) {
-        let state = self.0.state.get_mut();
-        let warps = grid.code.threads.div_ceil(WARP_SIZE);
-        state.block.index = index;
-        state.block.next_phase = 0;
-        state.scheduler.start(warps);
-        if let Entry::Fibers(_) = grid.code.entry {
-            state.block.next_phase = NO_PHASE;
-            state.enliven(grid.code.threads);
-            for warp in 0..warps {
-                state.scheduler.add(warp as u32, 0, state.block.live[warp]);
+    /// Starts blocks of the bound launch, whose kernel may suspend, until none is left or one has
+    /// spun for `patience` rotations. That one is then parked in this context, and gives `false`.
+    pub(super) fn start(
+        &mut self,
+        tools: &mut Tools,
+        grid: &Grid,
+        blocks: &mut Blocks,
+        patience: usize,
+    ) -> Result<bool, Stop> {
+        // SAFETY: `schedule` passes what these need.
+        self.schedule(tools, |state, fibers, stacks| unsafe {
+            let (block, entry, threads) =
+                (state.cast::<Block>(), grid.code.entry, grid.code.threads);
+            let warps = threads.div_ceil(WARP_SIZE);
+            (*state).scheduler.start(warps);
+            while let Some(index) = blocks.pop() {
+                (*block).index = index;
+                if let Entry::Groups(phases, _) = entry {
+                    (*block).next_phase = 0;
+                    phases(block);
+                    // Many kernels that can suspend never do.
+                    if !(*state).scheduler.has_groups() {
+                        continue;
+                    }
+                } else {
+                    (*state).enliven(threads);
+                    for warp in 0..warps {
+                        (*state).scheduler.add(warp as u32, 0, (*block).live[warp]);
+                    }
+                }
+                if !drive(state, grid, fibers, stacks, patience)? {
+                    return Ok(false);
+                }
+                (*state).scheduler.start(warps);
             }
-        }
+            Ok(true)
+        })
     }
 
-    /// Runs the block until it finishes, which gives `true`, or has spun for `patience` rotations.
-    pub(super) fn run_for(
+    /// Runs the parked block until it finishes, which gives `true`, or has spun for `patience`
+    /// more rotations.
+    pub(super) fn resume(
         &mut self,
         tools: &mut Tools,
         grid: &Grid,
         patience: usize,
     ) -> Result<bool, Stop> {
+        // SAFETY: `schedule` passes what `drive` needs, and a parked block has been started.
+        self.schedule(tools, |state, fibers, stacks| unsafe {
+            drive(state, grid, fibers, stacks, patience)
+        })
+    }
+
+    /// Runs `body` as device code, with this context's state, which is bound. It must own nothing.
+    fn schedule(
+        &mut self,
+        tools: &mut Tools,
+        body: impl FnOnce(*mut State, &mut Fibers, &mut Stacks) -> Result<bool, Stop>,
+    ) -> Result<bool, Stop> {
         let mut stacks = std::mem::take(&mut tools.fiber_stacks);
         let state = self.enter(tools.stack());
         let fibers = &mut self.0.fibers;
-        // SAFETY: The state is bound to this code and started. The tools are prepared, and `drive`
-        // owns nothing while device code runs.
-        let outcome = unsafe {
-            trap::guard(Some(tools.stack()), || drive(state, grid, fibers, &mut stacks, patience))
-        };
+        // SAFETY: Tools that have a stack are prepared, and both callers' bodies own nothing.
+        let outcome =
+            unsafe { trap::guard(Some(tools.stack()), || body(state, fibers, &mut stacks)) };
         tools.fiber_stacks = stacks;
         outcome?
     }
@@ -320,15 +324,6 @@ unsafe fn drive(
     // SAFETY: The caller vouches for the state, which has a mailbox for each warp. Every reference
     // into either ends before generated code runs.
     unsafe {
-        if let (Entry::Groups(phases, _), 0) = (code.entry, (*block).next_phase)
-            && !(*state).scheduler.has_groups()
-        {
-            phases(block);
-            // Many kernels that can suspend never do.
-            if (*block).next_phase == NO_PHASE && !(*state).scheduler.has_groups() {
-                return Ok(true);
-            }
-        }
         loop {
             let mailboxes = std::slice::from_raw_parts_mut((*block).mailboxes, warps);
             let next = (*state).scheduler.next(&(*block).live, mailboxes);

@@ -1,5 +1,6 @@
 //! One thread's share of the device's work.
 
+mod blocks;
 mod context;
 mod fibers;
 mod movement;
@@ -15,6 +16,7 @@ use crate::device::Device;
 use crate::job::{Grid, Job, Work};
 use crate::memory::Stack;
 use crate::trap::{Prepared, Stop};
+use blocks::Blocks;
 use context::Context;
 pub use context::State;
 use fibers::Stacks;
@@ -83,16 +85,17 @@ impl Executor {
                     self.parked.push((job.clone(), residents));
                 }
             }
-            Work::Launch(grid) => session(place, job, |turn| self.tools.run(place, grid, turn)),
+            Work::Launch(grid) => session(place, job, |turn| {
+                self.tools.run(place, grid, turn);
+                turn.claimed()
+            }),
             Work::Move(movement) => session(place, job, |turn| {
-                let mut finished = 0;
                 while let Some(pieces) = turn.claim(u64::MAX) {
-                    finished += pieces.end - pieces.start;
                     // SAFETY: Whoever queued it vouched for the memory, these pieces are ours, and
                     // a session holds a pass.
                     unsafe { movement.run(pieces) };
                 }
-                finished
+                turn.claimed()
             }),
         }
     }
@@ -139,21 +142,17 @@ impl Tools {
         }
     }
 
-    /// Runs blocks that never suspend, and says how many are over.
-    fn run(&mut self, place: Place<'_>, grid: &Grid, turn: &mut Turn<'_>) -> u64 {
-        let Some(mut context) = self.context(place, grid) else { return 0 };
-        let mut finished = 0;
+    /// Runs blocks that never suspend.
+    fn run(&mut self, place: Place<'_>, grid: &Grid, turn: &mut Turn<'_>) {
+        let Some(mut context) = self.context(place, grid) else { return };
         while !place.device.status.is_cancelled()
             && let Some(blocks) = turn.claim(u64::MAX)
         {
-            finished += blocks.end - blocks.start;
-            if let Err(stop) = context.run_through(self, grid, blocks) {
-                context.report(place.device, grid, stop);
-                return finished;
+            if let Err(stop) = context.run_through(self, grid, Blocks::new(grid.size, blocks)) {
+                return context.report(place.device, grid, stop);
             }
         }
         self.contexts.push(context);
-        finished
     }
 
     /// Runs blocks that may suspend, and tells whether any are left with this thread.

@@ -4,13 +4,13 @@
 //! happens to read volatile memory. The two look alike. So the oldest block gets half of the time,
 //! which lets a busy one finish, and more blocks are let in only while none finishes.
 
-use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use offramp_abi::kernel::WARP_SIZE;
 
-use super::context::{Context, Cursor};
+use super::blocks::Blocks;
+use super::context::Context;
 use super::turn::Turn;
 use super::{Place, Tools};
 use crate::job::{Grid, Job};
@@ -24,7 +24,7 @@ const SHORT_PATIENCE: usize = 4;
 /// One more block is let in for each such time in which none finishes.
 const ADMISSION_INTERVAL: Duration = Duration::from_micros(250);
 /// The most blocks to claim at once, since those that are claimed cannot start elsewhere.
-const MAX_CHUNK: u64 = 32;
+const MAX_CHUNK: u64 = 256;
 
 // Bounds on residency, all above what the device's properties promise.
 const MAX_BLOCKS: usize = 1024;
@@ -36,9 +36,7 @@ pub struct Residents {
     /// Oldest first.
     parked: Vec<Context>,
     /// Claimed, but not started.
-    unstarted: Range<u64>,
-    /// The place in the grid of the first of those.
-    cursor: Cursor,
+    unstarted: Blocks,
     /// How many may be resident from the start, now, and ever.
     share: usize,
     allowed: usize,
@@ -60,8 +58,7 @@ impl Residents {
         };
         Self {
             parked: Vec::new(),
-            unstarted: 0..0,
-            cursor: Cursor::new(grid, 0),
+            unstarted: Blocks::default(),
             share,
             allowed: share,
             limit,
@@ -70,7 +67,11 @@ impl Residents {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.parked.is_empty() && self.unstarted.is_empty()
+        self.count() == 0
+    }
+
+    fn count(&self) -> u64 {
+        self.parked.len() as u64 + self.unstarted.left()
     }
 
     /// When a block last finished.
@@ -86,12 +87,15 @@ impl Residents {
         grid: &Grid,
         turn: &mut Turn<'_>,
     ) -> u64 {
-        let mut finished = 0;
-        let mut visit = Visit { tools, place, grid, finished: &mut finished };
-        let _ = self.resume(&mut visit).and_then(|()| self.admit(&mut visit, turn));
+        // Blocks are counted by difference, which is also right for those that a fault cuts short.
+        let before = self.count();
+        let _ = self.resume(tools, place, grid).and_then(|()| self.admit(tools, place, grid, turn));
         if place.device.status.is_cancelled() {
-            finished += (self.parked.drain(..).count() + self.unstarted.by_ref().count()) as u64;
-        } else if !self.is_empty() {
+            self.parked.clear();
+            self.unstarted = Blocks::default();
+        }
+        let finished = before + turn.claimed() - self.count();
+        if !self.is_empty() {
             let now = Instant::now();
             if finished > 0 {
                 self.last_progress = now;
@@ -102,12 +106,13 @@ impl Residents {
         finished
     }
 
-    fn resume(&mut self, visit: &mut Visit<'_>) -> Option<()> {
+    fn resume(&mut self, tools: &mut Tools, place: Place<'_>, grid: &Grid) -> Option<()> {
         let mut position = 0;
         while position < self.parked.len() {
-            let turns = if position == 0 { self.parked.len() } else { 1 };
-            if visit.run(&mut self.parked[position], turns * SHORT_PATIENCE)? {
-                visit.tools.contexts.push(self.parked.remove(position));
+            let patience = SHORT_PATIENCE * if position == 0 { self.parked.len() } else { 1 };
+            let context = &mut self.parked[position];
+            if run(context, place, grid, |context| context.resume(tools, grid, patience))? {
+                tools.contexts.push(self.parked.remove(position));
             } else {
                 position += 1;
             }
@@ -115,52 +120,43 @@ impl Residents {
         Some(())
     }
 
-    fn admit(&mut self, visit: &mut Visit<'_>, turn: &mut Turn<'_>) -> Option<()> {
-        let grid = visit.grid;
+    fn admit(
+        &mut self,
+        tools: &mut Tools,
+        place: Place<'_>,
+        grid: &Grid,
+        turn: &mut Turn<'_>,
+    ) -> Option<()> {
         let cooperative = grid.workspace.is_some();
         while self.parked.len() < self.allowed {
-            if self.unstarted.is_empty() {
+            if self.unstarted.left() == 0 {
                 // Blocks that wait for their predecessors do best side by side.
                 let alone = cooperative || grid.code.spins.load(Relaxed);
-                self.unstarted = turn.claim(if alone { 1 } else { MAX_CHUNK })?;
-                self.cursor = Cursor::new(grid, self.unstarted.start);
+                let claimed = turn.claim(if alone { 1 } else { MAX_CHUNK })?;
+                self.unstarted = Blocks::new(grid.size, claimed);
             }
-            let mut context = visit.tools.context(visit.place, grid)?;
-            context.start(grid, self.cursor.index);
-            self.cursor.step(grid);
-            self.unstarted.start += 1;
             let patient = self.parked.is_empty() && !cooperative;
-            let over =
-                visit.run(&mut context, if patient { LONG_PATIENCE } else { SHORT_PATIENCE });
-            if over == Some(true) {
-                visit.tools.contexts.push(context);
+            let patience = if patient { LONG_PATIENCE } else { SHORT_PATIENCE };
+            let (mut context, blocks) = (tools.context(place, grid)?, &mut self.unstarted);
+            if run(&mut context, place, grid, |it| it.start(tools, grid, blocks, patience))? {
+                tools.contexts.push(context);
             } else {
                 self.parked.push(context);
             }
-            over?;
         }
         Some(())
     }
 }
 
-struct Visit<'a> {
-    tools: &'a mut Tools,
-    place: Place<'a>,
-    grid: &'a Grid,
-    finished: &'a mut u64,
-}
-
-impl Visit<'_> {
-    /// Runs a block, and tells whether it finished. Gives `None` if the device has stopped.
-    fn run(&mut self, context: &mut Context, patience: usize) -> Option<bool> {
-        let device = self.place.device;
-        let outcome = if device.status.is_cancelled() {
-            Err(Stop::Cancelled)
-        } else {
-            context.run_for(self.tools, self.grid, patience)
-        };
-        let finished = outcome.map_err(|stop| context.report(device, self.grid, stop)).ok()?;
-        *self.finished += u64::from(finished);
-        Some(finished)
+/// Gives what `body` does, or `None` if the device has stopped, now or earlier.
+fn run(
+    context: &mut Context,
+    place: Place<'_>,
+    grid: &Grid,
+    body: impl FnOnce(&mut Context) -> Result<bool, Stop>,
+) -> Option<bool> {
+    if place.device.status.is_cancelled() {
+        return None;
     }
+    body(context).map_err(|stop| context.report(place.device, grid, stop)).ok()
 }

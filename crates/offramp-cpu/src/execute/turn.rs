@@ -49,9 +49,14 @@ impl<'a> Turn<'a> {
             self.size = fitting(count, now - then).min(self.size.max(4 * count));
             self.last.0 = now;
         }
-        // Near the end, chunks shrink so that nobody is left with a large one.
-        let parts = if self.job.is_brief() { 2 } else { 2 * self.pool.workers() as u64 };
-        let items = self.job.claim(self.size.min(most).min(unclaimed.div_ceil(parts)));
+        let share = if self.job.is_brief() {
+            // The other half is for a worker to find, should the job not be brief after all.
+            self.job.items.div_ceil(2)
+        } else {
+            // Near the end, chunks shrink so that nobody is left with a large one.
+            unclaimed.div_ceil(2 * self.pool.workers() as u64)
+        };
+        let items = self.job.claim(self.size.min(most).min(share));
         if items.is_empty() {
             return None;
         }
@@ -64,12 +69,20 @@ impl<'a> Turn<'a> {
         Some(items)
     }
 
-    fn recruit(&self, unclaimed: u64) {
-        if self.job.cost.is_some_and(|cost| cost < WORTH_WAKING) {
-            self.pool.remind();
-        } else {
+    /// How many items this turn has claimed.
+    pub fn claimed(&self) -> u64 {
+        self.claimed
+    }
+
+    fn recruit(&mut self, unclaimed: u64) {
+        if self.job.cost.is_none_or(|cost| cost >= WORTH_WAKING) {
             self.pool.notify(RECRUITS.min(unclaimed as usize));
+        } else if !self.pool.remind() {
+            return;
         }
+        // Counted as the kernel's time, a wake-up would make the next launch seem worth another.
+        self.start = Instant::now();
+        self.last.0 = self.start;
     }
 
     /// Ends the turn. One thread of each launch tells the kernel's later launches what to expect.
@@ -82,6 +95,6 @@ impl<'a> Turn<'a> {
 
 /// How many items fit in a chunk, if `items` take `time`.
 fn fitting(items: u64, time: Duration) -> u64 {
-    let fitting = items as f32 * CHUNK.as_secs_f32() / time.as_secs_f32();
+    let fitting = items as f32 * CHUNK.div_duration_f32(time);
     (fitting as u64).clamp(1, u32::MAX.into())
 }

@@ -13,12 +13,13 @@
 //! sequentially consistent order.
 
 mod seats;
+mod spin;
 
 use std::cell::RefCell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use offramp_backend::{Error, Result};
 
@@ -29,9 +30,8 @@ use crate::job::Job;
 use crate::process::{self, futex_wait, futex_wake};
 use crate::queue::Line;
 use seats::Seats;
+use spin::Spinner;
 
-/// How long a thread spins before it sleeps: a few times what a wake-up costs.
-const SPIN: Duration = Duration::from_micros(50);
 const NAP: Duration = Duration::from_micros(250);
 
 pub struct Pool {
@@ -130,9 +130,9 @@ impl Pool {
         picked
     }
 
-    fn has_unclaimed(&self) -> bool {
+    fn has_unclaimed(&self, wanted: impl Fn(&Arc<Job>) -> bool) -> bool {
         let board = || self.board.read().unwrap_or_else(PoisonError::into_inner);
-        self.jobs.load(SeqCst) > 0 && board().iter().any(|job| job.unclaimed() > 0)
+        self.jobs.load(SeqCst) > 0 && board().iter().any(|job| job.unclaimed() > 0 && wanted(job))
     }
 
     /// Calls a worker if any job has unclaimed items.
@@ -149,42 +149,30 @@ impl Pool {
         }
     }
 
-    /// Makes sure that a worker will look at the board before long.
-    pub fn remind(&self) {
+    /// Makes sure that a worker will look at the board before long, and tells whether that took a
+    /// wake-up.
+    pub fn remind(&self) -> bool {
         let Idle { bell, watching, summoned, .. } = &self.idle;
-        if watching.load(SeqCst) == 0
+        let wake = watching.load(SeqCst) == 0
             && !summoned.load(SeqCst)
             && self.seats.free() > 0
-            && !summoned.swap(true, SeqCst)
-        {
+            && !summoned.swap(true, SeqCst);
+        if wake {
             bell.fetch_add(1, SeqCst);
             futex_wake(bell, 1);
         }
-    }
-
-    /// Spins until `done`, or gives up.
-    fn spin(&self, done: impl Fn() -> bool) -> bool {
-        let start = Instant::now();
-        while start.elapsed() < SPIN {
-            for _ in 0..16 {
-                if done() {
-                    return true;
-                }
-                std::hint::spin_loop();
-            }
-        }
-        false
+        wake
     }
 
     /// Lets a worker wait for the bell to differ from `seen`, or for less long.
-    fn rest(&self, seen: u32, expecting: bool) {
+    fn rest(&self, seen: u32, expecting: bool, spinner: &mut Spinner) {
         let Idle { bell, spinning, watching, .. } = &self.idle;
         // One core is left to the host, unless it is sitting with us.
         let room = self.cores.saturating_sub((self.workers - self.seats.free()).max(1));
         let enlist = |count: usize| (count < room).then_some(count + 1);
         if expecting && spinning.fetch_update(SeqCst, SeqCst, enlist).is_ok() {
             watching.fetch_add(1, SeqCst);
-            self.spin(|| bell.load(Relaxed) != seen);
+            spinner.until(|| bell.load(Relaxed) != seen);
             watching.fetch_sub(1, SeqCst);
             spinning.fetch_sub(1, SeqCst);
         } else if watching.load(SeqCst) == 0 && self.lively.swap(false, Relaxed) {
@@ -214,7 +202,7 @@ pub fn start(device: &Arc<Device>) -> Result<()> {
 /// A worker's life.
 fn work(device: &Arc<Device>) {
     let pool = &device.pool;
-    let mut executor = Executor::default();
+    let (mut executor, mut spinner) = (Executor::default(), Spinner::default());
     let (mut round, mut last_seen) = (0, 0);
     loop {
         let seen = pool.idle.bell.load(SeqCst);
@@ -226,7 +214,7 @@ fn work(device: &Arc<Device>) {
         let mut expecting = seen != last_seen && !summoned;
         last_seen = seen;
         // A seat that is taken for nothing would keep the host from helping.
-        if pool.has_unclaimed()
+        if pool.has_unclaimed(|_| true)
             && let Some(seat) = pool.seats.take()
         {
             let place = Place { device, seat: seat.number };
@@ -244,11 +232,11 @@ fn work(device: &Arc<Device>) {
             }
             executor.trim();
             drop(seat);
-            if pool.has_unclaimed() {
+            if pool.has_unclaimed(|_| true) {
                 continue;
             }
         }
-        pool.rest(seen, expecting);
+        pool.rest(seen, expecting, &mut spinner);
     }
 }
 
@@ -259,14 +247,15 @@ fn work(device: &Arc<Device>) {
 /// parked blocks would tie it down.
 pub fn assist(device: &Arc<Device>, line: &Arc<Line>, ticket: u64) {
     thread_local! {
-        static EXECUTOR: RefCell<Executor> = RefCell::default();
+        static HELPER: RefCell<(Executor, Spinner)> = RefCell::default();
     }
     let pool = &device.pool;
     let wanted =
         |job: &Arc<Job>| Arc::ptr_eq(&job.line, line) && job.ticket <= ticket && !job.suspends();
     // The executor is gone if this thread is running its destructors.
-    let _ = EXECUTOR.try_with(|executor| {
-        let Ok(mut executor) = executor.try_borrow_mut() else { return };
+    let _ = HELPER.try_with(|helper| {
+        let Ok(mut helper) = helper.try_borrow_mut() else { return };
+        let (executor, spinner) = &mut *helper;
         if !executor.prepare() {
             return;
         }
@@ -277,20 +266,21 @@ pub fn assist(device: &Arc<Device>, line: &Arc<Line>, ticket: u64) {
             let Some(number) = seat.as_ref().map(|seat| seat.number) else { break };
             if let Some(job) = pool.pick(0, wanted) {
                 executor.take_turn(Place { device, seat: number }, &job);
+                // A worker in this seat would give other queues their turn.
+                if pool.seats.free() == 0 && pool.has_unclaimed(|job| !wanted(job)) {
+                    break;
+                }
                 continue;
             }
             // The seat saves waking a worker between the jobs of this queue. But it must not be
             // kept from one who has work to do.
-            if pool.has_unclaimed() {
+            if pool.has_unclaimed(|_| true) {
                 seat = None;
                 pool.hurry();
             }
-            let computing = || pool.workers - pool.seats.free() - usize::from(seat.is_some());
-            let progressed = || line.completed() != completed;
-            if pool.cores == 1 || !pool.spin(|| progressed() || computing() >= pool.cores) {
-                break;
-            }
-            if !progressed() {
+            let computing = pool.workers - pool.seats.free() - usize::from(seat.is_some());
+            let has_core = pool.cores > computing.max(1);
+            if !(has_core && spinner.until(|| line.completed() != completed)) {
                 break;
             }
         }

@@ -17,10 +17,6 @@ use crate::device::Device;
 use crate::job::Job;
 use crate::lock;
 
-/// Keeps an idle queue from holding on to the room of a burst.
-const IDLE_CAPACITY: usize = 1024;
-
-#[expect(clippy::large_enum_variant, reason = "most are jobs, and a box costs each launch time")]
 pub enum Operation {
     Job(Job),
     Call(HostFunction),
@@ -83,7 +79,7 @@ impl Line {
         }
         // Brief jobs are left lying for a while, but not in the way of anything else.
         match (brief, idle) {
-            (true, true) => device.pool.remind(),
+            (true, true) => _ = device.pool.remind(),
             (true, false) => {}
             (false, _) => device.pool.hurry(),
         }
@@ -117,9 +113,6 @@ impl Line {
         let followers = state.followers.extract_if(.., |(ticket, _)| *ticket <= completed);
         released.extend(followers.map(|(_, line)| line));
         let next = state.pending.pop_front();
-        if next.is_none() {
-            state.pending.shrink_to(IDLE_CAPACITY);
-        }
         let ring = state.alarm.take_if(|ticket| *ticket <= completed).is_some();
         drop(state);
         if ring {

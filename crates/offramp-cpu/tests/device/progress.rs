@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use crate::harness::{Device, Kind, Shape, eventually, load};
+use crate::queues::gate;
 
 const SUSPENDING: [Kind; 2] = [Kind::Groups, Kind::Fibers];
 
@@ -88,6 +89,24 @@ fn a_huge_grid_leaves_room_for_other_queues() {
     eventually(|| started.load(SeqCst));
     device.launch(1, Kind::Phases.shape(1, 1), |_| _ = load(8)).unwrap();
     assert!(device.queues[0].synchronize().is_err());
+}
+
+#[test]
+fn a_host_that_helps_with_a_huge_grid_leaves_room_too() {
+    let started = AtomicBool::new(false);
+    let device = Device::new(1);
+    let endless = Shape { grid: [i32::MAX as u32, 65_535, 65_535], ..Kind::Phases.shape(0, 1) };
+    // Once the worker has started and gone to sleep, the host is usually first to the seat.
+    device.run(Kind::Phases.shape(1, 1), |_| {}).unwrap();
+    let held = gate(&*device.queues[1]);
+    device.launch(1, Kind::Phases.shape(1, 1), |_| _ = load(8)).unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            eventually(|| started.load(SeqCst));
+            drop(held);
+        });
+        assert!(device.run(endless, |_| started.store(true, SeqCst)).is_err());
+    });
 }
 
 #[test]
