@@ -75,9 +75,10 @@ __OFFRAMP_MATH _Fp per_format(float single, double twice) {
     return sizeof(_Fp) == sizeof(float) ? _Fp(single) : _Fp(twice);
 }
 
-// Unlike `?:`, this computes both sides first, and so leaves no branch.
+// Unlike `?:`, this computes both sides first, and so leaves no branch. It takes references because
+// under the host's -ffast-math it is undefined to pass an infinity by value, even an unused one.
 template <class _Value>
-__OFFRAMP_MATH _Value select(bool condition, _Value yes, _Value no) {
+__OFFRAMP_MATH _Value select(bool condition, const _Value& yes, const _Value& no) {
     return condition ? yes : no;
 }
 

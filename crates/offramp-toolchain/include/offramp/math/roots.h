@@ -26,7 +26,7 @@ struct cube {
         int left = parts.exponent - 3 * exponent;
         mantissa = parts.mantissa * power_of_two<_Fp>(left);
         inverse_root = rcbrt_estimate(float(parts.mantissa)) *
-                       select(left == 0, _Fp(1), select(left == 1, c::rcbrt2, c::rcbrt4));
+                       select(left == 0, _Fp(1), select(left == 1, +c::rcbrt2, +c::rcbrt4));
         if (sizeof(_Fp) == sizeof(double)) inverse_root = refined();
     }
 
