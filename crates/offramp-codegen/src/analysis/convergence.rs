@@ -33,10 +33,15 @@ impl<'a> Convergence<'a> {
         meets: impl Fn(Block) -> bool,
     ) -> Self {
         let meeting = structure.reach(function, |_| false, |node| meets(node.block()));
+        // Threads may reach a shared way out at different times without any edge showing it, so it
+        // counts as quiet only if that can prove a meeting complete.
+        let has_meetings = meeting[Node::of_block(Function::ENTRY)] == 0;
+        let is_quiet = |&node: &Node| {
+            let data = &structure[node];
+            data.closed && meeting[node] > 0 && (data.edges_in == 1 || has_meetings)
+        };
         let mut quiet = EntitySet::new();
-        quiet.extend(
-            structure.order().iter().copied().filter(|&n| structure[n].closed && meeting[n] > 0),
-        );
+        quiet.extend(structure.order().iter().copied().filter(is_quiet));
         let loud = |node| !quiet.contains(node);
         let reach = structure.reach(function, loud, |node| loud(node) && structure[node].closed);
         let mut reunions = EntitySet::new();
@@ -91,7 +96,8 @@ impl<'a> Convergence<'a> {
                 self.partly_entered.insert(to);
                 // An edge that carries all threads or none leaves nobody for a second one.
                 let first = *self.first_partial_edge[to].get_or_insert((block, index));
-                if first != (block, index) || uneven && structure[to].edges_in > 1 {
+                if first != (block, index) || self.quiet.contains(to) && structure[to].edges_in > 1
+                {
                     self.merges.insert(to);
                 }
             }
