@@ -31,7 +31,7 @@ test: test-rust test-cases test-ptxas
 # One build serves all the tests: this also makes the `offramp` that runs the cases.
 test-build:
 	@scripts/setup.sh test
-	@rm -rf "$(TEST_HOME)"
+	@rm -rf "$(TEST_HOME)" "$(TARGET)/tmp/cli"
 	cargo test --locked --workspace --no-run
 
 test-rust: test-build

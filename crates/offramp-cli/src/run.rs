@@ -9,7 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-use offramp_toolchain::{Clang, Error, Goal, Options, Reusable, Slot};
+use offramp_toolchain::{Clang, Error, Goal, Options, Reusable, Scratch, Slot};
 use rustix::fs::{MemfdFlags, memfd_create};
 
 use crate::args::Run;
@@ -74,7 +74,7 @@ fn obtain(arguments: &[OsString], mut options: Options) -> Result<Program> {
         return Ok(program);
     }
 
-    let scratch = offramp_toolchain::scratch_dir()?;
+    let scratch = Scratch::new()?;
     let output = scratch.path().join("program");
     options.output = Some(output.clone());
     let report = offramp_toolchain::build(&clang, &options, || Ok(library))?;

@@ -20,6 +20,7 @@ mod host_ir;
 mod options;
 mod ptx;
 mod reuse;
+mod scratch;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -28,11 +29,11 @@ use std::path::Path;
 
 pub use build::{Report, build};
 pub use clang::Clang;
-pub use compile::scratch_dir;
 pub use error::Error;
 pub use flags::{flag_help, flag_takes_next};
 pub use options::{Goal, Options};
 pub use reuse::{Reusable, Slot};
+pub use scratch::Scratch;
 
 /// CUDA source.
 #[derive(Clone, Copy, Debug)]

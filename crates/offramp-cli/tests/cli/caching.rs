@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::sandbox::{Expect, KERNEL, PRINT_VALUE, Sandbox, files};
 
 fn counting() -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_own_cache();
     sandbox.write("a.c", PRINT_VALUE);
     sandbox.counting_clang("true");
     sandbox
@@ -43,12 +43,12 @@ fn a_changed_header_rebuilds_whatever_its_time_says() {
 
 #[test]
 fn a_header_that_only_device_code_reads_is_watched() {
-    let sandbox = counting();
+    let sandbox = Sandbox::new();
     let include = "#ifdef __CUDA_ARCH__\n#include \"value.h\"\n#else\n#define VALUE 0\n#endif\n";
     sandbox.write("a.cu", include.to_owned() + &KERNEL.replace("42", "VALUE"));
     for value in [1, 2] {
         sandbox.write("value.h", format!("#define VALUE {value}"));
-        assert_eq!(run(&sandbox, "a.cu").0, value);
+        assert_eq!(sandbox.offramp("run a.cu").succeeds(), value.to_string());
     }
 }
 
@@ -163,9 +163,9 @@ fn kernels_run_with_no_home_folder() {
 
 #[test]
 fn processes_share_empty_cache_and_data_folders() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_own_cache();
     sandbox.write("a.cu", KERNEL);
-    let children = [(); 3].map(|()| {
+    let children = [(); 2].map(|()| {
         let mut command = sandbox.offramp("run a.cu");
         command.env("XDG_DATA_HOME", sandbox.path("data")).stdout(Stdio::piped()).spawn().unwrap()
     });

@@ -80,7 +80,7 @@ fn device_flags_reach_the_ptx() {
 
 #[test]
 fn repeated_flags_precompile_the_runtime_header_to_no_other_effect() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_own_cache();
     sandbox.write("a.cu", "__global__ void k(float* p) { *p = erff(*p) * VALUE; }");
     let compile = |value| {
         sandbox.write("value.h", format!("#define VALUE {value}"));

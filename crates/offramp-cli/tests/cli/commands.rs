@@ -44,7 +44,7 @@ fn devices_lists_the_cpu_and_accounts_for_the_others() {
 
 #[test]
 fn the_cache_follows_xdg_then_home() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_own_cache();
     let line = |name| format!("{}\n", sandbox.path(name).display());
     let mut command = sandbox.offramp("cache dir");
     assert_eq!(command.succeeds(), line("cache/offramp"));

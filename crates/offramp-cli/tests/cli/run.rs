@@ -1,7 +1,11 @@
 //! Once it starts, the program is on its own.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::os::unix::process::ExitStatusExt;
+use std::thread;
+use std::time::Duration;
+
+use rustix::process::Signal;
 
 use crate::sandbox::{Expect, KERNEL, Sandbox};
 
@@ -25,7 +29,7 @@ fn arguments_input_status_and_signals_are_the_programs() {
     assert_eq!((outcome.status.code(), outcome.stderr.as_str()), (Some(37), ""));
 
     let status = sandbox.offramp("run src/echo.c").outcome().status;
-    assert_eq!(status.signal(), Some(rustix::process::Signal::PIPE.as_raw()));
+    assert_eq!(status.signal(), Some(Signal::PIPE.as_raw()));
 }
 
 #[test]
@@ -53,4 +57,21 @@ fn the_example_draws_a_picture() {
     let rays: u64 = summary.split(' ').next().unwrap().parse().unwrap();
     let samples = 80 * 44 * 1024;
     assert!((samples..10 * samples).contains(&rays), "{summary}");
+}
+
+#[test]
+fn a_build_leaves_no_files_behind_even_if_killed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.c", "int main(void) {}");
+    let tmp = sandbox.path("tmp");
+    fs::create_dir(&tmp).unwrap();
+    let is_clean = || fs::read_dir(&tmp).unwrap().next().is_none();
+    sandbox.offramp("run a.c").env("TMPDIR", &tmp).succeeds();
+    assert!(is_clean());
+
+    sandbox.counting_clang("kill -KILL $PPID; exit");
+    let outcome = sandbox.offramp("run a.c").env("TMPDIR", &tmp).outcome();
+    assert_eq!(outcome.status.signal(), Some(Signal::KILL.as_raw()));
+    let mut polls = (0..3000).inspect(|_| thread::sleep(Duration::from_millis(10)));
+    assert!(polls.any(|_| is_clean()));
 }

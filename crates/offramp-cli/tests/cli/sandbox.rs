@@ -1,4 +1,4 @@
-//! A folder to work in, with its own cache.
+//! A folder to work in.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -29,15 +29,27 @@ pub const PRINT_VALUE: &str = r#"
 int main(void) { printf("%d", VALUE); }
 "#;
 
-pub struct Sandbox(tempfile::TempDir);
+/// Tests share the data folder, and most share the cache, to save copying and precompiling.
+const SHARED: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/cli");
+
+pub struct Sandbox {
+    dir: tempfile::TempDir,
+    cache_home: PathBuf,
+}
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { dir: tempfile::tempdir().unwrap(), cache_home: Path::new(SHARED).join("cache") }
+    }
+
+    /// One whose cache starts empty, in its folder `cache`.
+    pub fn with_own_cache() -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        Self { cache_home: dir.path().join("cache"), dir }
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(name)
+        self.dir.path().join(name)
     }
 
     pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
@@ -79,10 +91,9 @@ impl Sandbox {
     /// Any program, started in the sandbox.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).stdin(Stdio::null());
-        command.env("XDG_CACHE_HOME", self.path("cache"));
-        // Shared, so that the executable is not copied for every test.
-        command.env("XDG_DATA_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("data"));
+        command.current_dir(self.dir.path()).stdin(Stdio::null());
+        command.env("XDG_CACHE_HOME", &self.cache_home);
+        command.env("XDG_DATA_HOME", Path::new(SHARED).join("data"));
         command.env_remove("OFFRAMP_DEVICE").env_remove("OFFRAMP_NO_FALLBACK");
         if self.path("builds").exists() {
             command.env("OFFRAMP_CLANG", self.path("clang"));

@@ -13,11 +13,10 @@ use std::thread;
 
 use offramp_abi::compile::Unit;
 use offramp_abi::image::Image;
-use tempfile::TempDir;
 
 use crate::diagnostics::Diagnostics;
 use crate::options::Language;
-use crate::{Clang, Error, Options, Source, depfile, headers, host_ir, ptx};
+use crate::{Clang, Error, Options, Scratch, Source, depfile, headers, host_ir, ptx};
 use recipe::{CUDA, DEVICE, DIALECT, HOST, UNOPTIMISED_IR, math_flags};
 
 /// What commands said, and which files they read.
@@ -27,20 +26,12 @@ pub(crate) struct Log {
     pub files_read: Vec<PathBuf>,
 }
 
-/// A private folder for intermediate files, removed when dropped.
-pub fn scratch_dir() -> Result<TempDir, Error> {
-    let create = |parent: &Path| tempfile::Builder::new().prefix("offramp-").tempdir_in(parent);
-    let parent = std::env::temp_dir();
-    let created = create(&parent).or_else(|cause| create(Path::new("/tmp")).map_err(|_| cause));
-    created.map_err(Error::io("create a folder in", &parent))
-}
-
 /// Runs clang with one set of options.
 pub(crate) struct Compiler<'a> {
     clang: &'a Clang,
     options: &'a Options,
     headers: PathBuf,
-    scratch: TempDir,
+    scratch: Scratch,
     scratch_files: AtomicU32,
     /// The precompiled runtime header for each [`Side`].
     precompiled: [OnceLock<Option<PathBuf>>; 2],
@@ -59,7 +50,7 @@ struct Finished(Output);
 impl<'a> Compiler<'a> {
     pub fn new(clang: &'a Clang, options: &'a Options) -> Result<Self, Error> {
         clang.check_version()?;
-        let (headers, scratch) = (headers::unpack()?, scratch_dir()?);
+        let (headers, scratch) = (headers::unpack()?, Scratch::new()?);
         let (scratch_files, precompiled) = Default::default();
         Ok(Self { clang, options, headers, scratch, scratch_files, precompiled })
     }

@@ -198,8 +198,11 @@ fn host_flags(options: &mut Options, value: &OsStr) -> Applied {
     ];
     for flag in words(value) {
         let bytes = flag.as_bytes();
-        let takes_next = matches!(bytes, b"-D" | b"-U" | b"-I" | b"-Wl");
-        if !takes_next && BOTH_PASSES.iter().any(|start| bytes.starts_with(start.as_bytes())) {
+        let is_value = options
+            .host
+            .last()
+            .is_some_and(|last| ["-D", "-U", "-I"].iter().any(|name| last == name));
+        if is_value || BOTH_PASSES.iter().any(|start| bytes.starts_with(start.as_bytes())) {
             options.device.push(flag.clone());
         }
         options.host.push(flag);

@@ -39,6 +39,7 @@ fn host_flags_are_split_and_only_some_reach_the_device() {
     let options = Options::from_flags(["-Xcompiler", r#""-O1 -DA,-Wl\,-s,-ffast-math""#]).unwrap();
     assert_eq!(options.host, ["-O1", "-DA", "-Wl,-s", "-ffast-math"]);
     assert_eq!(options.device, ["-DA", "-Wl,-s"]);
+    assert_eq!(parse("-Xcompiler -I,dir,-O2").device, ["-I", "dir"]);
     assert!(!options.asks_for_warnings());
     assert!(parse("-Xcompiler=-Wall").asks_for_warnings());
 }
