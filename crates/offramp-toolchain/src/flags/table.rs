@@ -54,6 +54,8 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["--extended-lambda", "-extended-lambda", "--expt-extended-lambda", "-expt-extended-lambda"], "Always allowed; defines its macro",
         Switch(|o| o.common.push("-D__CUDACC_EXTENDED_LAMBDA__".into()))),
 
+    flag(&["--default-stream", "-default-stream"], "legacy, the default, or per-thread", Value("KIND", default_stream)),
+
     flag(&["-Xcompiler", "--compiler-options"], "Flags for the host compiler, clang", Value("A,B", host_flags)),
     flag(&["-Xlinker", "--linker-options"], "Flags for the linker", Value("A,B", linker_flags)),
     flag(&["-w", "--disable-warnings"], "No warnings", Switch(|o| o.common.push("-w".into()))),
@@ -173,6 +175,15 @@ fn generate_code(options: &mut Options, value: &OsStr) -> Applied {
     let mut parts = value.to_str().unwrap_or_default().split(',');
     let name = parts.find_map(|part| part.strip_prefix("arch=")).ok_or(EXPECTED)?;
     architecture(options, name.trim_matches('"').as_ref()).map_err(|_| EXPECTED)
+}
+
+fn default_stream(options: &mut Options, value: &OsStr) -> Applied {
+    match value.to_str() {
+        Some("legacy" | "null") => {}
+        Some("per-thread") => options.common.push("-DCUDA_API_PER_THREAD_DEFAULT_STREAM".into()),
+        _ => return Err("legacy, null or per-thread"),
+    }
+    Ok(())
 }
 
 fn set(setting: &mut Option<bool>, value: &OsStr) -> Applied {
