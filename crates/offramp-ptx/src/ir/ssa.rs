@@ -11,9 +11,15 @@ impl Function {
     /// A use that no definition reaches reads [`Op::Undef`]. Copies and unreachable blocks go, and
     /// the remaining values and blocks are renumbered. Some of the new parameters may be unused.
     pub fn rebuild_ssa(&mut self) {
+        self.rebuild_ssa_within(&mut { usize::MAX });
+    }
+
+    /// As [`rebuild_ssa`](Self::rebuild_ssa), whose work can be quadratic, but it counts down
+    /// `steps`. If they run out it returns `None`, and the function is not in SSA form.
+    pub fn rebuild_ssa_within(&mut self, steps: &mut usize) -> Option<()> {
         self.sort_blocks();
         let cfg = Cfg::new(self);
-        let merged = place_parameters(self, &cfg);
+        let merged = place_parameters(self, &cfg, steps)?;
         for block in self.blocks.values_mut() {
             for edge in block.terminator.edges_mut() {
                 edge.args.extend(&merged[edge.target]);
@@ -23,6 +29,7 @@ impl Function {
             data.params.extend(&merged[block]);
         }
         rename(self, &cfg);
+        Some(())
     }
 
     /// Drops unreachable blocks, and renumbers the others in reverse post-order.
@@ -41,7 +48,11 @@ impl Function {
 
 /// The variables that need a new parameter in each block: iterated dominance frontiers, for just
 /// those variables that some block reads without being sure of the definition.
-fn place_parameters(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<Value>> {
+fn place_parameters(
+    function: &Function,
+    cfg: &Cfg,
+    steps: &mut usize,
+) -> Option<SecondaryMap<Block, Vec<Value>>> {
     let mut defined_in: SecondaryMap<Value, Vec<Block>> = SecondaryMap::new();
     for (block, data) in function.blocks.iter() {
         for value in data.definitions() {
@@ -69,13 +80,15 @@ fn place_parameters(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<V
         data.terminator.uses().for_each(|value| read(value, last_defined_in[value]));
     }
 
-    let frontiers = dominance_frontiers(cfg);
+    let frontiers = dominance_frontiers(cfg, steps)?;
     let mut merged: SecondaryMap<Block, Vec<Value>> = SecondaryMap::new();
     for variable in ambiguous.iter() {
         let mut pending = std::mem::take(&mut defined_in[variable]);
         while let Some(block) = pending.pop() {
+            *steps = steps.checked_sub(frontiers[block].len())?;
             for &join in &frontiers[block] {
                 if merged[join].last() != Some(&variable) {
+                    *steps = steps.checked_sub(cfg.predecessors(join).len())?;
                     merged[join].push(variable);
                     pending.push(join);
                 }
@@ -86,10 +99,10 @@ fn place_parameters(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<V
         let params: rustc_hash::FxHashSet<_> = function.blocks[block].params.iter().collect();
         variables.retain(|variable| !params.contains(variable));
     }
-    merged
+    Some(merged)
 }
 
-fn dominance_frontiers(cfg: &Cfg) -> SecondaryMap<Block, Vec<Block>> {
+fn dominance_frontiers(cfg: &Cfg, steps: &mut usize) -> Option<SecondaryMap<Block, Vec<Block>>> {
     let mut frontiers: SecondaryMap<Block, Vec<Block>> = SecondaryMap::new();
     for &join in cfg.order() {
         for &from in cfg.predecessors(join) {
@@ -98,12 +111,13 @@ fn dominance_frontiers(cfg: &Cfg) -> SecondaryMap<Block, Vec<Block>> {
                 && next != cfg.dominator(join)
                 && frontiers[block].last() != Some(&join)
             {
+                *steps = steps.checked_sub(1)?;
                 frontiers[block].push(join);
                 next = cfg.dominator(block);
             }
         }
     }
-    frontiers
+    Some(frontiers)
 }
 
 /// The new value that each variable has at the place being visited.

@@ -68,14 +68,18 @@ pub fn translate(linked: &Linked, index: usize) -> Result<ir::Module, Error> {
     let mut module =
         ir::Module { functions: PrimaryMap::new(), kernel: context.func(Source::Routine(entry)) };
     let targets = dispatch::Targets::new(linked);
-    let mut room = limits::OPERATIONS;
+    let (mut room, mut steps) = (limits::OPERATIONS, limits::SSA_STEPS);
     while let Some(source) = context.source(module.functions.next_key()) {
         let mut function = match source {
             Source::Routine(routine) => function::translate(&context, routine, room)?,
             Source::Dispatcher(signature) => targets.dispatcher(&context, &signature),
         };
         room = room.saturating_sub(function.size());
-        function.rebuild_ssa();
+        function.rebuild_ssa_within(&mut steps).ok_or_else(|| {
+            let (name, limit) = (quote(&kernel.name), limits::SSA_STEPS);
+            linked
+                .error_at(entry, format!("kernel {name}: its registers merge in over {limit} ways"))
+        })?;
         module.functions.push(function);
     }
     ir::verify(&module).map_err(|error| {

@@ -194,6 +194,13 @@ fn small_text_cannot_ask_for_quadratic_work() {
     let error = first_error(&kernel_with(&(targets + &"brx.idx r0, all;".repeat(4000))));
     assert_eq!(error, "a.ptx:1: kernel `k`: it needs more than 4194304 operations");
 
+    let branches = repeat(5000, |index| format!("@p0 bra L{index};"));
+    let writes = repeat(5000, |index| format!("add.u32 x{index}, x{index}, 1;"));
+    let joins = repeat(5000, |index| format!("L{}: add.u32 r0, r0, 1;", 4999 - index));
+    let error =
+        first_error(&kernel_with(&format!(".reg .b32 x<5000>; {branches} {writes} {joins}")));
+    assert_eq!(error, "a.ptx:1: kernel `k`: its registers merge in over 33554432 ways");
+
     let variables = repeat(6000, |index| format!(".shared .b8 x{index};"));
     let kernels = repeat(6000, |index| format!(".entry k{index}() {{ call f; }}"));
     let error = first_error(&format!(".func f() {{ {variables} }} {kernels}"));
