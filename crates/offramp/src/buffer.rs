@@ -65,7 +65,7 @@ impl<T> Buffer<T> {
             return Ok(());
         }
         Err(Cause::InvalidValue
-            .because(format!("the slice has {len} elements, but the buffer has {}", self.len)))
+            .because(format!("the slice's length is {len}, but the buffer's is {}", self.len)))
     }
 }
 

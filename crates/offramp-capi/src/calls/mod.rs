@@ -11,4 +11,6 @@ mod properties;
 mod registration;
 mod status;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod transfer;

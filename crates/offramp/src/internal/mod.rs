@@ -5,8 +5,6 @@
 mod compiler;
 mod discovery;
 
-use std::sync::Arc;
-
 pub use compiler::{ChildCompiler, own_compiler, serve_compiler};
 pub use discovery::{DeviceChoice, Probe, open_from_env, survey, warn};
 pub use offramp_backend::{
@@ -22,9 +20,4 @@ use crate::{Device, Result};
 /// Opens a CPU device with these settings, whatever the environment says.
 pub fn open_cpu(settings: CpuSettings, cache: Cache) -> Result<Device> {
     Context::new(offramp_cpu::open(settings, own_compiler(), cache)?).map(Device::over)
-}
-
-/// The runtime beneath a device.
-pub fn context_of(device: &Device) -> &Arc<Context> {
-    device.context()
 }

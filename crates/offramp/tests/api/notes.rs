@@ -1,0 +1,177 @@
+//! A back end that does nothing but take notes. Its work completes only when someone waits for it.
+
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use offramp::internal::Context;
+use offramp_abi::compile::Unit;
+use offramp_backend::*;
+
+/// The numbers of some operations. They count from zero in the order submitted.
+pub type Operations = BTreeSet<usize>;
+
+#[derive(Default)]
+pub struct Notes {
+    /// For each operation, all that it must wait for.
+    pub predecessors: Vec<Operations>,
+    pub complete: Operations,
+    pub transfers: Vec<Transfer>,
+    pub allocations: BTreeSet<Address>,
+    pub queues: usize,
+    pub events_made: usize,
+    /// How many more records and waits succeed before one fails.
+    pub fail_after: Option<usize>,
+    last_address: Address,
+}
+
+#[derive(Clone, Default)]
+pub struct Notebook(Arc<Mutex<Notes>>);
+
+/// The size of its memory, of which an allocation takes a quarter whatever its size.
+pub const MEMORY_BYTES: usize = 1 << 20;
+
+pub fn open() -> (Arc<Context>, Notebook) {
+    let notebook = Notebook::default();
+    let properties = Properties::with_standard_limits("notes".into(), 1, MEMORY_BYTES as u64);
+    (Context::new(Box::new(Device(notebook.clone(), properties))).unwrap(), notebook)
+}
+
+impl Notebook {
+    pub fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+
+    fn maybe_fail(&self) -> Result<()> {
+        let mut notes = self.notes();
+        let left = notes.fail_after.take();
+        notes.fail_after = left.and_then(|left| left.checked_sub(1));
+        if left == Some(0) { Err(Error::System("injected".into())) } else { Ok(()) }
+    }
+}
+
+struct Device(Notebook, Properties);
+struct NotedQueue(Notebook, Mutex<Operations>);
+struct NotedEvent(Notebook, Operations);
+
+impl Backend for Device {
+    fn properties(&self) -> &Properties {
+        &self.1
+    }
+
+    fn memory_use(&self) -> Result<MemoryUse> {
+        unreachable!()
+    }
+
+    fn allocate(&self, _: MemoryKind, _: NonZeroUsize) -> Result<Address> {
+        let notes = &mut *self.0.notes();
+        if notes.allocations.len() == 4 {
+            return Err(Error::OutOfMemory);
+        }
+        notes.last_address += MEMORY_BYTES as Address;
+        notes.allocations.insert(notes.last_address);
+        Ok(notes.last_address)
+    }
+
+    unsafe fn free(&self, _: MemoryKind, address: Address, _: NonZeroUsize) {
+        assert!(self.0.notes().allocations.remove(&address));
+    }
+
+    fn load(&self, _: &[Unit], _: &Arc<offramp_ptx::Program>) -> Result<Box<dyn Module>> {
+        unreachable!()
+    }
+
+    fn create_queue(&self) -> Result<Box<dyn Queue>> {
+        self.0.notes().queues += 1;
+        Ok(Box::new(NotedQueue(self.0.clone(), Mutex::default())))
+    }
+
+    fn stack_limit(&self) -> usize {
+        unreachable!()
+    }
+
+    fn set_stack_limit(&self, _: usize) -> Result<()> {
+        unreachable!()
+    }
+
+    fn fault(&self) -> Option<Fault> {
+        None
+    }
+}
+
+impl NotedQueue {
+    fn here(&self) -> NotedEvent {
+        NotedEvent(self.0.clone(), self.1.lock().unwrap().clone())
+    }
+
+    fn append(&self) -> Result<()> {
+        let (mut notes, mut so_far) = (self.0.notes(), self.1.lock().unwrap());
+        notes.predecessors.push(so_far.clone());
+        so_far.insert(notes.predecessors.len() - 1);
+        Ok(())
+    }
+}
+
+impl Queue for NotedQueue {
+    unsafe fn launch(&self, _: &Launch<'_>) -> Result<()> {
+        self.append()
+    }
+
+    unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
+        self.0.notes().transfers.push(*transfer);
+        self.append()
+    }
+
+    unsafe fn fill(&self, _: &Fill) -> Result<()> {
+        self.append()
+    }
+
+    fn call(&self, _: HostFunction) -> Result<()> {
+        self.append()
+    }
+
+    fn record(&self, _: bool) -> Result<Arc<dyn Event>> {
+        self.0.maybe_fail()?;
+        self.0.notes().events_made += 1;
+        Ok(Arc::new(self.here()))
+    }
+
+    fn wait(&self, event: &Arc<dyn Event>) -> Result<()> {
+        self.0.maybe_fail()?;
+        let event: &NotedEvent = (&**event as &dyn Any).downcast_ref().unwrap();
+        self.1.lock().unwrap().extend(&event.1);
+        Ok(())
+    }
+
+    fn is_idle(&self) -> Result<bool> {
+        self.here().is_complete()
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.here().synchronize()
+    }
+}
+
+impl Drop for NotedQueue {
+    fn drop(&mut self) {
+        assert_eq!(self.is_idle(), Ok(true), "a busy queue was dropped");
+        self.0.notes().queues -= 1;
+    }
+}
+
+impl Event for NotedEvent {
+    fn is_complete(&self) -> Result<bool> {
+        Ok(self.1.is_subset(&self.0.notes().complete))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.0.notes().complete.extend(&self.1);
+        Ok(())
+    }
+
+    fn duration_since(&self, _: &dyn Event) -> Result<Option<Duration>> {
+        unreachable!()
+    }
+}
