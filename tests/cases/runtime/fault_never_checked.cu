@@ -1,7 +1,14 @@
-// A program that never synchronises or checks still has its kernel's fault reported.
+// A program that never synchronises or checks still has its kernel's fault reported, and keeps what
+// the kernel printed before it.
+// stdout: before the fault
 // stderr: offramp: error:
 // stderr: careless
 
-__global__ void careless(int *where) { *where = 1; }
+#include <cstdio>
+
+__global__ void careless(int *where) {
+  printf("before the fault\n");
+  *where = 1;
+}
 
 int main() { careless<<<1, 1>>>(nullptr); }

@@ -30,6 +30,6 @@ int main() {
   }
   ENSURE(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == 42);
   gate.open();
-  add<<<1, dim3(1, 1, 1)>>>(number);
+  add<<<1, 1>>>(number);
   ENSURE(fetch(number) == 2);
 }

@@ -103,8 +103,8 @@ fn the_default_stream_orders_the_others() {
     let streams = [&first, &first, device.default_stream(), &last, device.default_stream(), &first];
     for _ in 0..200 {
         number.write(&[0]).unwrap();
-        for (stream, digit) in streams.iter().zip(1..) {
-            launch(stream, &append, ONE, &[&number, &(digit as i32)]).unwrap();
+        for (stream, digit) in streams.iter().zip(1i32..) {
+            launch(stream, &append, ONE, &[&number, &digit]).unwrap();
         }
         assert_eq!(number.to_vec().unwrap(), [123_456]);
     }

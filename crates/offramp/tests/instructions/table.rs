@@ -40,7 +40,7 @@ impl Table {
     fn push(&mut self, code: &str, types: &str, needs_lanes: bool, judge: Box<Judge>) {
         let mut inputs: Vec<_> = types.split(' ').map(Kind::named).collect();
         let output = inputs.remove(0);
-        let code = match code.ends_with(';') {
+        let code = match code.contains(';') {
             true => code.to_owned(),
             false => format!("{code} o, {};", ["a", "b", "c", "d"][..inputs.len()].join(", ")),
         };
