@@ -6,6 +6,7 @@ use cranelift_entity::SecondaryMap;
 use offramp_abi::kernel::{Block, NO_PHASE, PHASES, RESUME};
 use offramp_ptx::ir::{self, Function};
 
+use super::flow::MAX_COPIED;
 use super::frame::{Frame, Item};
 use super::values::Lanes;
 use super::{Facts, Warp};
@@ -58,6 +59,7 @@ pub fn lower(unit: Unit, machine: &Machine) -> u64 {
             number: b.i32(0),
             values: SecondaryMap::new(),
             arrivals: SecondaryMap::new(),
+            spare_size: MAX_COPIED + function.size() / 2,
         });
         b.finish(&[]);
     };

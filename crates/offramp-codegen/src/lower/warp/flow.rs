@@ -10,8 +10,10 @@ use super::values::Lanes;
 use crate::analysis::structure::Node;
 use crate::llvm::{Ty, Val, Variable};
 
-/// A loop of up to this many instructions is copied for the case that no lane is missing.
-const MAX_COPIED_LOOP: usize = 600;
+/// A region of up to this many instructions is copied for the case that no lane is missing.
+pub const MAX_COPIED: usize = 600;
+/// A region this small is copied whatever it does.
+const TRIFLE: usize = 4;
 
 /// What the edges into a node have brought so far.
 #[derive(Clone)]
@@ -63,25 +65,58 @@ impl Warp<'_> {
                     Vec::new()
                 });
             }
-            Terminator::Branch(condition, edges) => {
-                let holds = self.vector(*condition);
-                let mut sides =
-                    [(&edges[0], b.and(mask, holds)), (&edges[1], b.and(mask, b.not(holds)))];
-                // Lanes that are about to exit go first, so that no collective waits for them.
-                sides.sort_by_key(|(edge, _)| {
-                    facts.structure[facts.structure.target(block, edge.target)].size
-                });
-                for (edge, mask) in sides {
-                    if self.merges(facts.structure.target(block, edge.target)) {
-                        self.take(block, edge, mask);
-                    } else {
-                        b.when(self.any(mask), None, || self.take(block, edge, mask));
-                    }
-                }
+            Terminator::Branch(condition, edges) if mask.is_ones() => {
+                self.branch_whole(block, *condition, edges, &[true, false])
             }
+            Terminator::Branch(condition, edges) => self.diverge(block, *condition, edges, mask),
             Terminator::Exit | Terminator::Return(_) => self.exit(mask),
             Terminator::Trap => self.thread.fail(Failure::Trap),
             Terminator::Suspend(point, values) => self.suspend(*point, values, mask),
+        }
+    }
+
+    /// Gives the whole warp its own copy of each of the `sides` that it may well take as one.
+    fn branch_whole(&mut self, block: Block, condition: Value, edges: &[Edge; 2], sides: &[bool]) {
+        let mask = self.full_mask();
+        let Some((&side, others)) = sides.split_first() else {
+            return self.diverge(block, condition, edges, mask);
+        };
+        let edge = &edges[usize::from(!side)];
+        let cost = self.cost_of_copy(self.facts.structure.target(block, edge.target));
+        let test = cost.and_then(|cost| Some((cost, self.unanimous(condition, side)?)));
+        let Some((cost, unanimous)) = test else {
+            return self.branch_whole(block, condition, edges, others);
+        };
+        self.spare_size -= cost;
+        self.b.choose(unanimous, None, |unanimous| {
+            match unanimous {
+                true => self.take(block, edge, mask),
+                false => self.branch_whole(block, condition, edges, others),
+            }
+            Vec::new()
+        });
+    }
+
+    /// The instructions that one more edge to `node` adds, if it is worth them.
+    fn cost_of_copy(&self, node: Node) -> Option<usize> {
+        let data = &self.facts.structure[node];
+        let size = if data.direct { data.size } else { 0 };
+        let pays = size <= TRIFLE || self.gains_from_full_mask(node);
+        (pays && size <= self.spare_size).then_some(size)
+    }
+
+    fn diverge(&mut self, block: Block, condition: Value, edges: &[Edge; 2], mask: Val) {
+        let (b, structure) = (self.b, self.facts.structure);
+        let holds = self.vector(condition);
+        let mut sides = [(&edges[0], b.and(mask, holds)), (&edges[1], b.and(mask, b.not(holds)))];
+        // Lanes that are about to exit go first, so that no collective waits for them.
+        sides.sort_by_key(|(edge, _)| structure[structure.target(block, edge.target)].size);
+        for (edge, mask) in sides {
+            if self.merges(structure.target(block, edge.target)) {
+                self.take(block, edge, mask);
+            } else {
+                b.when(self.any(mask), None, || self.take(block, edge, mask));
+            }
         }
     }
 
@@ -144,10 +179,10 @@ impl Warp<'_> {
         }
     }
 
-    /// Whether the subtree is a small innermost loop's body that reads or writes rows of memory.
+    /// Whether the subtree is small, has no loop, and reads or writes rows of memory.
     fn gains_from_full_mask(&self, body: Node) -> bool {
         let (function, structure) = (self.facts.function, self.facts.structure);
-        if structure[body].size > MAX_COPIED_LOOP {
+        if structure[body].size > MAX_COPIED {
             return false;
         }
         let (mut pending, mut gains) = (vec![body], false);

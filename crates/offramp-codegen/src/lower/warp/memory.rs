@@ -66,11 +66,22 @@ impl Warp<'_> {
         let vectors: Vec<_> = values.iter().map(|&value| self.vector(value)).collect();
         self.by_spans(transfer, false, |spans| {
             match spans {
-                Some((spans, mask)) => {
+                Some((spans, mask)) => self.sparing_mask(mask, |mask| {
                     self.store_spans(Transfer { mask, ..transfer }, spans, &vectors)
-                }
+                }),
                 None => self.scatter(transfer, &vectors),
             }
+            Vec::new()
+        });
+    }
+
+    /// Before AVX-512, a masked store can cost ten plain ones, so it pays to test the mask.
+    fn sparing_mask(&self, mask: Val, store: impl Fn(Val)) {
+        if self.thread.unit.features.avx512 {
+            return store(mask);
+        }
+        self.b.choose(self.is_full(mask), None, |is_full| {
+            store(if is_full { self.full_mask() } else { mask });
             Vec::new()
         });
     }

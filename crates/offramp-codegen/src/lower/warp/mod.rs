@@ -11,6 +11,7 @@ mod frame;
 mod lanes;
 mod memory;
 mod spans;
+mod unanimity;
 mod values;
 
 use cranelift_entity::SecondaryMap;
@@ -56,6 +57,8 @@ struct Warp<'a> {
     number: Val,
     values: SecondaryMap<Value, Option<Lanes>>,
     arrivals: SecondaryMap<Node, Option<Arrivals>>,
+    /// How many more instructions may be spent on copies of branches for whole warps.
+    spare_size: usize,
 }
 
 impl Warp<'_> {

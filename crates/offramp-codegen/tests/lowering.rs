@@ -1,0 +1,108 @@
+//! What common patterns become. They would still give the right results if these were lost.
+
+use std::collections::BTreeSet;
+
+use expect_test::{Expect, expect};
+use offramp_abi::compile::{Form, Request, Unit};
+use offramp_codegen::{LlvmCompiler, Stage};
+
+/// `x` and `y` are the thread's place in the grid, `t` is `threadIdx.x`, and `a` points to `p[x]`.
+const PROLOGUE: &str = "
+    .version 8.0 .target sm_70 .address_size 64
+    .shared .align 4 .b32 tile[256];
+    .entry k(.param .u64 pointer, .param .u32 count) {
+    .reg .b32 n, t, x, y, v, w; .reg .b64 p, a; .reg .pred c;
+    ld.param.u64 p, [pointer]; ld.param.u32 n, [count];
+    mov.u32 t, %tid.x; mad.lo.s32 x, %ctaid.x, %ntid.x, t; mad.lo.s32 y, %ctaid.y, %ntid.y, %tid.y;
+    mad.wide.s32 a, x, 4, p;";
+
+const SIGNS: [(&str, &str); 6] = [
+    ("store <32 x i32>", "vector stores"),
+    ("store <16 x i32>", "half-warp stores"),
+    ("llvm.masked.store", "masked stores"),
+    ("llvm.masked.gather", "gathers"),
+    ("llvm.masked.scatter", "scatters"),
+    ("shufflevector <32 x i32>", "permutations"),
+];
+
+#[track_caller]
+fn check(block: [u32; 3], body: &str, expected: Expect) {
+    let units = vec![Unit { name: "k.ptx".into(), text: format!("{PROLOGUE} {body} }}").into() }];
+    let request =
+        Request { units, kernel: 0, block, cpu: "x86-64-v4".into(), form: Form::WarpWide };
+    let mut code = String::new();
+    let mut watch = |stage, text: &dyn Fn() -> String| {
+        if stage == Stage::Optimised {
+            code = text();
+        }
+    };
+    let compiled = LlvmCompiler.compile_watched(&request, &mut watch).unwrap();
+    let is_splat =
+        |line: &&str| line.ends_with("zeroinitializer") && line.contains("shufflevector");
+    let lines = code.lines().filter(|line| !is_splat(line));
+    let found = lines.flat_map(|line| SIGNS.iter().filter(move |(sign, _)| line.contains(sign)));
+    let mut found: BTreeSet<_> = found.map(|&(_, name)| name).collect();
+    found.extend(compiled.suspends.then_some("scheduler"));
+    expected.assert_eq(&format!("{:?}: {}", compiled.form, Vec::from_iter(found).join(", ")));
+}
+
+#[test]
+fn neighbouring_threads_share_an_access() {
+    check([256, 1, 1], "st.global.u32 [a], x;", expect!["WarpWide: vector stores"]);
+}
+
+#[test]
+fn a_bounds_check_masks_only_the_last_warp() {
+    check(
+        [256, 1, 1],
+        "setp.lt.s32 c, x, n; @c st.global.u32 [a], x;",
+        expect!["WarpWide: masked stores, vector stores"],
+    );
+}
+
+#[test]
+fn an_index_that_may_wrap_keeps_an_exact_path() {
+    check(
+        [256, 1, 1],
+        "add.s32 v, x, n; mad.wide.s32 a, v, 4, p; st.global.u32 [a], x;",
+        expect!["WarpWide: scatters, vector stores"],
+    );
+}
+
+#[test]
+fn a_narrow_block_is_accessed_by_rows() {
+    let body = "mul.wide.s32 a, y, n; shl.b64 a, a, 2; add.s64 a, a, p; mad.wide.s32 a, x, 4, a;
+        st.global.u32 [a], x;";
+    check([16, 16, 1], body, expect!["WarpWide: half-warp stores, permutations"]);
+}
+
+#[test]
+fn a_loaded_index_is_gathered() {
+    let body = "ld.global.u32 v, [a]; mad.wide.s32 p, v, 4, p; ld.global.u32 v, [p];
+        st.global.u32 [a], v;";
+    check([256, 1, 1], body, expect!["WarpWide: gathers, vector stores"]);
+}
+
+#[test]
+fn a_barrier_for_all_needs_no_scheduler() {
+    let body = "shl.b32 v, t, 2; st.shared.u32 [v], x; bar.sync 0; ld.shared.u32 w, [tile];
+        st.global.u32 [a], w;";
+    check([256, 1, 1], body, expect!["WarpWide: vector stores"]);
+}
+
+#[test]
+fn a_shuffle_for_all_is_a_permutation() {
+    let body = "ld.global.u32 v, [a]; shfl.sync.bfly.b32 v, v, 1, 31, -1; st.global.u32 [a], v;";
+    check([256, 1, 1], body, expect!["WarpWide: permutations, vector stores"]);
+}
+
+#[test]
+fn a_polling_loop_gives_way() {
+    let body = "wait: ld.volatile.global.u32 v, [p]; setp.eq.u32 c, v, 0; @c bra wait;";
+    check([256, 1, 1], body, expect!["WarpWide: scheduler"]);
+}
+
+#[test]
+fn a_stack_that_grows_needs_the_one_lane_form() {
+    check([256, 1, 1], "alloca.u64 p, 64; st.global.u64 [a], p;", expect!["OneLane: "]);
+}
