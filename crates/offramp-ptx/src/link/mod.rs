@@ -7,6 +7,7 @@ mod collect;
 mod resolve;
 mod shared;
 mod signature;
+mod symbols;
 
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,7 @@ use crate::syntax::Position;
 use crate::{Error, Kernel, Variable, limits};
 pub use shared::{SharedLayout, SharedSearch};
 pub use signature::{Passing, Signature};
+pub use symbols::{Binding, Symbol, symbols};
 
 /// Everything that is known after linking.
 #[derive(Debug, Default)]

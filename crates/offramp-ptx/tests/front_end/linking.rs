@@ -1,7 +1,7 @@
 //! What the runtime learns from a linked program.
 
 use offramp_ptx::ir::Space;
-use offramp_ptx::{ParameterKind, Program, Relocation};
+use offramp_ptx::{Binding, ParameterKind, Program, Relocation, symbols};
 
 use crate::link;
 
@@ -216,6 +216,24 @@ fn weak_kernels_merge_and_local_ones_do_not() {
     let program = link(&[file, file]).unwrap();
     let kernels: Vec<_> = program.kernels().iter().map(|k| (k.name.as_str(), k.unit)).collect();
     assert_eq!(kernels, [("merged", 0), ("local", 0), ("local", 1)]);
+}
+
+#[test]
+fn a_file_lists_what_it_defines_and_wants() {
+    let file = ".version 8.0 .target sm_70 .address_size 64
+                .extern .func wanted(); .extern .func free(.param .b64 p); .func local() {}
+                .extern .shared .b8 dynamic[]; .extern .global .b8 table[];
+                .visible .func later(); .visible .func later() {} .weak .entry merged() {}";
+    let listed = symbols("a.ptx", file).unwrap();
+    assert_eq!(
+        listed.iter().map(|symbol| (symbol.name, symbol.binding)).collect::<Vec<_>>(),
+        [
+            ("later", Binding::Defined),
+            ("merged", Binding::Weak),
+            ("table", Binding::Wanted),
+            ("wanted", Binding::Wanted),
+        ]
+    );
 }
 
 #[test]
