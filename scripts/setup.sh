@@ -3,7 +3,7 @@
 # Prints nothing if all is there.
 #
 #   build   clang and LLVM 22
-#   test    those, and .venv with the tools in scripts/requirements.txt
+#   test    those, OpenMP, g++, CMake, Open MPI, and .venv with the tools in scripts/requirements.txt
 #   bench   those of `build`, OpenMP, OpenCL and PoCL
 set -eu
 cd "$(dirname "$0")/.."
@@ -33,6 +33,10 @@ has_python() { python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; }
 
 # Debian's Python has `venv` but leaves out what that needs.
 has_venv() { python3 -c 'import ensurepip, venv'; }
+
+has_open_mpi() {
+    mpirun --version | grep -E 'Open MPI|OpenRTE' && echo '#include <mpi.h>' | mpicc -E -x c -
+}
 
 links_with() {
     printf '#include <%s>\nint main() {}\n' "$1" | "${CXX:-clang++-22}" -x c++ - "$2" -o /dev/null
@@ -108,9 +112,16 @@ has cargo >/dev/null || fail "please install Rust 1.95 or later, from https://ru
 need "a C compiler for Rust to link with" "gcc libc6-dev" has cc
 need "clang 22" clang-22 has_clang
 need "LLVM 22 with its headers" "llvm-22-dev libpolly-22-dev" has_llvm
-[ "$purpose" = build ] || need "Python 3.10 or later" python3 has_python
-if [ "$purpose" = bench ]; then
+if [ "$purpose" != build ]; then
+    need "Python 3.10 or later" python3 has_python
     need "OpenMP for clang 22" libomp-22-dev links_with omp.h -fopenmp
+fi
+if [ "$purpose" = test ]; then
+    need "GCC's C++ compiler" g++ has g++
+    need "Make" make has make
+    need "CMake" cmake has cmake
+    need "Open MPI" "openmpi-bin libopenmpi-dev" has_open_mpi
+elif [ "$purpose" = bench ]; then
     need "OpenCL's headers and loader" "opencl-headers ocl-icd-opencl-dev" links_with CL/cl.h -lOpenCL
 fi
 install_packages

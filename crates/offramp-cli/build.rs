@@ -34,8 +34,9 @@ fn build_library(build_dir: &Path) -> Result<PathBuf, Box<dyn Error>> {
     cargo.arg(&target).args((profile == "release").then_some("--release"));
     // Sharing either folder with the outer cargo would wait for its lock for ever.
     cargo.env("CARGO_TARGET_DIR", build_dir).env("CARGO_BUILD_BUILD_DIR", build_dir);
-    // Its threads and signal handlers must outlive a `dlclose`.
-    cargo.args(["--", "-Clink-arg=-Wl,-soname,libofframp.so,-z,nodelete"]);
+    // Its threads and signal handlers must outlive a `dlclose`. It has no soname, so that a link
+    // which names it by its path records that path, and needs no -rpath.
+    cargo.args(["--", "-Clink-arg=-Wl,-z,nodelete"]);
     if !cargo.stdout(io::stderr()).status()?.success() {
         return Err("offramp-capi did not build".into());
     }

@@ -72,6 +72,16 @@ impl Image {
         size.filter(|&size| size >= HEADER_BYTES).ok_or(ImageError::Damaged)
     }
 
+    /// Opens images that lie end to end, as the linker leaves relocatable ones, as one module.
+    pub fn decode_all(mut bytes: &[u8]) -> Result<Self, ImageError> {
+        let mut all = Self::default();
+        while !bytes.is_empty() {
+            all.units.extend(Self::decode(bytes)?.units);
+            bytes = &bytes[Self::size(bytes)?..];
+        }
+        Ok(all)
+    }
+
     /// Opens an image. Bytes after its end are ignored.
     pub fn decode(bytes: &[u8]) -> Result<Self, ImageError> {
         let records = bytes.get(HEADER_BYTES..Self::size(bytes)?);
@@ -148,6 +158,13 @@ mod tests {
     #[test]
     fn opens_what_it_writes() {
         assert_eq!(Image::decode(&sample().encode()), Ok(sample()));
+    }
+
+    #[test]
+    fn images_end_to_end_are_one_module() {
+        let units = [sample().units, sample().units].concat();
+        assert_eq!(Image::decode_all(&VERSION_1.repeat(2)), Ok(Image { units }));
+        assert!(Image::decode_all(&VERSION_1.repeat(2)[..VERSION_1.len() + 30]).is_err());
     }
 
     #[test]

@@ -22,7 +22,7 @@ use crate::{handles, process};
 /// By handle, and so in the order registered. Taken before any lock of [`Loaded`].
 static BINARIES: RwLock<BTreeMap<usize, Binary>> = RwLock::new(BTreeMap::new());
 
-/// What one translation unit registered.
+/// What one translation unit registered, or all the relocatable ones of a program or library.
 pub struct Binary {
     image: std::result::Result<&'static [u8], ImageError>,
     /// Names in the PTX, by host address.
@@ -61,6 +61,12 @@ pub fn add(image: std::result::Result<&'static [u8], ImageError>) -> usize {
     let handle = handles::fresh();
     BINARIES.write().insert(handle, Binary { image, kernels, variables, managed });
     handle
+}
+
+/// The handle of `image`, if it is registered.
+pub fn find(image: &[u8]) -> Option<usize> {
+    let is_it = |binary: &Binary| binary.image.as_ref().is_ok_and(|own| std::ptr::eq(*own, image));
+    BINARIES.read().iter().find(|(_, binary)| is_it(binary)).map(|(&handle, _)| handle)
 }
 
 /// Adds to a registered binary.
@@ -120,7 +126,7 @@ impl Binary {
     }
 
     fn load(&self, session: &Session) -> Result<Arc<Module>> {
-        let image = self.image.clone().and_then(Image::decode).map_err(|error| {
+        let image = self.image.clone().and_then(Image::decode_all).map_err(|error| {
             report_once(&error);
             cudaErrorInvalidKernelImage
         })?;

@@ -1,10 +1,13 @@
 //! offramp's own command line. nvcc's flags are the toolchain's business.
 
 use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use offramp::internal::DeviceChoice;
-use offramp_toolchain::{flag_help, flag_takes_next};
+use offramp_toolchain::{Driver, flag_help, flag_takes_next};
+
+use crate::settings::Settings;
+use crate::toolkit::COMPILERS;
 
 /// Build and run CUDA programs, with or without a GPU
 #[derive(Parser)]
@@ -22,11 +25,27 @@ pub enum Command {
         after_help = flag_help()
     )]
     Run(Run),
-    /// Compile and link, as nvcc does
-    #[command(override_usage = "offramp cc [nvcc flags] FILE...", after_help = flag_help())]
+    /// Compile and link, as nvcc and hipcc do
+    #[command(
+        override_usage = "offramp cc [nvcc flags] FILE...",
+        after_help = flag_help(),
+        disable_version_flag = true
+    )]
     Cc {
+        /// The compiler whose name this command was started by.
+        #[arg(skip)]
+        alias: Option<Driver>,
         #[arg(hide = true)]
         arguments: Vec<OsString>,
+    },
+    /// Run a command, such as make, with offramp as its nvcc, hipcc and CUDA toolkit
+    #[command(override_usage = "offramp exec [OPTIONS] -- COMMAND...")]
+    Exec {
+        #[command(flatten)]
+        settings: Settings,
+        /// The command and its arguments
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
     },
     /// List the devices found, and why the others were not
     Devices {
@@ -44,11 +63,8 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Run {
-    #[arg(long, help = "cpu, nvidia[:N] or amd[:N]; by default the first GPU, else the CPU")]
-    pub device: Option<DeviceChoice>,
-    /// Fail if the device is missing, rather than use the CPU
-    #[arg(long)]
-    pub no_fallback: bool,
+    #[command(flatten)]
+    pub settings: Settings,
     #[arg(hide = true)]
     arguments: Vec<OsString>,
 }
@@ -74,6 +90,13 @@ pub enum CacheCommand {
 /// Reads the command line, or exits with help or an error.
 pub fn parse() -> Command {
     let mut arguments: Vec<_> = std::env::args_os().collect();
+    let mut alias = None;
+    let own_name = arguments.first().and_then(|path| Path::new(path).file_name());
+    if let Some((_, driver)) = COMPILERS.iter().find(|(name, _)| own_name == Some(name.as_ref())) {
+        arguments[0] = "offramp".into();
+        arguments.insert(1, "cc".into());
+        alias = Some(*driver);
+    }
     if let Some(name) = arguments.get(1).filter(|name| *name == "run" || *name == "cc") {
         let mut cli = Cli::command();
         cli.build();
@@ -82,7 +105,10 @@ pub fn parse() -> Command {
             arguments.extend(own_options_first(command, rest));
         }
     }
-    Cli::parse_from(arguments).command
+    match Cli::parse_from(arguments).command {
+        Command::Cc { arguments, .. } => Command::Cc { alias, arguments },
+        command => command,
+    }
 }
 
 /// clap cannot read nvcc's flags. This moves the command's own options to the front, and puts all

@@ -4,15 +4,21 @@ mod args;
 mod devices;
 mod run;
 mod runtime;
+mod settings;
+mod toolkit;
 
+use std::convert::Infallible;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
+use std::os::unix::process::CommandExt;
+use std::process::{self, ExitCode};
 
 use offramp_cache::Cache;
-use offramp_toolchain::{Clang, Options};
+use offramp_toolchain::{Clang, Driver, Options};
 
 use args::{CacheCommand, Command};
+use settings::Settings;
+use toolkit::Toolkit;
 
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
@@ -32,26 +38,42 @@ fn main() -> ExitCode {
 fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run(request) => match run::run(&request)? {},
-        Command::Cc { arguments } => cc(&arguments),
+        Command::Cc { alias, arguments } => cc(alias, arguments),
+        Command::Exec { settings, command } => match exec(&settings, &command)? {},
         Command::Devices { json } => Ok(devices::print(json, &mut io::stdout())?),
         Command::Cache(command) => cache(command),
         Command::ServeCompiler => Ok(offramp::internal::serve_compiler()?),
     }
 }
 
-fn build_options(arguments: &[OsString]) -> Result<Options> {
-    let mut options = Options::from_flags(arguments)?;
-    options.colour = io::stderr().is_terminal()
+fn wants_colour() -> bool {
+    io::stderr().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        && std::env::var_os("TERM").is_some_and(|terminal| terminal != "dumb");
-    Ok(options)
+        && std::env::var_os("TERM").is_some_and(|terminal| terminal != "dumb")
 }
 
-fn cc(arguments: &[OsString]) -> Result<()> {
-    let options = build_options(arguments)?;
-    let report = offramp_toolchain::build(&Clang::find()?, &options, runtime::unpack)?;
+fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
+    let driver = alias.unwrap_or_default();
+    let mut options = Options::from_command_line(driver, arguments)?;
+    options.colour = wants_colour();
+    if options.version {
+        return Ok(io::stdout().write_all(toolkit::version(driver).as_bytes())?);
+    }
+    let clang = Clang::find()?;
+    if options.verbose && alias == Some(Driver::Nvcc) {
+        let _ = io::stderr().write_all(Toolkit::unpack()?.describe(&clang, &options).as_bytes());
+    }
+    let report = offramp_toolchain::build(&clang, &options, runtime::unpack)?;
     let _ = io::stderr().write_all(report.warnings.as_bytes());
     Ok(())
+}
+
+/// Returns only on failure: the command replaces this process.
+fn exec(settings: &Settings, line: &[OsString]) -> Result<Infallible> {
+    let (program, arguments) = line.split_first().ok_or("no command")?;
+    let mut command = process::Command::new(program);
+    command.args(arguments).envs(settings.variables()?).envs(Toolkit::unpack()?.variables());
+    Err(offramp_toolchain::Error::io("run", program.as_ref())(command.exec()).into())
 }
 
 fn cache(command: CacheCommand) -> Result<()> {

@@ -1,6 +1,8 @@
 //! From a command line to its output files.
 
+use std::collections::HashSet;
 use std::fs;
+use std::io::{self, Write};
 use std::num::NonZero;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -10,7 +12,7 @@ use std::thread;
 
 use crate::compile::{Compiler, Log};
 use crate::options::{Language, check_readable};
-use crate::{Clang, Error, Goal, Options, Source};
+use crate::{Clang, Error, Goal, Options, Source, depfile};
 
 /// What a successful build has to tell.
 #[derive(Debug, Default)]
@@ -20,6 +22,9 @@ pub struct Report {
     /// The sources, headers and libraries that went into the result, other than offramp's own.
     pub files_read: Vec<PathBuf>,
 }
+
+/// The name of the standard output.
+const STDOUT: &str = "-";
 
 /// One source, and the file that it becomes.
 struct Job<'a> {
@@ -35,7 +40,7 @@ pub fn build(
     runtime: impl FnOnce() -> Result<PathBuf, Error>,
 ) -> Result<Report, Error> {
     check_files(options)?;
-    let links = matches!(options.goal(), Goal::Program | Goal::SharedLibrary);
+    let goal = options.goal();
     let compiler = Compiler::new(clang, options)?;
 
     let (mut jobs, mut objects) = (Vec::new(), Vec::new());
@@ -44,12 +49,15 @@ pub fn build(
             objects.push(source.to_owned());
             continue;
         };
-        let output = match (links, &options.output) {
+        let output = match (goal, &options.output) {
             // The linker's messages show this name.
-            (true, _) => compiler.scratch(&named_after(source, "o").to_string_lossy()),
-            (false, Some(output)) => output.clone(),
-            (false, None) if options.goal() == Goal::Ptx => named_after(source, "ptx"),
-            (false, None) => named_after(source, "o"),
+            _ if combined_name(goal).is_some() => {
+                compiler.scratch(&named_after(source, "o").to_string_lossy())
+            }
+            (_, Some(output)) => output.clone(),
+            (Goal::Objects, None) => named_after(source, "o"),
+            (Goal::Ptx, None) => named_after(source, "ptx"),
+            (_, None) => STDOUT.into(),
         };
         objects.push(output.clone());
         jobs.push(Job { source, language, output });
@@ -57,13 +65,19 @@ pub fn build(
 
     let (mut results, mut logs): (Vec<_>, Vec<_>) = in_parallel(&jobs, |job| {
         let mut log = Log::default();
-        (run(&compiler, job, options.goal(), &mut log), log)
+        (run(&compiler, job, options, &mut log), log)
     })
     .unzip();
-    if links && results.iter().all(Result::is_ok) {
+    if let Some(name) = combined_name(goal)
+        && results.iter().all(Result::is_ok)
+    {
         let mut log = Log::default();
-        let output = options.output.as_deref().unwrap_or(Path::new("a.out"));
-        results.push(compiler.link(&objects, &runtime()?, output, &mut log));
+        let output = options.output.as_deref().unwrap_or(Path::new(name));
+        results.push(match goal {
+            Goal::Archive => compiler.archive(&objects, output, &mut log),
+            Goal::DeviceLink => compiler.empty_object(output, &mut log),
+            _ => compiler.link(&objects, &runtime()?, output, &mut log),
+        });
         logs.push(log);
     }
 
@@ -80,32 +94,85 @@ pub fn build(
     Ok(Report { warnings: all.diagnostics.to_string(), files_read: all.files_read })
 }
 
-fn run(compiler: &Compiler<'_>, job: &Job<'_>, goal: Goal, log: &mut Log) -> Result<(), Error> {
-    if goal != Goal::Ptx {
-        return compiler.object(job.source, job.language, &job.output, log);
+/// The default name of the one file that all the inputs go into, if `goal` is such a file.
+fn combined_name(goal: Goal) -> Option<&'static str> {
+    match goal {
+        Goal::Program | Goal::SharedLibrary => Some("a.out"),
+        Goal::Archive => Some("a.a"),
+        Goal::DeviceLink => Some("a_dlink.o"),
+        Goal::Objects | Goal::Ptx | Goal::Preprocessed | Goal::Rules => None,
     }
-    let ptx = compiler.ptx(Source::File(job.source), log)?;
-    let output = if job.output == Path::new("-") { Path::new("/dev/stdout") } else { &job.output };
-    fs::write(output, ptx).map_err(Error::io("write", output))
+}
+
+fn run(
+    compiler: &Compiler<'_>,
+    job: &Job<'_>,
+    options: &Options,
+    log: &mut Log,
+) -> Result<(), Error> {
+    let Job { source, language, ref output } = *job;
+    match (options.goal(), language) {
+        (Goal::Ptx, Language::Gpu(dialect)) => {
+            write(output, compiler.ptx(Source::File(source), dialect, log)?.as_bytes())?;
+        }
+        (Goal::Preprocessed, _) => write(output, &compiler.preprocess(source, language, log)?)?,
+        (Goal::Rules, _) => drop(compiler.preprocess(source, language, log)?),
+        _ => compiler.object(source, language, output, log)?,
+    }
+    if !options.rule.is_wanted {
+        return Ok(());
+    }
+    let mut seen = HashSet::new();
+    let files = log.files_read.iter().map(PathBuf::as_path).filter(|file| !compiler.owns(file));
+    let files = [source].into_iter().chain(files).filter(|&file| seen.insert(file));
+    write_rule(job, &files.collect::<Vec<_>>(), options)
+}
+
+fn write_rule(job: &Job<'_>, files: &[&Path], options: &Options) -> Result<(), Error> {
+    let (rule, is_the_goal) = (&options.rule, options.goal() == Goal::Rules);
+    let product = options.output.clone().filter(|_| !is_the_goal);
+    let product = product.unwrap_or_else(|| named_after(job.source, "o"));
+    let beside = if is_the_goal { job.output.clone() } else { product.with_extension("d") };
+    let targets =
+        if rule.targets.is_empty() { depfile::quote(&product) } else { rule.targets.join(&b' ') };
+    let text = depfile::rule(&targets, files, rule.has_phony_targets);
+    write(rule.file.as_deref().unwrap_or(&beside), &text)
+}
+
+fn write(output: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let is_stdout = output == Path::new(STDOUT);
+    let written = if is_stdout { io::stdout().write_all(bytes) } else { fs::write(output, bytes) };
+    written.map_err(Error::io("write", output))
 }
 
 fn check_files(options: &Options) -> Result<(), Error> {
     let usage = |message: &str| Err(Error::Usage(message.to_owned()));
-    if options.inputs.is_empty() {
+    let goal = options.goal();
+    let flag = match goal {
+        Goal::Objects => "-c",
+        Goal::Ptx => "-ptx",
+        Goal::Preprocessed => "-E",
+        Goal::Rules => "-M",
+        _ => "",
+    };
+    let (count, one_each) = (options.inputs().count(), combined_name(goal).is_none());
+    // Libraries alone can make a program.
+    if count == 0 && (one_each || options.link_flags().next().is_none()) {
         return usage("no input files");
     }
-    if options.stop_at.is_some() && options.output.is_some() && options.inputs.len() > 1 {
-        return usage("`-o` names one file, but `-c` and `-ptx` write one for each input");
+    if one_each && options.output.is_some() && count > 1 {
+        return usage(&format!("`-o` names one file, but `{flag}` writes one for each input"));
     }
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
     for input in options.inputs() {
         check_readable(input)?;
         let name = input.display();
-        match (options.goal(), options.language_of(input)?) {
-            (Goal::Objects, None) => return usage(&format!("`-c` takes sources, not {name}")),
-            (Goal::Ptx, language) if language != Some(Language::Cuda) => {
+        match options.language_of(input)? {
+            Some(Language::Gpu(_)) => {}
+            _ if goal == Goal::Ptx => {
                 return usage(&format!("`-ptx` takes CUDA sources, not {name}"));
             }
+            None if one_each => return usage(&format!("`{flag}` takes sources, not {name}")),
             _ => {}
         }
         if options.output.as_deref().is_some_and(|output| identity(output) == identity(input)) {

@@ -5,7 +5,7 @@
 
 use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -51,6 +51,17 @@ pub fn ensure(path: &Path, contents: &[u8]) -> io::Result<()> {
         return Ok(());
     }
     replace(path, 0o644, |file| file.write_all(contents))
+}
+
+/// Makes `path` a symbolic link to `target`, unless it is already.
+pub fn ensure_link(path: &Path, target: &Path) -> io::Result<()> {
+    if fs::read_link(path).is_ok_and(|found| found == target) {
+        return Ok(());
+    }
+    let dir = path.parent().unwrap_or(path);
+    fs::create_dir_all(dir)?;
+    let link = tempfile::Builder::new().make_in(dir, |link| symlink(target, link))?;
+    Ok(link.into_temp_path().persist(path)?)
 }
 
 /// Replaces `path` in one step, so that no process sees part of a file.

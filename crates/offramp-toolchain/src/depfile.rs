@@ -1,4 +1,4 @@
-//! Learning which files clang and the linker read.
+//! Learning which files clang and the linker read, and telling Make.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -24,6 +24,33 @@ pub(crate) fn prerequisites(rule: &[u8]) -> Vec<PathBuf> {
         }
     }
     words.into_iter().filter(|word| !word.is_empty()).skip(1).map(restore_backslashes).collect()
+}
+
+/// A Make rule. With `phony`, each prerequisite but the first has an empty rule too, so that Make
+/// carries on when a header is deleted.
+pub(crate) fn rule(targets: &[u8], prerequisites: &[&Path], phony: bool) -> Vec<u8> {
+    let mut rule = [targets, b":"].concat();
+    for file in prerequisites {
+        rule.extend([&b" \\\n  "[..], &quote(file)].concat());
+    }
+    rule.push(b'\n');
+    for file in prerequisites.iter().skip(1).filter(|_| phony) {
+        rule.extend([&quote(file), &b":\n"[..]].concat());
+    }
+    rule
+}
+
+/// A name as Make must be told it.
+pub(crate) fn quote(file: &Path) -> Vec<u8> {
+    let mut quoted = Vec::new();
+    for &byte in file.as_os_str().as_bytes() {
+        match byte {
+            b' ' | b'#' => quoted.extend([b'\\', byte]),
+            b'$' => quoted.extend(b"$$"),
+            _ => quoted.push(byte),
+        }
+    }
+    quoted
 }
 
 fn path(bytes: &[u8]) -> &Path {

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostics::Diagnostics;
+use crate::missing;
 
 /// Why a build failed, in words for the user.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +28,9 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+    /// The symbols of relocatable device code could not be read.
+    #[error("cannot read the PTX of {0}")]
+    Ptx(offramp_ptx::Error),
     /// clang or the linker failed.
     #[error("{summary}{}{}", if diagnostics.is_empty() { "" } else { ":\n" }, diagnostics.trim_end())]
     Failed {
@@ -46,7 +50,9 @@ impl Error {
     pub(crate) fn with_diagnostics(self, diagnostics: &Diagnostics) -> Self {
         match self {
             Self::Failed { summary, .. } => {
-                Self::Failed { summary, diagnostics: diagnostics.to_string() }
+                let mut diagnostics = diagnostics.to_string();
+                diagnostics.extend(missing::explain(&diagnostics));
+                Self::Failed { summary, diagnostics }
             }
             other => other,
         }

@@ -13,7 +13,7 @@ const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs")
 pub(crate) const IMPLICIT: &str = "__offramp_implicit.h";
 
 /// Puts the headers where clang can read them.
-pub(crate) fn unpack() -> Result<PathBuf, Error> {
+pub fn unpack() -> Result<PathBuf, Error> {
     let key = FILES.iter().fold(Key::of("headers"), |key, (name, text)| key.with(name).with(text));
     data::unpack(&format!("include-{}", &key.to_string()[..16]), |dir| {
         data::ensure(&dir.join(IMPLICIT), b"#include \"cuda_runtime.h\"\n")?;

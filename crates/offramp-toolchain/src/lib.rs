@@ -16,7 +16,8 @@ mod diagnostics;
 mod error;
 mod flags;
 mod headers;
-mod host_ir;
+mod ir;
+mod missing;
 mod options;
 mod ptx;
 mod reuse;
@@ -31,9 +32,15 @@ pub use build::{Report, build};
 pub use clang::Clang;
 pub use error::Error;
 pub use flags::{flag_help, flag_takes_next};
-pub use options::{Goal, Options};
+pub use headers::unpack as unpack_headers;
+pub use options::{Driver, Goal, Options};
 pub use reuse::{Reusable, Slot};
 pub use scratch::Scratch;
+
+use options::{Dialect, Language};
+
+/// What build files call the runtime, after `-l`. Each means offramp's one library.
+pub const RUNTIME_NAMES: [&str; 5] = ["cudart", "cudart_static", "cudadevrt", "cuda", "amdhip64"];
 
 /// CUDA source.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +64,11 @@ pub fn compile_to_ptx(source: Source<'_>, options: &Options) -> Result<String, E
     if let Source::File(path) = source {
         options::check_readable(path)?;
     }
+    let dialect = match options.language {
+        Some(Language::Gpu(dialect)) => dialect,
+        _ => Dialect::Cuda,
+    };
     let mut log = compile::Log::default();
-    let ptx = compile::Compiler::new(&Clang::find()?, options)?.ptx(source, &mut log);
+    let ptx = compile::Compiler::new(&Clang::find()?, options)?.ptx(source, dialect, &mut log);
     ptx.map_err(|error| error.with_diagnostics(&log.diagnostics))
 }

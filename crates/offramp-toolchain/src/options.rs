@@ -7,40 +7,79 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 
-/// What a build produces.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// What a build produces. The later in this list, the earlier it stops.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Goal {
     /// A program.
     #[default]
     Program,
     /// A shared library.
     SharedLibrary,
+    /// A static library.
+    Archive,
+    /// The object that stands for linked device code.
+    DeviceLink,
     /// An object for each source.
     Objects,
     /// A PTX file for each source.
     Ptx,
+    /// Each source, preprocessed.
+    Preprocessed,
+    /// A Make rule for each source.
+    Rules,
+}
+
+/// The compiler whose command line is being read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Driver {
+    /// NVIDIA's. It takes hipcc's own flags too.
+    #[default]
+    Nvcc,
+    /// AMD's, to which all C++ is HIP, and which is clang underneath.
+    Hipcc,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
-    Cuda,
+    Gpu(Dialect),
     Cxx,
     C,
+}
+
+/// HIP is compiled as CUDA, and differs only in its macros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    Cuda,
+    Hip,
+}
+
+/// Something whose place on the linker's command line matters.
+#[derive(Clone, Debug)]
+pub(crate) enum Operand {
+    Input(PathBuf),
+    LinkFlag(OsString),
 }
 
 /// A parsed nvcc command line; see [`Options::from_flags`].
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub(crate) driver: Driver,
     /// Where to stop short of linking, if anywhere.
     pub(crate) stop_at: Option<Goal>,
     pub(crate) shared: bool,
+    /// Whether device code links with that of other files.
+    pub(crate) relocatable: bool,
+    /// Whether a flag that is not nvcc's goes to the host compiler.
+    pub(crate) forwards_unknown: bool,
+    /// Whether the version is wanted, rather than a build.
+    pub version: bool,
     /// Where the result goes.
     pub output: Option<PathBuf>,
     /// Whether each command is printed.
     pub verbose: bool,
     /// Whether clang's messages are coloured.
     pub colour: bool,
-    pub(crate) inputs: Vec<PathBuf>,
+    pub(crate) operands: Vec<Operand>,
     /// The language of every source, instead of the one that its extension implies.
     pub(crate) language: Option<Language>,
     pub(crate) c_standard: Option<String>,
@@ -50,6 +89,7 @@ pub struct Options {
     /// The folders named for headers and libraries.
     pub(crate) search_dirs: Vec<PathBuf>,
     pub(crate) math: Math,
+    pub(crate) rule: Rule,
     /// clang's flags for every compilation.
     pub(crate) common: Vec<OsString>,
     /// clang's flags that include the user's headers first.
@@ -58,8 +98,17 @@ pub struct Options {
     pub(crate) device: Vec<OsString>,
     /// clang's flags for host code, and for linking it.
     pub(crate) host: Vec<OsString>,
-    /// clang's flags for linking, which follow the inputs.
-    pub(crate) link: Vec<OsString>,
+}
+
+/// The Make rule that lists what a source includes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rule {
+    pub is_wanted: bool,
+    pub omits_system_headers: bool,
+    pub has_phony_targets: bool,
+    pub file: Option<PathBuf>,
+    /// As Make is to see them.
+    pub targets: Vec<Vec<u8>>,
 }
 
 /// Floating point on the device. What is unset follows `fast`.
@@ -80,7 +129,26 @@ impl Options {
 
     /// The sources, objects and libraries, in order.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.inputs.iter().map(PathBuf::as_path)
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Input(path) => Some(path.as_path()),
+            Operand::LinkFlag(_) => None,
+        })
+    }
+
+    pub(crate) fn link_flags(&self) -> impl Iterator<Item = &OsString> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Input(_) => None,
+            Operand::LinkFlag(flag) => Some(flag),
+        })
+    }
+
+    pub(crate) fn add_link_flag(&mut self, flag: impl Into<OsString>) {
+        self.operands.push(Operand::LinkFlag(flag.into()));
+    }
+
+    /// Whether the build leaves any file but a program of its own naming.
+    pub fn keeps_files(&self) -> bool {
+        self.goal() != Goal::Program || self.output.is_some() || self.rule.is_wanted
     }
 
     /// Whether a flag turns warnings on.
@@ -97,14 +165,18 @@ impl Options {
         let implied = match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
             "o" | "obj" | "a" | "so" => return Ok(None),
             version if name.contains(".so.") && version.parse::<u32>().is_ok() => return Ok(None),
-            "cu" => Some(Language::Cuda),
+            "cu" | "cpp" | "cc" | "cxx" if self.driver == Driver::Hipcc => {
+                Some(Language::Gpu(Dialect::Hip))
+            }
+            "hip" => Some(Language::Gpu(Dialect::Hip)),
+            "cu" => Some(Language::Gpu(Dialect::Cuda)),
             "cpp" | "cc" | "cxx" | "c++" | "C" => Some(Language::Cxx),
             "c" => Some(Language::C),
             _ => None,
         };
         self.language.or(implied).map(Some).ok_or_else(|| {
             Error::Usage(format!(
-                "cannot tell what kind of file {} is; give its language with `-x cu`, `-x c++` or `-x c`",
+                "cannot tell what kind of file {} is; give its language with `-x cu`, `-x hip`, `-x c++` or `-x c`",
                 input.display()
             ))
         })
@@ -112,7 +184,7 @@ impl Options {
 
     /// The compute capability to compile for: the lowest asked for, since that runs on the most
     /// devices, brought into the range that the headers are written for.
-    pub(crate) fn architecture(&self) -> u32 {
+    pub fn architecture(&self) -> u32 {
         const KNOWN: [u32; 8] = [70, 72, 75, 80, 86, 87, 89, 90];
         let lowest = self.architectures.iter().copied().min().unwrap_or_default();
         KNOWN.into_iter().rfind(|&known| known <= lowest).unwrap_or(KNOWN[0])

@@ -2,7 +2,7 @@
 //!
 //! They ignore what these return, and pass further arguments that say nothing of use.
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::atomic::AtomicU64;
 
 use offramp::internal::Address;
@@ -61,6 +61,35 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&Wrapper>) -> usize
         Ok(())
     });
     handle
+}
+
+/// Each relocatable file of a program or library calls this with the one section that holds all
+/// their images, and so they share a handle. `register` names the file's kernels and variables.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __offrampRegisterRelocatable(
+    start: *const u8,
+    stop: *const u8,
+    register: extern "C" fn(usize),
+    library: *mut c_void,
+) {
+    unsafe extern "C" {
+        fn __cxa_atexit(run: extern "C" fn(usize), with: usize, library: *mut c_void) -> c_int;
+    }
+    extern "C" fn unregister(handle: usize) {
+        conclude(|| registry::remove(handle));
+    }
+    conclude(|| {
+        // SAFETY: the linker put these around a section, which stays until `unregister` has run.
+        let images = unsafe { std::slice::from_raw_parts(start, stop.addr() - start.addr()) };
+        let handle = registry::find(images).unwrap_or_else(|| {
+            let handle = registry::add(Ok(images));
+            // SAFETY: `library` is the caller's `__dso_handle`, and we are never unloaded.
+            unsafe { __cxa_atexit(unregister, handle, library) };
+            handle
+        });
+        register(handle);
+        registry::place_managed(handle)
+    });
 }
 
 calls! {

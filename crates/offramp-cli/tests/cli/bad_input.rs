@@ -27,6 +27,8 @@ fn a_bad_command_line_is_explained() {
         ("run a.cu -o a", "offramp cc"),
         ("run a.cu --device quantum", "quantum"),
         ("cc -c a.cu b.cu -o a.o", "`-o` names one file"),
+        ("run a.cu -MD", "offramp cc"),
+        ("cc -ccbin /no/mpicxx a.cu", "cannot run `/no/mpicxx -show`"),
         ("cc -c c.o", "`-c` takes sources, not c.o"),
         ("cc a.cu -o ./a.cu", "would overwrite the input a.cu"),
         ("cc -std=c++99 a.cu", "++99"),

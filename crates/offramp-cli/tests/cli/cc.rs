@@ -139,3 +139,90 @@ fn a_damaged_data_folder_is_mended_and_an_unusable_one_avoided() {
     }
     assert_eq!(sandbox.offramp("run a.cu").envs(folders).succeeds(), "42");
 }
+
+#[test]
+fn make_rules_list_the_headers_of_both_sides() {
+    let sandbox = Sandbox::new();
+    let source =
+        "#ifdef __CUDA_ARCH__\n#include \"on device.h\"\n#else\n#include \"host.h\"\n#endif\n";
+    sandbox.write("src/a.cu", source);
+    sandbox.write("src/on device.h", "int device_only;");
+    sandbox.write("src/host.h", "");
+    let words = |rule: String| rule.replace(" \\\n ", "");
+
+    let rule = words(sandbox.offramp("cc -MM src/a.cu").succeeds());
+    assert_eq!(rule, "a.o: src/a.cu src/host.h src/on\\ device.h\n");
+    sandbox.offramp("cc -M src/a.cu -MT $(OBJ)/a.o -o all.d").succeeds();
+    let rule = sandbox.read("all.d");
+    assert!(rule.starts_with("$(OBJ)/a.o:") && rule.contains("/stdio.h"), "{rule}");
+
+    sandbox.offramp("cc -c -MMD -MP src/a.cu -o src/b.o").succeeds();
+    let rule = "src/b.o: src/a.cu src/on\\ device.h src/host.h\nsrc/on\\ device.h:\nsrc/host.h:\n";
+    assert_eq!(words(sandbox.read("src/b.d")), rule);
+    assert!(sandbox.offramp("cc -E -c src/a.cu").succeeds().contains("int device_only;"));
+}
+
+#[test]
+fn options_files_nest_and_a_change_in_one_is_seen() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.c", PRINT_VALUE);
+    sandbox.write("outer", "a.c\r\n--options-file 'the inner'\r\n");
+    for value in ["1", "2"] {
+        sandbox.write("the inner", format!("\"-DVALUE=0 + {value}\""));
+        assert_eq!(sandbox.offramp("run @outer").succeeds(), value);
+    }
+    sandbox.write("the inner", "@outer");
+    sandbox.offramp("cc @outer").fails_with(&["includes itself"]);
+    sandbox.write("the inner", "'-DA");
+    sandbox.offramp("cc @outer").fails_with(&["quote in the inner"]);
+    sandbox.offramp("cc -optf missing").fails_with(&["cannot read missing"]);
+}
+
+#[test]
+fn libraries_link_in_any_order_and_linker_flags_keep_their_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write("main.c", "int seen; int low(void); int main(void) { return low() + seen; }");
+    sandbox.write("low.c", "int low(void) { return 4; }");
+    sandbox.write(
+        "side.c",
+        "extern int seen; __attribute__((constructor)) void f(void) { seen = 1; }",
+    );
+    sandbox.offramp("cc -lib low.c -o liblow.a").succeeds();
+    sandbox.offramp("cc -lib side.c -o libside.a").succeeds();
+    let status = |line| sandbox.offramp(line).outcome().status.code();
+    assert_eq!(status("run -L. -llow main.c libside.a"), Some(4));
+    let whole =
+        "run main.c -Xlinker --whole-archive libside.a -Xlinker --no-whole-archive liblow.a";
+    assert_eq!(status(whole), Some(5));
+}
+
+#[test]
+fn openmp_threads_launch_kernels_even_if_gccs_library_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cu",
+        "#include <omp.h>
+         __managed__ int seen;
+         __global__ void mark(int thread) { atomicOr(&seen, 1 << thread); }
+         int main() {
+           #pragma omp parallel num_threads(3)
+           mark<<<1, 1>>>(omp_get_thread_num());
+           cudaDeviceSynchronize();
+           printf(\"%d\", seen);
+         }",
+    );
+    assert_eq!(sandbox.offramp("run -Xcompiler -fopenmp a.cu -lgomp").succeeds(), "7");
+}
+
+#[test]
+fn a_library_that_we_lack_is_named_but_the_users_copy_is_used() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.c",
+        "#if __has_include(<curand.h>)\n#error found\n#endif\n#include <thrust/sort.h>\nint main(void) {}",
+    );
+    sandbox.offramp("cc a.c").fails_with(&["does not provide Thrust", "thrust/sort.h"]);
+    sandbox.write("own/thrust/sort.h", "");
+    sandbox.offramp("cc a.c -Xcompiler -idirafter,own").succeeds();
+    sandbox.offramp("cc a.c -Iown -lcublas").fails_with(&["does not provide cuBLAS"]);
+}

@@ -7,6 +7,8 @@ fn help_and_version() {
     let sandbox = Sandbox::new();
     let version = format!("offramp {}\n", env!("CARGO_PKG_VERSION"));
     assert_eq!(sandbox.offramp("--version").succeeds(), version);
+    let of_cc = sandbox.offramp("cc --version").succeeds();
+    assert!(of_cc.starts_with(version.trim()) && of_cc.contains("release 12.0"), "{of_cc}");
     let help = sandbox.offramp("--help").succeeds();
     assert!(help.contains("devices") && !help.contains("serve-compiler"), "{help}");
     for line in ["cc --help", "run a.cu -h", "help run"] {
@@ -18,6 +20,7 @@ fn help_and_version() {
 fn the_manual_names_every_flag() {
     let manual = include_str!("../../../../docs/command-line.md");
     let help = Sandbox::new().offramp("run --help").succeeds();
+    let (help, _) = help.split_once("Accepted, and without effect").unwrap();
     let flags = help.lines().filter(|line| line.trim_start().starts_with('-'));
     let flags: Vec<_> =
         flags.filter_map(|line| line.split([' ', ',']).find(|word| !word.is_empty())).collect();

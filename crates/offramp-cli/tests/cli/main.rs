@@ -4,5 +4,7 @@ mod bad_input;
 mod caching;
 mod cc;
 mod commands;
+mod exec;
+mod relocatable;
 mod run;
 mod sandbox;

@@ -31,8 +31,9 @@
 #define __grid_constant__ __OFFRAMP_CUDA_ATTRIBUTE(grid_constant)
 #define __launch_bounds__(...) __OFFRAMP_CUDA_ATTRIBUTE(launch_bounds(__VA_ARGS__))
 
-/* clang ignores its `managed` attribute in CUDA source, so the build rewrites what is marked. */
-#define __managed__ __OFFRAMP_CUDA_ATTRIBUTE(device, annotate("offramp.managed"))
+/* clang ignores its `managed` attribute in CUDA source, so the build rewrites what is marked. Of
+ * the marks that it could use, only a section is kept on a mere declaration. */
+#define __managed__ __OFFRAMP_CUDA_ATTRIBUTE(device, section("offramp.managed"))
 
 /* Hints that change no result. */
 #define __maxnreg__(__registers)

@@ -1,5 +1,7 @@
 //! The clang commands for one source file, and for linking.
 
+mod cuda;
+mod link;
 mod precompiled;
 mod recipe;
 
@@ -9,15 +11,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::thread;
-
-use offramp_abi::compile::Unit;
-use offramp_abi::image::Image;
 
 use crate::diagnostics::Diagnostics;
 use crate::options::Language;
-use crate::{Clang, Error, Options, Scratch, Source, depfile, headers, host_ir, ptx};
-use recipe::{CUDA, DEVICE, DIALECT, HOST, UNOPTIMISED_IR, math_flags};
+use crate::{Clang, Error, Options, Scratch, depfile, headers};
+use cuda::Side;
+use recipe::{DIALECT, GPU, RELOCATABLE, macros};
 
 /// What commands said, and which files they read.
 #[derive(Debug, Default)]
@@ -33,19 +32,12 @@ pub(crate) struct Compiler<'a> {
     headers: PathBuf,
     scratch: Scratch,
     scratch_files: AtomicU32,
-    /// The precompiled runtime header for each [`Side`].
-    precompiled: [OnceLock<Option<PathBuf>>; 2],
+    /// The precompiled runtime header, for each dialect and [`Side`].
+    precompiled: [[OnceLock<Option<PathBuf>>; 2]; 2],
 }
 
-/// Which half of a CUDA file a pass compiles.
-#[derive(Clone, Copy)]
-enum Side {
-    Device,
-    Host,
-}
-
-/// A finished command.
-struct Finished(Output);
+/// A finished command, and what to call its program.
+struct Finished(Output, String);
 
 impl<'a> Compiler<'a> {
     pub fn new(clang: &'a Clang, options: &'a Options) -> Result<Self, Error> {
@@ -66,28 +58,6 @@ impl<'a> Compiler<'a> {
         path.starts_with(&self.headers) || path.starts_with(self.scratch.path())
     }
 
-    pub fn ptx(&self, source: Source<'_>, log: &mut Log) -> Result<String, Error> {
-        let (path, name, flags) = match source {
-            Source::File(path) => (path.to_owned(), path, &[][..]),
-            Source::Text { name, text } => {
-                let escaped: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
-                let text =
-                    format!("#line 1 \"{escaped}\"\n{}", text.trim_start_matches('\u{feff}'));
-                let path = self.scratch("source.cu");
-                fs::write(&path, text).map_err(Error::io("write", &path))?;
-                (path, Path::new(name), &["-iquote."][..])
-            }
-        };
-        let ptx = text(self.cuda_pass(Side::Device, &path, flags)?.conclude(name, log)?);
-        if !ptx::has_global_variables(&ptx) {
-            return Ok(ptx);
-        }
-        // Only the IR says which are managed.
-        let flags = [flags, UNOPTIMISED_IR].concat();
-        let ir = text(self.cuda_pass(Side::Device, &path, &flags)?.conclude(name, log)?);
-        Ok(ptx::mark_managed(&ptx, &host_ir::managed_variables(&ir)))
-    }
-
     pub fn object(
         &self,
         source: &Path,
@@ -95,51 +65,32 @@ impl<'a> Compiler<'a> {
         output: &Path,
         log: &mut Log,
     ) -> Result<(), Error> {
-        if language == Language::Cuda {
-            return self.cuda_object(source, output, log);
+        if let Language::Gpu(dialect) = language {
+            return self.cuda_object(source, dialect, output, log);
         }
         let mut command = self.front_end(language);
         command.args(self.host_flags()).arg("-c").arg("-o").arg(operand(output));
         self.read_source(command, source)?.conclude(source, log).map(drop)
     }
 
-    fn cuda_object(&self, source: &Path, output: &Path, log: &mut Log) -> Result<(), Error> {
-        let (device, host) = thread::scope(|scope| {
-            let host = scope.spawn(|| self.cuda_pass(Side::Host, source, &[]));
-            let device = self.cuda_pass(Side::Device, source, &[]);
-            (device, host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let (ptx, ir) = (device?.conclude(source, log), host?.conclude(source, log));
-        let (ptx, ir) = (text(ptx?), text(ir?));
-
-        let name = source.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let text = ptx::mark_managed(&ptx, &host_ir::managed_variables(&ir)).into();
-        let ir = host_ir::complete(&ir, &Image { units: vec![Unit { name, text }] });
-        let ir_file = self.scratch("host.ll");
-        fs::write(&ir_file, ir).map_err(Error::io("write", &ir_file))?;
-
-        let mut command = self.command();
-        command.args(self.host_flags()).args(["-c", "-x", "ir"]).arg(ir_file);
-        command.arg("-o").arg(operand(output));
-        self.run(command)?.conclude("compile", source, log).map(drop)
-    }
-
-    pub fn link(
+    /// The preprocessed source. As with nvcc, that of a CUDA file is what the device sees.
+    pub fn preprocess(
         &self,
-        inputs: &[PathBuf],
-        runtime: &Path,
-        output: &Path,
+        source: &Path,
+        language: Language,
         log: &mut Log,
-    ) -> Result<(), Error> {
-        let mut command = self.command();
-        command.args(self.host_flags()).args(self.options.shared.then_some("-shared"));
-        command.args(inputs.iter().map(|input| operand(input))).args(&self.options.link);
-        command.arg(runtime).args(["-Xlinker", "-rpath", "-Xlinker"]).args(runtime.parent());
-        command.args(["-Wl,--trace", "-o"]).arg(operand(output));
-        let trace = self.run(command)?.conclude("link", Path::new(""), log)?;
-        let read = depfile::linker_inputs(&trace);
-        log.files_read.extend(read.into_iter().filter(|path| path != runtime));
-        Ok(())
+    ) -> Result<Vec<u8>, Error> {
+        let pass = if let Language::Gpu(dialect) = language {
+            if self.options.rule.is_wanted {
+                self.cuda_preprocess(source, dialect, Side::Host)?.conclude(source, log)?;
+            }
+            self.cuda_preprocess(source, dialect, Side::Device)
+        } else {
+            let mut command = self.front_end(language);
+            command.args(self.host_flags()).arg("-E");
+            self.read_source(command, source)
+        };
+        pass?.conclude(source, log)
     }
 
     fn command(&self) -> Command {
@@ -159,8 +110,10 @@ impl<'a> Compiler<'a> {
         match language {
             Language::C => command.args(["-x", "c"]).args(&options.c_standard),
             Language::Cxx => command.args(["-x", "c++"]).args(DIALECT).args(&options.cxx_standard),
-            Language::Cuda => {
-                command.args(["-x", "cuda"]).args(DIALECT).args(&options.cxx_standard).args(CUDA);
+            Language::Gpu(dialect) => {
+                command.args(["-x", "cuda"]).args(DIALECT).args(&options.cxx_standard).args(GPU);
+                command.args(macros(dialect));
+                command.args(if options.relocatable { RELOCATABLE } else { &[] });
                 command.arg(format!("--cuda-gpu-arch=sm_{}", options.architecture()));
                 command.args(options.math.fast.then_some("-D__USE_FAST_MATH__"));
                 command.args(["-include", headers::IMPLICIT])
@@ -170,26 +123,16 @@ impl<'a> Compiler<'a> {
         command
     }
 
-    fn cuda_command(&self, side: Side) -> Command {
-        let mut command = self.front_end(Language::Cuda);
-        match side {
-            Side::Device => {
-                command.args(DEVICE).args(math_flags(self.options.math)).args(&self.options.device)
-            }
-            Side::Host => command.args(HOST).args(UNOPTIMISED_IR).args(self.host_flags()),
-        };
-        command
-    }
-
     /// Runs `command` on one of the user's files.
     fn read_source(&self, mut command: Command, source: &Path) -> Result<Pass, Error> {
         command.args(&self.options.pre_includes);
-        self.run_pass(command, source)
+        let listing = if self.options.rule.omits_system_headers { "-MMD" } else { "-MD" };
+        self.run_pass(command, listing, source)
     }
 
-    fn run_pass(&self, mut command: Command, source: &Path) -> Result<Pass, Error> {
+    fn run_pass(&self, mut command: Command, listing: &str, source: &Path) -> Result<Pass, Error> {
         let rule = self.scratch("rule.d");
-        command.args(["-MD", "-MT", "output", "-MF"]).arg(&rule).arg(operand(source));
+        command.args([listing, "-MT", "output", "-MF"]).arg(&rule).arg(operand(source));
         Ok(Pass { finished: self.run(command)?, rule })
     }
 
@@ -197,7 +140,9 @@ impl<'a> Compiler<'a> {
         if self.options.verbose {
             eprintln!("{}", shell_line(&command));
         }
-        command.output().map(Finished).map_err(Error::io("run", self.clang.path()))
+        let program = PathBuf::from(command.get_program());
+        let output = command.output().map_err(Error::io("run", &program))?;
+        Ok(Finished(output, program.file_name().unwrap_or_default().display().to_string()))
     }
 }
 
@@ -225,7 +170,7 @@ impl Finished {
         }
         let mut summary = format!("could not {action} {}", subject.display()).trim_end().to_owned();
         if status.code() != Some(1) || stderr.is_empty() {
-            summary += &format!(" (clang ended with {})", status);
+            summary += &format!(" ({} ended with {status})", self.1);
         }
         Err(Error::Failed { summary, diagnostics: String::new() })
     }

@@ -7,7 +7,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Compiler, Log, Pass, Side};
+use super::cuda::{File, Side};
+use super::{Compiler, Log, Pass};
+use crate::options::Dialect;
 use crate::{Error, Slot, headers};
 
 const FILE_NAME: &str = "runtime.pch";
@@ -17,26 +19,27 @@ impl Compiler<'_> {
     pub(super) fn cuda_pass(
         &self,
         side: Side,
-        source: &Path,
+        file: &File<'_>,
         extra: &[&str],
     ) -> Result<Pass, Error> {
         let run = |header: Option<&PathBuf>| {
-            let mut command = self.cuda_command(side);
-            command.args(extra).args(["-o", "-"]);
+            let mut command = self.cuda_command(side, file.dialect);
+            command.args(&file.flags).args(extra).args(["-o", "-"]);
             if let Some(header) = header {
                 command.arg("-include-pch").arg(header);
             }
-            self.read_source(command, source)
+            self.read_source(command, file.path)
         };
-        let header = self.precompiled[side as usize].get_or_init(|| self.precompile(side));
+        let header = &self.precompiled[file.dialect as usize][side as usize];
+        let header = header.get_or_init(|| self.precompile(side, file.dialect));
         let pass = run(header.as_ref())?;
         // clang checks things that we cannot see, such as its own version behind a wrapper script.
         let was_refused = String::from_utf8_lossy(&pass.finished.0.stderr).contains(FILE_NAME);
         if header.is_some() && was_refused { run(None) } else { Ok(pass) }
     }
 
-    fn precompile(&self, side: Side) -> Option<PathBuf> {
-        let command = self.cuda_command(side);
+    fn precompile(&self, side: Side, dialect: Dialect) -> Option<PathBuf> {
+        let command = self.cuda_command(side, dialect);
         let slot = Slot::open(self.clang, (FILE_NAME, command.get_args().collect::<Vec<_>>()));
         let path = self.scratch(FILE_NAME);
         if let Some(header) = slot.get() {
@@ -59,7 +62,7 @@ impl Compiler<'_> {
         command.args(["-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp"]);
         command.args(["-fpch-instantiate-templates", "-o"]).arg(output);
         let (source, mut log) = (self.headers.join(headers::IMPLICIT), Log::default());
-        self.run_pass(command, &source).ok()?.conclude(&source, &mut log).ok()?;
+        self.run_pass(command, "-MD", &source).ok()?.conclude(&source, &mut log).ok()?;
         // Its warnings would never be shown again.
         log.diagnostics.to_string().is_empty().then_some(log.files_read)
     }

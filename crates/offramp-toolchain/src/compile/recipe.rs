@@ -1,17 +1,18 @@
 //! The flags that make clang behave as nvcc does.
 
-use crate::options::Math;
+use crate::options::{Dialect, Math};
 
 /// What nvcc and GCC accept quietly, and existing programs therefore contain.
 pub(super) const DIALECT: &[&str] = &[
     "-Wno-register",
+    "-Wno-unknown-warning-option",
     "-Wno-vla-cxx-extension",
     "-Wno-error=c++11-narrowing",
     "-Wno-error=reserved-user-defined-literal",
     "-fno-strict-return",
 ];
 
-pub(super) const CUDA: &[&str] = &[
+pub(super) const GPU: &[&str] = &[
     "-nocudainc",
     "-nocudalib",
     // Whatever toolkit is installed must have no say.
@@ -21,21 +22,37 @@ pub(super) const CUDA: &[&str] = &[
     "-Xclang",
     "-target-sdk-version=12.0",
     "-D__CUDACC__",
-    "-D__NVCC__",
     "-Wno-pass-failed",
 ];
 
+pub(super) fn macros(dialect: Dialect) -> &'static [&'static str] {
+    match dialect {
+        Dialect::Cuda => &["-D__NVCC__"],
+        Dialect::Hip => &["-D__HIPCC__", "-D__HIP__"],
+    }
+}
+
+pub(super) const RELOCATABLE: &[&str] = &["-fgpu-rdc", "-D__CUDACC_RDC__"];
+
 pub(super) const DEVICE: &[&str] = &[
     "--cuda-device-only",
+    // Reading an array as float4, or a float as an int, is everyday CUDA.
+    "-fno-strict-aliasing",
+];
+
+/// How the device's IR becomes PTX, in a CUDA pass or in a [`BACK_END`] of its own.
+pub(super) const DEVICE_CODE: &[&str] = &[
     "--cuda-feature=+ptx80",
     "-O3",
     // A pointer's state space is known only once its function is inlined.
-    "-fgpu-inline-threshold=2000",
-    // Reading an array as float4, or a float as an int, is everyday CUDA.
-    "-fno-strict-aliasing",
+    "-mllvm",
+    "-inline-threshold=2000",
     "-fno-verbose-asm",
     "-S",
 ];
+
+pub(super) const BACK_END: &[&str] =
+    &["--target=nvptx64-nvidia-cuda", "-nogpulib", "--cuda-path=/dev/null", "-Wno-pass-failed"];
 
 pub(super) const HOST: &[&str] = &[
     "--cuda-host-only",

@@ -1,15 +1,21 @@
-//! Reading nvcc's command line. The flags themselves are in [`table`].
+//! Reading nvcc's and hipcc's command line. The flags themselves are in [`table`].
 
+mod files;
 mod table;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Write;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
+use crate::options::{Dialect, Driver, Language, Operand};
 use crate::{Error, Options};
+use files::Arguments;
 use table::FLAGS;
+use values::forward;
 
 struct Flag {
     /// Every spelling, the usual one first.
@@ -28,6 +34,8 @@ enum Action {
     Value(&'static str, fn(&mut Options, &OsStr) -> Applied),
     /// Takes a value that may also follow the first name directly, as in `-Idir`.
     Joined(&'static str, fn(&mut Options, &OsStr) -> Applied),
+    /// Takes a value that stands for further arguments.
+    Expands(&'static str, fn(&mut Options, &mut Arguments, &OsStr) -> Result<(), String>),
     /// One of nvcc's that we lack, listed so that it is not read as a joined value.
     Unsupported,
 }
@@ -53,7 +61,10 @@ fn find(argument: &OsStr) -> Option<(&'static Flag, Option<&OsStr>)> {
 pub fn flag_takes_next(argument: &OsStr) -> bool {
     matches!(
         find(argument),
-        Some((Flag { action: Action::Value(..) | Action::Joined(..), .. }, None))
+        Some((
+            Flag { action: Action::Value(..) | Action::Joined(..) | Action::Expands(..), .. },
+            None
+        ))
     )
 }
 
@@ -62,31 +73,66 @@ impl Options {
     pub fn from_flags(
         arguments: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Result<Self, Error> {
-        let mut options = Self::default();
-        let mut arguments = arguments.into_iter().map(Into::into);
-        while let Some(argument) = arguments.next() {
-            if argument.as_bytes().starts_with(b"-") {
-                apply(&argument, &mut arguments, &mut options).map_err(Error::Usage)?;
-            } else {
-                options.inputs.push(argument.into());
+        Self::from_command_line(Driver::Nvcc, arguments.into_iter().map(Into::into).collect())
+    }
+
+    /// Parses the arguments of `driver`.
+    pub fn from_command_line(driver: Driver, arguments: Vec<OsString>) -> Result<Self, Error> {
+        let mut options = Self { driver, ..Self::default() };
+        if driver == Driver::Hipcc {
+            options.host.push("-O3".into());
+        }
+        let (mut rest, mut unknown) = (Arguments::new(arguments), None);
+        while let Some(argument) = rest.next() {
+            // To clang these are all warnings, and `-Werror` takes no value.
+            let is_warning = driver == Driver::Hipcc && argument.as_bytes().starts_with(b"-W");
+            match (argument.as_bytes(), find(&argument).filter(|_| !is_warning)) {
+                (_, Some((flag, value))) => {
+                    apply(flag, &argument, value, &mut rest, &mut options).map_err(Error::Usage)?;
+                }
+                ([b'-', ..], None) => {
+                    forward(&argument, &mut rest, &mut options);
+                    unknown.get_or_insert(argument);
+                }
+                // As with GCC, it is an input's name if there is no such file.
+                ([b'@', name @ ..], None) if Path::new(OsStr::from_bytes(name)).exists() => {
+                    rest.insert_file(OsStr::from_bytes(name).as_ref()).map_err(Error::Usage)?;
+                }
+                _ => options.operands.push(Operand::Input(argument.into())),
             }
         }
-        Ok(options)
+        match unknown {
+            Some(flag) if !options.forwards_unknown && !options.is_hip() => Err(refuse(&flag)),
+            _ => Ok(options),
+        }
+    }
+
+    fn is_hip(&self) -> bool {
+        let is_hip =
+            |input| matches!(self.language_of(input), Ok(Some(Language::Gpu(Dialect::Hip))));
+        self.driver == Driver::Hipcc || self.inputs().any(is_hip)
     }
 }
 
+fn refuse(flag: &OsStr) -> Error {
+    let (shown, for_host) =
+        (flag.display(), matches!(flag.as_bytes(), [_, b'f' | b'm' | b'W', ..]));
+    let hint = format!("; the host compiler takes its flags as `-Xcompiler {shown}`");
+    Error::Usage(format!("unknown flag `{shown}`{}", if for_host { &hint } else { "" }))
+}
+
 fn apply(
+    flag: &Flag,
     argument: &OsStr,
-    rest: &mut impl Iterator<Item = OsString>,
+    value: Option<&OsStr>,
+    rest: &mut Arguments,
     options: &mut Options,
 ) -> Result<(), String> {
-    let shown = argument.display();
-    let Some((flag, value)) = find(argument) else {
-        let for_host = matches!(argument.as_bytes(), [b'-', b'f' | b'm' | b'W', ..]);
-        let hint = format!("; the host compiler takes its flags as `-Xcompiler {shown}`");
-        return Err(format!("unknown flag `{shown}`{}", if for_host { &hint } else { "" }));
+    let (name, shown) = (flag.names[0], argument.display());
+    let mut take_value = || {
+        let value = value.map(OsString::from).or_else(|| rest.next());
+        value.ok_or_else(|| format!("`{shown}` needs a value"))
     };
-    let name = flag.names[0];
     match flag.action {
         Action::Unsupported => Err(format!("the flag `{shown}` is not supported")),
         Action::Switch(_) if value.is_some() => Err(format!("`{name}` takes no value: `{shown}`")),
@@ -95,24 +141,29 @@ fn apply(
             Ok(())
         }
         Action::Value(_, set) | Action::Joined(_, set) => {
-            let value = value.map(OsString::from).or_else(|| rest.next());
-            let value = value.ok_or_else(|| format!("`{shown}` needs a value"))?;
+            let value = take_value()?;
             set(options, &value)
                 .map_err(|expected| format!("`{name}` takes {expected}, not `{}`", value.display()))
+        }
+        Action::Expands(_, expand) => {
+            let value = take_value()?;
+            expand(options, rest, &value)
         }
     }
 }
 
 /// The flags, listed for `--help`.
 pub fn flag_help() -> String {
-    let mut text = String::from("nvcc flags (their long forms work too):\n");
+    let mut text = String::from("nvcc and hipcc flags (their long forms work too):\n");
     let mut ignored = Vec::new();
     for flag in FLAGS {
         let name = flag.names[0];
         let usage = match flag.action {
             Action::Unsupported => continue,
             Action::Switch(_) => name.to_owned(),
-            Action::Value(value, _) | Action::Joined(value, _) => format!("{name} {value}"),
+            Action::Value(value, _) | Action::Joined(value, _) | Action::Expands(value, _) => {
+                format!("{name} {value}")
+            }
         };
         if flag.help.is_empty() {
             ignored.push(name);

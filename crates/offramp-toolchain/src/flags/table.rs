@@ -1,12 +1,9 @@
-//! nvcc's flags, and what each means to clang. A new flag is a new row.
+//! nvcc's flags and hipcc's, and what each means to clang. A new flag is a new row.
 
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::Path;
-
-use super::Action::{Joined, Switch, Unsupported, Value};
-use super::{Action, Applied, Flag};
-use crate::options::{Goal, Language, Options};
+use super::Action::{Expands, Joined, Switch, Unsupported, Value};
+use super::values::*;
+use super::{Action, Flag};
+use crate::options::Goal;
 
 const fn flag(names: &'static [&'static str], help: &'static str, action: Action) -> Flag {
     Flag { names, action, help }
@@ -23,10 +20,27 @@ const fn ignored_with_value(names: &'static [&'static str]) -> Flag {
 #[rustfmt::skip]
 pub(super) const FLAGS: &[Flag] = &[
     flag(&["-o", "--output-file"], "Write the result here", Value("FILE", output)),
-    flag(&["-c", "--compile"], "Stop at an object for each source", Switch(|o| o.stop_at = Some(Goal::Objects))),
-    flag(&["-ptx", "--ptx"], "Stop at the PTX of each source", Switch(|o| o.stop_at = Some(Goal::Ptx))),
+    flag(&["-c", "--compile", "-dw", "--device-w"], "Stop at an object for each source", Switch(|o| stop_at(o, Goal::Objects))),
+    flag(&["-dc", "--device-c"], "The same, with -rdc=true", Switch(compile_relocatable)),
+    flag(&["-ptx", "--ptx"], "Stop at the PTX of each source", Switch(|o| stop_at(o, Goal::Ptx))),
+    flag(&["-E", "--preprocess"], "Print each source, preprocessed", Switch(|o| stop_at(o, Goal::Preprocessed))),
     flag(&["-shared", "--shared"], "Build a shared library", Switch(|o| o.shared = true)),
-    flag(&["-x", "--x"], "The language of every source", Value("cu|c++|c", language)),
+    flag(&["-lib", "--lib", "--emit-static-lib"], "Build a static library", Switch(|o| stop_at(o, Goal::Archive))),
+    flag(&["-dlink", "--device-link"], "Write the object that a host link expects", Switch(|o| stop_at(o, Goal::DeviceLink))),
+
+    flag(&["-M", "--generate-dependencies"], "Print a Make rule for each source", Switch(|o| rule(o, Some(Goal::Rules), false))),
+    flag(&["-MM", "--generate-nonsystem-dependencies"], "The same, without system headers", Switch(|o| rule(o, Some(Goal::Rules), true))),
+    flag(&["-MD", "--generate-dependencies-with-compile"], "Write the rule, and compile too", Switch(|o| rule(o, None, false))),
+    flag(&["-MMD", "--generate-nonsystem-dependencies-with-compile"], "The same, without system headers", Switch(|o| rule(o, None, true))),
+    flag(&["-MF", "--dependency-output"], "Write the rule here", Joined("FILE", rule_file)),
+    flag(&["-MT", "--dependency-target-name"], "The rule's target", Joined("NAME", rule_target)),
+    flag(&["-MQ"], "The same, quoted for Make", Joined("NAME", quoted_rule_target)),
+    flag(&["-MP", "--generate-dependency-targets"], "Add an empty rule for each header", Switch(|o| o.rule.has_phony_targets = true)),
+
+    flag(&["-rdc", "--relocatable-device-code"], "Let device code link with other files", Value("BOOL", relocatable)),
+    flag(&["-fgpu-rdc"], "hipcc's -rdc=true", Switch(|o| o.relocatable = true)),
+    flag(&["-fno-gpu-rdc"], "hipcc's -rdc=false", Switch(|o| o.relocatable = false)),
+    flag(&["-x", "--x"], "The language of every source", Joined("cu|hip|c++|c", language)),
     flag(&["-std", "--std"], "The language standard; c++17 by default", Value("c++NN", standard)),
 
     flag(&["-I", "--include-path"], "Search here for headers", Joined("DIR", |o, v| header_dirs(o, "-I", v))),
@@ -35,7 +49,7 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-D", "--define-macro"], "Define a macro", Joined("NAME[=VALUE]", |o, v| macro_flag(o, "-D", v))),
     flag(&["-U", "--undefine-macro"], "Undefine a macro", Joined("NAME", |o, v| macro_flag(o, "-U", v))),
     flag(&["-L", "--library-path"], "Search here for libraries", Joined("DIR", library_dirs)),
-    flag(&["-l", "--library"], "Link a library; cudart and cuda are built in", Joined("NAME", libraries)),
+    flag(&["-l", "--library"], "Link a library; the runtime always is", Joined("NAME", libraries)),
 
     flag(&["-O", "--optimize"], "Optimise host code; device code always is", Joined("LEVEL", optimise)),
     flag(&["-g", "--debug"], "Debug information for host code", Switch(|o| o.host.push("-g".into()))),
@@ -54,213 +68,63 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["--extended-lambda", "-extended-lambda", "--expt-extended-lambda", "-expt-extended-lambda"], "Always allowed; defines its macro",
         Switch(|o| o.common.push("-D__CUDACC_EXTENDED_LAMBDA__".into()))),
 
-    flag(&["--default-stream", "-default-stream"], "legacy, the default, or per-thread", Value("KIND", default_stream)),
+    flag(&["--default-stream", "-default-stream", "-fgpu-default-stream"], "legacy, the default, or per-thread", Value("KIND", default_stream)),
 
     flag(&["-Xcompiler", "--compiler-options"], "Flags for the host compiler, clang", Value("A,B", host_flags)),
     flag(&["-Xlinker", "--linker-options"], "Flags for the linker", Value("A,B", linker_flags)),
+    flag(&["-fopenmp"], "OpenMP in host code", Switch(|o| add_host_flag(o, "-fopenmp".into()))),
+    flag(&["-ccbin", "--compiler-bindir"], "With an MPI wrapper, add its flags", Expands("COMPILER", host_compiler)),
+    flag(&["-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler", "-forward-unknown-to-host-linker",
+        "--forward-unknown-to-host-linker", "-forward-unknown-opts", "--forward-unknown-opts", "--hip-link"],
+        "Give unknown flags to clang", Switch(|o| o.forwards_unknown = true)),
+    flag(&["--offload-arch", "--amdgpu-target"], "The same; the target itself has no effect", Value("gfxNNN", amd_architecture)),
+    flag(&["--options-file", "-optf"], "Read more arguments here, as does @FILE", Expands("FILE", options_files)),
     flag(&["-w", "--disable-warnings"], "No warnings", Switch(|o| o.common.push("-w".into()))),
     flag(&["-v", "--verbose"], "Print each command", Switch(|o| o.verbose = true)),
+    flag(&["--version", "-V"], "Print the releases of offramp and of CUDA", Switch(|o| o.version = true)),
 
+    // How NVIDIA's tools work, and what they report.
     ignored(&["-m64", "--m64"]),
     ignored(&["-link", "--link"]),
+    ignored(&["-keep", "--keep", "-save-temps", "--save-temps"]),
+    ignored(&["-dlto", "--dlink-time-opt", "-lto", "--lto"]),
+    ignored(&["-nodlink", "--no-device-link"]),
+    ignored(&["-res-usage", "--resource-usage"]),
+    ignored(&["-src-in-ptx", "--source-in-ptx"]),
+    ignored(&["-restrict", "--restrict"]),
+    ignored(&["-no-compress", "--no-compress"]),
+    ignored(&["-extra-device-vectorization", "--extra-device-vectorization"]),
+    ignored(&["-allow-unsupported-compiler", "--allow-unsupported-compiler"]),
+    ignored(&["-err-no", "--display-error-number"]),
     ignored(&["-Wno-deprecated-gpu-targets", "--Wno-deprecated-gpu-targets"]),
+    ignored(&["-Wno-deprecated-declarations", "--Wno-deprecated-declarations"]),
+    ignored(&["-Wreorder", "--Wreorder", "-Wdefault-stream-launch", "--Wdefault-stream-launch",
+        "-Wext-lambda-captures-this", "--Wext-lambda-captures-this", "-Wmissing-launch-bounds", "--Wmissing-launch-bounds"]),
+    ignored_with_value(&["-Werror", "--Werror"]),
+    ignored_with_value(&["-diag-suppress", "--diag-suppress", "-diag-warn", "--diag-warn", "-diag-error", "--diag-error"]),
+    ignored_with_value(&["--machine", "-m"]),
     ignored_with_value(&["-code", "--gpu-code"]),
     ignored_with_value(&["-cudart", "--cudart"]),
-    ignored_with_value(&["-Xptxas", "--ptxas-options"]),
+    ignored_with_value(&["-cudadevrt", "--cudadevrt"]),
+    ignored_with_value(&["-keep-dir", "--keep-dir"]),
+    ignored_with_value(&["-dopt", "--dopt"]),
+    flag(&["-t", "--threads"], "", Joined("", |_, _| Ok(()))),
+    ignored_with_value(&["-split-compile", "--split-compile"]),
     ignored_with_value(&["-maxrregcount", "--maxrregcount"]),
+    ignored_with_value(&["-ftemplate-backtrace-limit", "--ftemplate-backtrace-limit"]),
+    ignored_with_value(&["-Xptxas", "--ptxas-options"]),
+    ignored_with_value(&["-Xnvlink", "--nvlink-options"]),
+    ignored_with_value(&["-Xfatbin", "--fatbin-options"]),
+    ignored_with_value(&["-Xcudafe"]),
 
-    flag(&["-rdc", "--relocatable-device-code", "-dc", "--device-c", "-dlink", "--device-link"], "", Unsupported),
-    flag(&["-lib", "--lib", "-lto", "--lto", "-ltoir", "--ltoir", "-ldir", "--libdevice-directory"], "", Unsupported),
+    // How AMD's work.
+    ignored(&["-munsafe-fp-atomics", "-mno-unsafe-fp-atomics"]),
+    ignored(&["-mcumode", "-mno-cumode", "-mno-wavefrontsize64"]),
+    ignored(&["--offload-compress"]),
+    ignored_with_value(&["--rocm-path", "--hip-path", "--rocm-device-lib-path"]),
+    ignored_with_value(&["--gpu-max-threads-per-block"]),
+    ignored_with_value(&["-mllvm"]),
+
+    flag(&["-cubin", "--cubin", "-fatbin", "--fatbin", "-optix-ir", "--optix-ir", "--genco", "-S", "-run", "--run", "-dryrun", "--dryrun"], "", Unsupported),
+    flag(&["-ltoir", "--ltoir", "-ldir", "--libdevice-directory", "-mwavefrontsize64"], "", Unsupported),
 ];
-
-fn output(options: &mut Options, value: &OsStr) -> Applied {
-    options.output = Some(non_empty(value, "a file")?.into());
-    Ok(())
-}
-
-fn language(options: &mut Options, value: &OsStr) -> Applied {
-    options.language = Some(match value.to_str() {
-        Some("cu" | "cuda") => Language::Cuda,
-        Some("c++") => Language::Cxx,
-        Some("c") => Language::C,
-        _ => return Err("cu, c++ or c"),
-    });
-    Ok(())
-}
-
-/// As with nvcc on Linux, GNU extensions stay on. clang judges the year.
-fn standard(options: &mut Options, value: &OsStr) -> Applied {
-    let name = value.to_str().and_then(|name| name.strip_prefix("gnu").or(name.strip_prefix('c')));
-    let name = name.ok_or("a standard such as c++17")?;
-    let is_cxx = name.starts_with("++");
-    *(if is_cxx { &mut options.cxx_standard } else { &mut options.c_standard }) =
-        Some(format!("-std=gnu{name}"));
-    Ok(())
-}
-
-fn header_dirs(options: &mut Options, flag: &str, value: &OsStr) -> Applied {
-    for dir in paths(value) {
-        options.common.push(joined(flag, dir));
-        options.search_dirs.push(dir.into());
-    }
-    Ok(())
-}
-
-fn pre_include(options: &mut Options, value: &OsStr) -> Applied {
-    for mut file in paths(value) {
-        // clang pastes the path between quotes, so it must be told of such a folder another way.
-        let path = Path::new(file);
-        if let Some((dir, name)) = path.parent().zip(path.file_name())
-            && dir.as_os_str().as_bytes().contains(&b'"')
-        {
-            header_dirs(options, "-iquote", dir.as_os_str())?;
-            file = name;
-        }
-        options.pre_includes.push(joined("--include=", file));
-    }
-    Ok(())
-}
-
-fn macro_flag(options: &mut Options, flag: &str, value: &OsStr) -> Applied {
-    options.common.push(joined(flag, non_empty(value, "a macro's name")?));
-    Ok(())
-}
-
-fn library_dirs(options: &mut Options, value: &OsStr) -> Applied {
-    for dir in paths(value) {
-        options.link.push(joined("-L", dir));
-        options.search_dirs.push(dir.into());
-    }
-    Ok(())
-}
-
-fn libraries(options: &mut Options, value: &OsStr) -> Applied {
-    const BUILT_IN: [&str; 4] = ["cudart", "cudart_static", "cudadevrt", "cuda"];
-    let wanted = list(value).filter(|name| !BUILT_IN.iter().any(|built_in| name == built_in));
-    options.link.extend(wanted.map(|name| joined("-l", name)));
-    Ok(())
-}
-
-fn optimise(options: &mut Options, value: &OsStr) -> Applied {
-    let level = match value.as_bytes() {
-        [b'0'..=b'3' | b's' | b'z' | b'g'] => value,
-        [b'4'..=b'9'] => OsStr::new("3"),
-        _ => return Err("a level from 0 to 3"),
-    };
-    options.host.push(joined("-O", level));
-    Ok(())
-}
-
-fn line_info(options: &mut Options) {
-    options.device.push("-gline-directives-only".into());
-}
-
-fn device_debug(options: &mut Options) {
-    line_info(options);
-    options.common.push("-D__CUDACC_DEBUG__".into());
-}
-
-fn architecture(options: &mut Options, value: &OsStr) -> Applied {
-    let name = value.to_str().unwrap_or_default();
-    if !matches!(name, "native" | "all" | "all-major") {
-        let number = name.strip_prefix("sm_").or(name.strip_prefix("compute_"));
-        let number = number.and_then(|number| number.trim_end_matches(['a', 'f']).parse().ok());
-        options.architectures.push(number.ok_or("an architecture such as sm_70")?);
-    }
-    Ok(())
-}
-
-fn generate_code(options: &mut Options, value: &OsStr) -> Applied {
-    const EXPECTED: &str = "a pair such as arch=compute_70,code=sm_70";
-    let mut parts = value.to_str().unwrap_or_default().split(',');
-    let name = parts.find_map(|part| part.strip_prefix("arch=")).ok_or(EXPECTED)?;
-    architecture(options, name.trim_matches('"').as_ref()).map_err(|_| EXPECTED)
-}
-
-fn default_stream(options: &mut Options, value: &OsStr) -> Applied {
-    match value.to_str() {
-        Some("legacy" | "null") => {}
-        Some("per-thread") => options.common.push("-DCUDA_API_PER_THREAD_DEFAULT_STREAM".into()),
-        _ => return Err("legacy, null or per-thread"),
-    }
-    Ok(())
-}
-
-fn set(setting: &mut Option<bool>, value: &OsStr) -> Applied {
-    *setting = Some(value.to_str().and_then(|value| value.parse().ok()).ok_or("true or false")?);
-    Ok(())
-}
-
-fn host_flags(options: &mut Options, value: &OsStr) -> Applied {
-    // Both passes must read the source alike. Other flags would change the device's code.
-    const BOTH_PASSES: &[&str] = &[
-        "-D",
-        "-U",
-        "-I",
-        "-W",
-        "-w",
-        "-std=",
-        "-fsigned-char",
-        "-funsigned-char",
-        "-fshort-enums",
-        "-fno-exceptions",
-        "-fno-rtti",
-        "-fopenmp",
-    ];
-    for flag in words(value) {
-        let bytes = flag.as_bytes();
-        let is_value = options
-            .host
-            .last()
-            .is_some_and(|last| ["-D", "-U", "-I"].iter().any(|name| last == name));
-        if is_value || BOTH_PASSES.iter().any(|start| bytes.starts_with(start.as_bytes())) {
-            options.device.push(flag.clone());
-        }
-        options.host.push(flag);
-    }
-    Ok(())
-}
-
-fn linker_flags(options: &mut Options, value: &OsStr) -> Applied {
-    options.link.extend(words(value).into_iter().flat_map(|flag| ["-Xlinker".into(), flag]));
-    Ok(())
-}
-
-fn non_empty<'a>(value: &'a OsStr, expected: &'static str) -> Result<&'a OsStr, &'static str> {
-    if value.is_empty() { Err(expected) } else { Ok(value) }
-}
-
-fn joined(flag: &str, value: &OsStr) -> OsString {
-    [flag.as_ref(), value].into_iter().collect()
-}
-
-fn list(value: &OsStr) -> impl Iterator<Item = &OsStr> {
-    let items = value.as_bytes().split(|&byte| byte == b',');
-    items.filter(|item| !item.is_empty()).map(OsStr::from_bytes)
-}
-
-/// A list of paths, unless the commas are part of one that exists.
-fn paths(value: &OsStr) -> impl Iterator<Item = &OsStr> {
-    let items = if Path::new(value).exists() { vec![value] } else { list(value).collect() };
-    items.into_iter()
-}
-
-/// Splits at commas and spaces, except after a backslash, as nvcc and then its shell do. Quotes
-/// around the whole value, which build files often add, are dropped.
-fn words(value: &OsStr) -> Vec<OsString> {
-    let value = match value.as_bytes() {
-        [b'"', inner @ .., b'"'] if !inner.contains(&b'"') => inner,
-        value => value,
-    };
-    let mut words = vec![Vec::new()];
-    let mut bytes = value.iter().copied().peekable();
-    while let Some(byte) = bytes.next() {
-        let is_separator = |byte: &u8| matches!(byte, b',' | b' ');
-        if is_separator(&byte) {
-            words.push(Vec::new());
-        } else if let Some(word) = words.last_mut() {
-            word.push(bytes.next_if(|next| byte == b'\\' && is_separator(next)).unwrap_or(byte));
-        }
-    }
-    words.into_iter().filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
-}

@@ -30,7 +30,7 @@ fn a_value_is_joined_separate_or_after_an_equals_sign() {
 #[test]
 fn whole_names_win_over_joined_values() {
     let options = parse("-lineinfo -link -lm -lcudart,z -lcudart_static");
-    assert_eq!(options.link, ["-lm", "-lz"]);
+    assert_eq!(options.link_flags().collect::<Vec<_>>(), ["-lm", "-lz"]);
     assert_eq!(options.device, ["-gline-directives-only"]);
 }
 
@@ -64,14 +64,38 @@ fn the_lowest_architecture_is_used_within_the_known_range() {
 #[test]
 fn stopping_early_wins_over_shared() {
     assert_eq!(parse("-c -shared").goal(), Goal::Objects);
+    assert_eq!(parse("-shared -dlink").goal(), Goal::DeviceLink);
+    assert_eq!(parse("-M -dc").goal(), Goal::Rules);
+    assert_eq!(parse("-MD -dc").goal(), Goal::Objects);
     assert_eq!(parse("-shared").goal(), Goal::SharedLibrary);
+}
+
+#[test]
+fn unknown_flags_are_forwarded_on_request_and_for_hip() {
+    for cause in
+        ["-forward-unknown-to-host-compiler", "--offload-arch=gfx90a", "a.hip", "-xhip a.cpp"]
+    {
+        let options = parse(&format!("-fPIC -iquote dir -Wl,-s -z now {cause}"));
+        assert_eq!(options.host, ["-fPIC", "-iquote", "dir", "-z", "now"], "{cause}");
+        assert_eq!(options.device, ["-iquote", "dir"]);
+        assert_eq!(options.link_flags().collect::<Vec<_>>(), ["-Wl,-s"]);
+    }
+}
+
+#[test]
+fn werror_takes_a_value_from_nvcc_and_none_from_hipcc() {
+    assert_eq!(parse("-Werror all-warnings a.cu").inputs().count(), 1);
+    let arguments = vec!["-Werror".into(), "a.cpp".into()];
+    let options = Options::from_command_line(Driver::Hipcc, arguments).unwrap();
+    assert_eq!(options.inputs().count(), 1);
+    assert_eq!(options.device, ["-Werror"]);
 }
 
 #[test]
 fn errors_name_the_flag() {
     assert_eq!(error("--frobnicate"), "unknown flag `--frobnicate`");
-    assert_eq!(error("-optix-ir"), "unknown flag `-optix-ir`");
-    assert_eq!(error("-lib"), "the flag `-lib` is not supported");
+    assert_eq!(error("-ofile"), "unknown flag `-ofile`");
+    assert_eq!(error("-ltoir"), "the flag `-ltoir` is not supported");
     assert_eq!(error("a.cu -o"), "`-o` needs a value");
     assert_eq!(error("-c=1"), "`-c` takes no value: `-c=1`");
     assert_eq!(error("--fmad=maybe"), "`--fmad` takes true or false, not `maybe`");

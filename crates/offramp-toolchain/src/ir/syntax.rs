@@ -45,14 +45,18 @@ pub(super) fn token(text: &str) -> &str {
     &text[..end.unwrap_or(text.len())]
 }
 
-/// The globals that `text` names, in order.
-pub(super) fn globals(mut text: &str) -> impl Iterator<Item = &str> {
-    let tokens = std::iter::from_fn(move || {
+/// All the tokens of `text`, which together make it up.
+pub(super) fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
         let token = token(text);
         text = &text[token.len()..];
         (!token.is_empty()).then_some(token)
-    });
-    tokens.filter(|token| token.starts_with('@'))
+    })
+}
+
+/// The globals that `text` names, in order.
+pub(super) fn globals(text: &str) -> impl Iterator<Item = &str> {
+    tokens(text).filter(|token| token.starts_with('@'))
 }
 
 const ARITHMETIC: [&str; 3] = ["add", "sub", "xor"];

@@ -1,6 +1,6 @@
 //! `__managed__` variables.
 //!
-//! To clang such a variable is an annotated `__device__` one, which has an unused shadow on the
+//! To clang such a variable is a `__device__` one in a section, with an unused shadow on the
 //! host. As nvcc does, we make host code reach the device's variable instead, through a pointer
 //! that the runtime fills in at registration. The address then stops being a constant, so constant
 //! expressions over it become instructions, and initialisers that hold it become stores.
@@ -12,7 +12,10 @@ use super::syntax::{
     as_instruction, constant_operator, elements, find_outer, globals, split_outer, token,
 };
 
-const ANNOTATION: &str = r#"c"offramp.managed\00", section "llvm.metadata""#;
+const MARK: &str = r#", section "offramp.managed""#;
+
+/// The function that sets the globals that hold a managed address, if there are any.
+pub(super) const INITIALISER: &str = "@offramp.managed.initialise";
 
 /// The names of the managed variables in the IR of either pass.
 pub(crate) fn managed_variables(ir: &str) -> Vec<&str> {
@@ -26,31 +29,44 @@ pub(super) fn rewrite(ir: &str) -> Cow<'_, str> {
         return ir.into();
     }
     let mut output = String::new();
-    // Globals are printed before functions, so these are complete when the constructor comes.
     let mut stores = Vec::new();
     let mut lines = ir.lines();
+    let function = || Function { variables: &variables, prologue: Vec::new() };
     while let Some(line) = lines.next() {
         if line.starts_with("define ") {
-            let mut function = Function { variables: &variables, prologue: Vec::new() };
             let body = lines.by_ref().take_while(|&line| line != "}");
-            let _ = writeln!(output, "{line}\n{}}}", function.rewrite(body, &stores));
+            let _ = writeln!(output, "{line}\n{}}}", function().rewrite(body));
         } else if line.starts_with("declare void @__cudaRegisterManagedVar(") {
             // clang declares HIP's function of this name, which has other parameters.
             output +=
                 "declare void @__cudaRegisterManagedVar(ptr, ptr, ptr, ptr, i32, i64, i32, i32)\n";
+        } else if variables.has(token(line)) {
+            let _ = writeln!(output, "{}\n{}", line.replace(MARK, ""), declare_pointer(line));
         } else {
             let changed = variables.initialise_later(line, &mut stores);
             let _ = writeln!(output, "{}", changed.as_deref().unwrap_or(line));
         }
     }
-    for index in 0..variables.0.len() {
-        let _ = writeln!(output, "{} = internal global ptr null", pointer(index));
+    if !stores.is_empty() {
+        let body = function().rewrite(stores.iter().map(String::as_str).chain(["  ret void"]));
+        let _ = writeln!(output, "define internal void {INITIALISER}() {{\n{body}}}");
     }
     output.into()
 }
 
-fn pointer(index: usize) -> String {
-    format!("@offramp.managed.{index}")
+fn pointer(shadow: &str) -> String {
+    format!("@\"{}.managed\"", shadow[1..].trim_matches('"'))
+}
+
+/// Files that share the shadow which `line` declares share its pointer too.
+fn declare_pointer(line: &str) -> String {
+    let shadow = token(line);
+    let declaration = match line[shadow.len()..].split(' ').nth(2) {
+        Some("external") => "external hidden global ptr",
+        Some("internal") => "internal global ptr null",
+        _ => "weak hidden global ptr null",
+    };
+    format!("{} = {declaration}", pointer(shadow))
 }
 
 /// The names of the shadows.
@@ -58,20 +74,16 @@ struct Variables<'a>(Vec<&'a str>);
 
 impl<'a> Variables<'a> {
     fn find(ir: &'a str) -> Self {
-        let annotation = ir.lines().find(|line| line.contains(ANNOTATION)).map(token);
-        let table = ir.lines().find(|line| line.starts_with("@llvm.global.annotations = "));
-        // Each row of the table starts with a global and its annotation.
-        let names: Vec<_> = globals(table.unwrap_or_default()).collect();
-        let annotated = names.windows(2).filter(|pair| Some(pair[1]) == annotation);
-        Self(annotated.map(|pair| pair[0]).collect())
+        let marked = ir.lines().filter(|line| line.starts_with('@') && line.contains(MARK));
+        Self(marked.map(token).collect())
     }
 
-    fn index(&self, name: &str) -> Option<usize> {
-        self.0.iter().position(|variable| *variable == name)
+    fn has(&self, name: &str) -> bool {
+        self.0.contains(&name)
     }
 
     fn appear_in(&self, text: &str) -> bool {
-        text.contains('@') && globals(text).any(|name| self.index(name).is_some())
+        text.contains('@') && globals(text).any(|name| self.has(name))
     }
 
     /// If `line` defines a global that holds a managed address, adds the stores that set it, and
@@ -118,18 +130,13 @@ struct Function<'a> {
 }
 
 impl Function<'_> {
-    fn rewrite<'a>(&mut self, lines: impl Iterator<Item = &'a str>, stores: &[String]) -> String {
+    fn rewrite<'a>(&mut self, lines: impl Iterator<Item = &'a str>) -> String {
         let mut lines = lines.peekable();
         let mut body = String::new();
         body.extend(lines.next_if(|line| !line.starts_with(' ')).map(|label| format!("{label}\n")));
-        let mut entry = body.len();
+        let entry = body.len();
         for line in lines {
             let _ = writeln!(body, "{}", self.instruction(line));
-            if line.starts_with("  call void @__cudaRegisterFatBinaryEnd(") {
-                // Only here do the pointers become valid.
-                entry = body.len();
-                body.extend(stores.iter().map(|store| self.operands(store) + "\n"));
-            }
         }
         body.insert_str(entry, &self.prologue.concat());
         body
@@ -141,9 +148,9 @@ impl Function<'_> {
         }
         if let Some(arguments) = line.strip_prefix("  call void @__cudaRegisterVar(")
             && let Some(shadow) = globals(arguments).next()
-            && let Some(index) = self.variables.index(shadow)
+            && self.variables.has(shadow)
         {
-            let arguments = arguments.replacen(shadow, &pointer(index), 1);
+            let arguments = arguments.replacen(shadow, &pointer(shadow), 1);
             return format!("  call void @__cudaRegisterManagedVar({arguments}").into();
         }
         self.operands(line).into()
@@ -155,8 +162,8 @@ impl Function<'_> {
         while !text.is_empty() {
             let token = token(text);
             text = &text[token.len()..];
-            if let Some(index) = self.variables.index(token) {
-                output += &self.compute(&format!("load ptr, ptr {}", pointer(index)));
+            if self.variables.has(token) {
+                output += &self.compute(&format!("load ptr, ptr {}", pointer(token)));
             } else if token == "("
                 && let Some(start) = constant_operator(&output)
                 && let Some(end) = find_outer(text, b')')

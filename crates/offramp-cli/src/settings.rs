@@ -1,0 +1,33 @@
+//! The options that `run` and `exec` hand to a program, as variables.
+
+use clap::Args;
+use offramp::internal::DeviceChoice;
+
+use crate::Result;
+
+const DEVICE: &str = "OFFRAMP_DEVICE";
+
+#[derive(Args)]
+pub struct Settings {
+    #[arg(long, help = "cpu, nvidia[:N] or amd[:N]; by default the first GPU, else the CPU")]
+    device: Option<DeviceChoice>,
+    /// Fail if the device is missing, rather than use the CPU
+    #[arg(long)]
+    no_fallback: bool,
+}
+
+impl Settings {
+    /// The variables to set, unless the device is missing and must not be. The program would be
+    /// refused too, but it might ignore the error.
+    pub fn variables(&self) -> Result<Vec<(&'static str, String)>> {
+        if self.no_fallback
+            && let Some(device) = self.device.or_else(|| std::env::var(DEVICE).ok()?.parse().ok())
+            && let Some(reason) = device.unavailable()
+        {
+            return Err(format!("cannot use `{device}`: {reason}").into());
+        }
+        let device = self.device.map(|device| (DEVICE, device.to_string()));
+        let no_fallback = self.no_fallback.then(|| ("OFFRAMP_NO_FALLBACK", "1".into()));
+        Ok(device.into_iter().chain(no_fallback).collect())
+    }
+}

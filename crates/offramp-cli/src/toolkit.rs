@@ -1,0 +1,94 @@
+//! A folder shaped like CUDA's toolkit and like ROCm, and what build tools expect to be told of it.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use offramp_toolchain::{Clang, Driver, Error, Options, RUNTIME_NAMES, data, unpack_headers};
+
+use crate::runtime;
+
+/// The names by which `offramp` is `offramp cc`.
+pub const COMPILERS: [(&str, Driver); 2] = [("nvcc", Driver::Nvcc), ("hipcc", Driver::Hipcc)];
+
+/// The folder. It lies beside the library, and lasts as long.
+pub struct Toolkit(PathBuf);
+
+impl Toolkit {
+    /// Makes the folder, or mends it.
+    pub fn unpack() -> Result<Self, Error> {
+        let (library, headers) = (runtime::unpack()?, unpack_headers()?);
+        let root = library.with_file_name("toolkit");
+        fill(&root, &library, &headers).map_err(Error::io("make a toolkit in", &root))?;
+        Ok(Self(root))
+    }
+
+    /// What leads build tools here. The search paths serve files that name /usr/local/cuda outright.
+    pub fn variables(&self) -> impl Iterator<Item = (&'static str, OsString)> {
+        let first_in = |name, dir, default: Option<&str>| {
+            let mut list = self.0.join(dir).into_os_string();
+            let old = env::var_os(name).filter(|old| !old.is_empty());
+            list.extend(
+                old.or(default.map(Into::into)).into_iter().flat_map(|old| [":".into(), old]),
+            );
+            (name, list)
+        };
+        let roots = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "HIP_PATH", "ROCM_PATH"];
+        roots.map(|name| (name, self.0.clone().into())).into_iter().chain([
+            ("CUDACXX", self.0.join("bin/nvcc").into()),
+            first_in("PATH", "bin", Some("/usr/local/bin:/usr/bin:/bin")),
+            first_in("CPATH", "include", None),
+            // Not lib64, which CMake would then never name, so that its build worked only here.
+            first_in("LIBRARY_PATH", "lib", None),
+        ])
+    }
+
+    /// The lines of `nvcc -v` from which CMake learns the folder, how to link, and the default target.
+    pub fn describe(&self, clang: &Clang, options: &Options) -> String {
+        let (top, clang) = (self.0.display(), clang.path().display());
+        let libraries = format!("\"-L{top}/lib64\"");
+        format!(
+            "#$ target -arch compute_{}\n\
+             #$ TOP={top}\n\
+             #$ INCLUDES=\"-I{top}/include\"\n\
+             #$ LIBRARIES={libraries}\n\
+             #$ \"{clang}\" {libraries} -lcudart\n",
+            options.architecture()
+        )
+    }
+}
+
+/// The answer to `--version`. Build tools search it for the vendor's own phrases.
+pub fn version(driver: Driver) -> String {
+    let role = match driver {
+        Driver::Nvcc => {
+            "nvcc: NVIDIA (R) Cuda compiler driver\nCuda compilation tools, release 12.0, V12.0.0"
+        }
+        Driver::Hipcc => "hipcc\nHIP version: 6.0.0",
+    };
+    format!("offramp {}, standing in for {role}\n", env!("CARGO_PKG_VERSION"))
+}
+
+fn fill(root: &Path, library: &Path, headers: &Path) -> io::Result<()> {
+    // CMake wants this one, though it takes nothing from it.
+    fs::create_dir_all(root.join("nvvm/libdevice"))?;
+    data::ensure_link(&root.join("include"), headers)?;
+    for (name, _) in COMPILERS {
+        data::ensure_link(&root.join("bin").join(name), &library.with_file_name("offramp"))?;
+    }
+
+    // Through a linker script, unlike a link, any compiler records the library's whole path.
+    let library = library.as_os_str().as_bytes();
+    if library.contains(&b'"') {
+        return Err(io::Error::other("a linker script cannot name a path that contains `\"`"));
+    }
+    let script = [b"INPUT(\"", library, b"\")\n"].concat();
+    for name in RUNTIME_NAMES {
+        let extension = if matches!(name, "cudart_static" | "cudadevrt") { "a" } else { "so" };
+        for dir in ["lib", "lib64"] {
+            data::ensure(&root.join(format!("{dir}/lib{name}.{extension}")), &script)?;
+        }
+    }
+    Ok(())
+}

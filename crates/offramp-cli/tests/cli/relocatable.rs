@@ -1,0 +1,90 @@
+//! Device code that links across files.
+
+use crate::sandbox::{Expect, Sandbox};
+
+/// Compiled twice. Its `static` names must stay its own, and its templates be shared.
+const PART: &str = r#"
+extern __managed__ int results[2];
+static __constant__ int own;
+static __managed__ int calls;
+template <class T> __noinline__ __device__ T twice(T value) { return value * 2; }
+static __global__ void store() { results[INDEX] = twice(own) + ++calls; }
+static int* const result = &results[INDEX];
+int NAME() {
+  int value = 10 + INDEX;
+  calls = 100 * INDEX;
+  cudaMemcpyToSymbol(own, &value, sizeof value);
+  store<<<1, 1>>>();
+  cudaDeviceSynchronize();
+  return *result;
+}
+"#;
+
+const MAIN: &str = r#"
+#ifndef __CUDACC_RDC__
+#error not relocatable
+#endif
+__managed__ int results[2];
+int first(), second();
+static int early = first();
+int main() { printf("%d %d %d", early, results[0], second()); }
+"#;
+
+#[test]
+fn files_share_what_is_visible_and_keep_what_is_static() {
+    let sandbox = Sandbox::new();
+    sandbox.write("part.cu", PART);
+    sandbox.write("main.cu", MAIN);
+    sandbox.offramp("cc -dc part.cu -DINDEX=0 -DNAME=first -O2 -o first.o").succeeds();
+    sandbox.offramp("cc -dc part.cu -DINDEX=1 -DNAME=second -g -G -o second.o").succeeds();
+    let line = "run -rdc=true first.o main.cu second.o -Xlinker --gc-sections";
+    assert_eq!(sandbox.offramp(line).succeeds(), "21 21 123");
+}
+
+#[test]
+fn the_linker_names_what_is_undefined_or_defined_twice() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "user.cu",
+        "extern __device__ int table[]; __device__ int look_up(int*, float);
+         __global__ void k() { printf(\"%d\", look_up(table, 1)); }
+         int main() {}",
+    );
+    sandbox.write(
+        "table.cu",
+        "__device__ int table[3]; __device__ int look_up(int*, float) { return 1; }",
+    );
+    sandbox.offramp("cc -dc user.cu table.cu -Xcompiler -fPIC").succeeds();
+    sandbox.offramp("cc user.o table.o").succeeds();
+    for line in ["cc user.o", "cc -shared user.o"] {
+        sandbox.offramp(line).fails_with(&["undefined", "look_up(int*, float)", "table.device"]);
+    }
+    sandbox.offramp("cc user.o table.o table.o").fails_with(&["multiple", "look_up(int*, float)"]);
+}
+
+#[test]
+fn a_shared_library_links_its_own_device_code_and_can_be_loaded_again() {
+    let sandbox = Sandbox::new();
+    sandbox.write("count.cu", "__managed__ int count = 5; __device__ void bump() { count++; }");
+    sandbox.write(
+        "entry.cu",
+        "extern __managed__ int count; __device__ void bump();
+         __global__ void k() { bump(); }
+         extern \"C\" int entry() { k<<<1, 1>>>(); cudaDeviceSynchronize(); return count; }",
+    );
+    sandbox.write(
+        "main.c",
+        r#"#include <dlfcn.h>
+           #include <stdio.h>
+           static void call(void* library) { printf("%d", ((int (*)(void))dlsym(library, "entry"))()); }
+           int main(void) {
+             void *a = dlopen("./a.so", RTLD_NOW), *b = dlopen("./b.so", RTLD_NOW);
+             call(a), call(a), call(b);
+             dlclose(a);
+             call(b), call(dlopen("./a.so", RTLD_NOW));
+           }"#,
+    );
+    sandbox.offramp("cc -rdc=true -shared entry.cu count.cu -o a.so").succeeds();
+    sandbox.command("cp").args(["a.so", "b.so"]).succeeds();
+    assert_eq!(sandbox.offramp("run main.c").succeeds(), "67676");
+}

@@ -1,0 +1,314 @@
+//! What the flags do with their values.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::Applied;
+use super::files::{self, Arguments};
+use crate::depfile;
+use crate::options::{Dialect, Goal, Language, Options};
+
+/// The host compiler's flags that take the next argument as their value.
+#[rustfmt::skip]
+const TAKES_NEXT: &[&str] = &[
+    "-D", "-U", "-I", "-include", "-isystem", "-iquote", "-idirafter", "-imacros", "-isysroot",
+    "--sysroot", "--param", "-Xclang", "-Xassembler", "-Xpreprocessor", "-B", "-T", "-u", "-z",
+];
+
+pub(super) fn output(options: &mut Options, value: &OsStr) -> Applied {
+    options.output = Some(non_empty(value, "a file")?.into());
+    Ok(())
+}
+
+pub(super) fn language(options: &mut Options, value: &OsStr) -> Applied {
+    options.language = Some(match value.to_str() {
+        Some("cu" | "cuda") => Language::Gpu(Dialect::Cuda),
+        Some("hip") => Language::Gpu(Dialect::Hip),
+        Some("c++") => Language::Cxx,
+        Some("c") => Language::C,
+        // It ends the reach of an earlier `-x` before objects, which need no such help.
+        Some("none") => return Ok(()),
+        _ => return Err("cu, hip, c++ or c"),
+    });
+    Ok(())
+}
+
+/// As with nvcc on Linux, GNU extensions stay on. clang judges the year.
+pub(super) fn standard(options: &mut Options, value: &OsStr) -> Applied {
+    let name = value.to_str().and_then(|name| name.strip_prefix("gnu").or(name.strip_prefix('c')));
+    let name = name.ok_or("a standard such as c++17")?;
+    let is_cxx = name.starts_with("++");
+    *(if is_cxx { &mut options.cxx_standard } else { &mut options.c_standard }) =
+        Some(format!("-std=gnu{name}"));
+    Ok(())
+}
+
+pub(super) fn header_dirs(options: &mut Options, flag: &str, value: &OsStr) -> Applied {
+    for dir in paths(value) {
+        options.common.push(joined(flag, dir));
+        options.search_dirs.push(dir.into());
+    }
+    Ok(())
+}
+
+pub(super) fn pre_include(options: &mut Options, value: &OsStr) -> Applied {
+    for mut file in paths(value) {
+        // clang pastes the path between quotes, so it must be told of such a folder another way.
+        let path = Path::new(file);
+        if let Some((dir, name)) = path.parent().zip(path.file_name())
+            && dir.as_os_str().as_bytes().contains(&b'"')
+        {
+            header_dirs(options, "-iquote", dir.as_os_str())?;
+            file = name;
+        }
+        options.pre_includes.push(joined("--include=", file));
+    }
+    Ok(())
+}
+
+pub(super) fn macro_flag(options: &mut Options, flag: &str, value: &OsStr) -> Applied {
+    options.common.push(joined(flag, non_empty(value, "a macro's name")?));
+    Ok(())
+}
+
+pub(super) fn library_dirs(options: &mut Options, value: &OsStr) -> Applied {
+    for dir in paths(value) {
+        options.add_link_flag(joined("-L", dir));
+        options.search_dirs.push(dir.into());
+    }
+    Ok(())
+}
+
+pub(super) fn libraries(options: &mut Options, value: &OsStr) -> Applied {
+    for name in list(value) {
+        match name.to_str() {
+            Some(name) if crate::RUNTIME_NAMES.contains(&name) => {}
+            // clang's code calls its own OpenMP library, which offers GCC's calls too. With both,
+            // one would start the threads and the other be asked their numbers.
+            Some("gomp") => options.add_link_flag("-fopenmp"),
+            _ => options.add_link_flag(joined("-l", name)),
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn compile_relocatable(options: &mut Options) {
+    stop_at(options, Goal::Objects);
+    options.relocatable = true;
+}
+
+pub(super) fn relocatable(options: &mut Options, value: &OsStr) -> Applied {
+    options.relocatable = boolean(value)?;
+    Ok(())
+}
+
+/// `-M` and its kin.
+pub(super) fn rule(options: &mut Options, goal: Option<Goal>, omits_system_headers: bool) {
+    options.stop_at = options.stop_at.max(goal);
+    options.rule.is_wanted = true;
+    options.rule.omits_system_headers = omits_system_headers;
+}
+
+/// `-E` and `-M` stop earlier than `-c`, whichever comes last.
+pub(super) fn stop_at(options: &mut Options, goal: Goal) {
+    options.stop_at = options.stop_at.max(Some(goal));
+}
+
+pub(super) fn rule_file(options: &mut Options, value: &OsStr) -> Applied {
+    options.rule.file = Some(non_empty(value, "a file")?.into());
+    Ok(())
+}
+
+pub(super) fn rule_target(options: &mut Options, value: &OsStr) -> Applied {
+    options.rule.targets.push(value.as_bytes().into());
+    Ok(())
+}
+
+pub(super) fn quoted_rule_target(options: &mut Options, value: &OsStr) -> Applied {
+    options.rule.targets.push(depfile::quote(value.as_ref()));
+    Ok(())
+}
+
+pub(super) fn options_files(
+    _: &mut Options,
+    rest: &mut Arguments,
+    value: &OsStr,
+) -> Result<(), String> {
+    paths(value).rev().try_for_each(|path| rest.insert_file(path.as_ref()))
+}
+
+/// clang compiles all host code. But MPI's compilers are wrappers, which can say what they add.
+pub(super) fn host_compiler(
+    options: &mut Options,
+    rest: &mut Arguments,
+    value: &OsStr,
+) -> Result<(), String> {
+    if !Path::new(value).file_name().is_some_and(|name| name.as_bytes().starts_with(b"mpi")) {
+        return Ok(());
+    }
+    let fail =
+        |cause: &dyn std::fmt::Display| format!("cannot run `{} -show`: {cause}", value.display());
+    let shown = Command::new(value).arg("-show").stdin(Stdio::null()).output();
+    let shown = shown.map_err(|cause| fail(&cause))?;
+    let line = files::split(&shown.stdout).filter(|_| shown.status.success());
+    let mut line = line.ok_or_else(|| fail(&"it printed no command"))?;
+    line.next();
+    rest.insert(line);
+    options.forwards_unknown = true;
+    Ok(())
+}
+
+/// A line with one of hipcc's own flags is hipcc's.
+pub(super) fn amd_architecture(options: &mut Options, _: &OsStr) -> Applied {
+    options.forwards_unknown = true;
+    Ok(())
+}
+
+/// Gives the host compiler a flag that is not in the table, with its value.
+pub(super) fn forward(flag: &OsStr, rest: &mut Arguments, options: &mut Options) {
+    if flag.as_bytes().starts_with(b"-Wl,") {
+        return options.add_link_flag(flag);
+    }
+    let value = if takes_next(flag) { rest.next() } else { None };
+    [flag.into()].into_iter().chain(value).for_each(|word| add_host_flag(options, word));
+}
+
+pub(super) fn optimise(options: &mut Options, value: &OsStr) -> Applied {
+    let level = match value.as_bytes() {
+        [b'0'..=b'3' | b's' | b'z' | b'g'] | b"fast" => value,
+        [b'4'..=b'9'] => OsStr::new("3"),
+        _ => return Err("a level from 0 to 3"),
+    };
+    options.host.push(joined("-O", level));
+    Ok(())
+}
+
+pub(super) fn line_info(options: &mut Options) {
+    options.device.push("-gline-directives-only".into());
+}
+
+pub(super) fn device_debug(options: &mut Options) {
+    line_info(options);
+    options.common.push("-D__CUDACC_DEBUG__".into());
+}
+
+pub(super) fn architecture(options: &mut Options, value: &OsStr) -> Applied {
+    let name = value.to_str().unwrap_or_default();
+    if !matches!(name, "native" | "all" | "all-major") {
+        let number = name.strip_prefix("sm_").or(name.strip_prefix("compute_"));
+        let number = number.and_then(|number| number.trim_end_matches(['a', 'f']).parse().ok());
+        options.architectures.push(number.ok_or("an architecture such as sm_70")?);
+    }
+    Ok(())
+}
+
+pub(super) fn generate_code(options: &mut Options, value: &OsStr) -> Applied {
+    const EXPECTED: &str = "a pair such as arch=compute_70,code=sm_70";
+    let mut parts = value.to_str().unwrap_or_default().split(',');
+    let name = parts.find_map(|part| part.strip_prefix("arch=")).ok_or(EXPECTED)?;
+    architecture(options, name.trim_matches('"').as_ref()).map_err(|_| EXPECTED)
+}
+
+pub(super) fn default_stream(options: &mut Options, value: &OsStr) -> Applied {
+    match value.to_str() {
+        Some("legacy" | "null") => {}
+        Some("per-thread") => options.common.push("-DCUDA_API_PER_THREAD_DEFAULT_STREAM".into()),
+        _ => return Err("legacy, null or per-thread"),
+    }
+    Ok(())
+}
+
+pub(super) fn set(setting: &mut Option<bool>, value: &OsStr) -> Applied {
+    *setting = Some(boolean(value)?);
+    Ok(())
+}
+
+fn boolean(value: &OsStr) -> Result<bool, &'static str> {
+    value.to_str().and_then(|value| value.parse().ok()).ok_or("true or false")
+}
+
+pub(super) fn host_flags(options: &mut Options, value: &OsStr) -> Applied {
+    words(value).into_iter().for_each(|flag| add_host_flag(options, flag));
+    Ok(())
+}
+
+pub(super) fn add_host_flag(options: &mut Options, flag: OsString) {
+    // Both passes must read the source alike. Other flags would change the device's code.
+    const BOTH_PASSES: &[&str] = &[
+        "-D",
+        "-U",
+        "-I",
+        "-i",
+        "--sysroot",
+        "-stdlib=",
+        "-W",
+        "-w",
+        "-std=",
+        "-fsigned-char",
+        "-funsigned-char",
+        "-fshort-enums",
+        "-fno-exceptions",
+        "-fno-rtti",
+        "-fopenmp",
+        "-pthread",
+    ];
+    // A value goes where its flag went, though it may come in an `-Xcompiler` of its own.
+    let decider = options.host.last().filter(|last| takes_next(last)).unwrap_or(&flag);
+    if BOTH_PASSES.iter().any(|start| decider.as_bytes().starts_with(start.as_bytes())) {
+        options.device.push(flag.clone());
+    }
+    options.host.push(flag);
+}
+
+fn takes_next(flag: &OsStr) -> bool {
+    TAKES_NEXT.iter().any(|name| flag == *name)
+}
+
+pub(super) fn linker_flags(options: &mut Options, value: &OsStr) -> Applied {
+    for flag in words(value) {
+        options.add_link_flag("-Xlinker");
+        options.add_link_flag(flag);
+    }
+    Ok(())
+}
+
+fn non_empty<'a>(value: &'a OsStr, expected: &'static str) -> Result<&'a OsStr, &'static str> {
+    if value.is_empty() { Err(expected) } else { Ok(value) }
+}
+
+fn joined(flag: &str, value: &OsStr) -> OsString {
+    [flag.as_ref(), value].into_iter().collect()
+}
+
+fn list(value: &OsStr) -> impl Iterator<Item = &OsStr> {
+    let items = value.as_bytes().split(|&byte| byte == b',');
+    items.filter(|item| !item.is_empty()).map(OsStr::from_bytes)
+}
+
+/// A list of paths, unless the commas are part of one that exists.
+fn paths(value: &OsStr) -> impl DoubleEndedIterator<Item = &OsStr> {
+    let items = if Path::new(value).exists() { vec![value] } else { list(value).collect() };
+    items.into_iter()
+}
+
+/// Splits at commas and spaces, except after a backslash, as nvcc and then its shell do. Quotes
+/// around the whole value, which build files often add, are dropped.
+fn words(value: &OsStr) -> Vec<OsString> {
+    let value = match value.as_bytes() {
+        [b'"', inner @ .., b'"'] if !inner.contains(&b'"') => inner,
+        value => value,
+    };
+    let mut words = vec![Vec::new()];
+    let mut bytes = value.iter().copied().peekable();
+    while let Some(byte) = bytes.next() {
+        let is_separator = |byte: &u8| matches!(byte, b',' | b' ');
+        if is_separator(&byte) {
+            words.push(Vec::new());
+        } else if let Some(word) = words.last_mut() {
+            word.push(bytes.next_if(|next| byte == b'\\' && is_separator(next)).unwrap_or(byte));
+        }
+    }
+    words.into_iter().filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
+}

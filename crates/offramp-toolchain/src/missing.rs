@@ -1,0 +1,57 @@
+//! Explaining that a build wants one of NVIDIA's or AMD's libraries.
+//!
+//! This reads what clang and the linker said. A header that held an `#error` would hide the user's
+//! own copy, and pass the test of `__has_include`.
+
+/// Each library, with how the names of its headers and of its binaries start, in lower case.
+const LIBRARIES: &[(&str, &[&str])] = &[
+    ("Thrust", &["thrust/"]),
+    ("CUB", &["cub/"]),
+    ("libcu++", &["cuda/", "nv/target"]),
+    ("cuBLAS", &["cublas", "nvblas"]),
+    ("cuDNN", &["cudnn"]),
+    ("cuFFT", &["cufft"]),
+    ("cuRAND", &["curand"]),
+    ("cuSOLVER", &["cusolver"]),
+    ("cuSPARSE", &["cusparse"]),
+    ("cuTENSOR", &["cutensor"]),
+    ("CUPTI", &["cupti"]),
+    ("NCCL", &["nccl"]),
+    ("NPP", &["npp"]),
+    ("nvJPEG", &["nvjpeg"]),
+    ("NVML", &["nvml", "nvidia-ml"]),
+    ("NVRTC", &["nvrtc"]),
+    ("NVTX", &["nvtoolsext", "nvtx3/"]),
+    ("tensor cores", &["mma.h", "rocwmma"]),
+    ("graphics interoperation", &["cuda_gl_", "cuda_egl_", "cuda_vdpau_", "cudagl.h", "cudaegl.h"]),
+    ("this part of CUDA", &["cuda_fp8", "cuda_pipeline", "cuda_awbarrier", "cooperative_groups/"]),
+    ("hipBLAS or rocBLAS", &["hipblas", "rocblas"]),
+    ("hipCUB or rocPRIM", &["hipcub", "rocprim"]),
+    ("hipFFT or rocFFT", &["hipfft", "rocfft"]),
+    ("hipRAND or rocRAND", &["hiprand", "rocrand"]),
+    ("hipRTC", &["hiprtc", "hip/hiprtc"]),
+    ("hipSOLVER or rocSOLVER", &["hipsolver", "rocsolver"]),
+    ("hipSPARSE or rocSPARSE", &["hipsparse", "rocsparse"]),
+    ("MIOpen", &["miopen"]),
+    ("RCCL", &["rccl"]),
+    ("ROCTX", &["roctx", "roctracer"]),
+];
+
+/// A line that says which of them `diagnostics` miss, if they miss one.
+pub(crate) fn explain(diagnostics: &str) -> Option<String> {
+    diagnostics.lines().filter_map(missing_name).find_map(|name| {
+        let lower = name.to_lowercase();
+        let has = |starts: &[&str]| starts.iter().any(|start| lower.starts_with(start));
+        let (library, _) = LIBRARIES.iter().find(|(_, starts)| has(starts))?;
+        Some(format!(
+            "note: offramp does not provide {library}, so `{name}` is missing; \
+             -I and -L can name a copy of your own"
+        ))
+    })
+}
+
+fn missing_name(line: &str) -> Option<&str> {
+    let header = || line.split_once("' file not found")?.0.rsplit('\'').next();
+    let library = || line.split_once(" -l").filter(|(before, _)| before.contains(" find"));
+    header().or_else(|| library()?.1.split(':').next())
+}
