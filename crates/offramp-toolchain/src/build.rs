@@ -56,6 +56,9 @@ pub fn build(
             }
             (_, Some(output)) => output.clone(),
             (Goal::Objects, None) => named_after(source, "o"),
+            (Goal::HostSource, None) => {
+                Path::new(source.file_name().unwrap_or_default()).with_added_extension("cpp.ii")
+            }
             (Goal::Ptx, None) => named_after(source, "ptx"),
             (_, None) => STDOUT.into(),
         };
@@ -100,7 +103,7 @@ fn combined_name(goal: Goal) -> Option<&'static str> {
         Goal::Program | Goal::SharedLibrary => Some("a.out"),
         Goal::Archive => Some("a.a"),
         Goal::DeviceLink => Some("a_dlink.o"),
-        Goal::Objects | Goal::Ptx | Goal::Preprocessed | Goal::Rules => None,
+        Goal::Objects | Goal::HostSource | Goal::Ptx | Goal::Preprocessed | Goal::Rules => None,
     }
 }
 
@@ -114,6 +117,9 @@ fn run(
     match (options.goal(), language) {
         (Goal::Ptx, Language::Gpu(dialect)) => {
             write(output, compiler.ptx(Source::File(source), dialect, log)?.as_bytes())?;
+        }
+        (Goal::HostSource, Language::Gpu(dialect)) => {
+            write(output, compiler.host_source(source, dialect, log)?.as_bytes())?;
         }
         (Goal::Preprocessed, _) => write(output, &compiler.preprocess(source, language, log)?)?,
         (Goal::Rules, _) => drop(compiler.preprocess(source, language, log)?),
@@ -150,6 +156,7 @@ fn check_files(options: &Options) -> Result<(), Error> {
     let goal = options.goal();
     let flag = match goal {
         Goal::Objects => "-c",
+        Goal::HostSource => "-cuda",
         Goal::Ptx => "-ptx",
         Goal::Preprocessed => "-E",
         Goal::Rules => "-M",
@@ -169,8 +176,8 @@ fn check_files(options: &Options) -> Result<(), Error> {
         let name = input.display();
         match options.language_of(input)? {
             Some(Language::Gpu(_)) => {}
-            _ if goal == Goal::Ptx => {
-                return usage(&format!("`-ptx` takes CUDA sources, not {name}"));
+            _ if matches!(goal, Goal::HostSource | Goal::Ptx) => {
+                return usage(&format!("`{flag}` takes CUDA sources, not {name}"));
             }
             None if one_each => return usage(&format!("`{flag}` takes sources, not {name}")),
             _ => {}

@@ -7,6 +7,7 @@
 //! object. The IR is edited as text, so this crate does not link LLVM. It knows nothing of the
 //! runtime but the path of its library.
 
+mod brackets;
 mod build;
 mod clang;
 mod compile;

@@ -21,6 +21,8 @@ pub enum Goal {
     DeviceLink,
     /// An object for each source.
     Objects,
+    /// For each source, host C++ that holds its device code.
+    HostSource,
     /// A PTX file for each source.
     Ptx,
     /// Each source, preprocessed.

@@ -226,3 +226,12 @@ fn a_library_that_we_lack_is_named_but_the_users_copy_is_used() {
     sandbox.offramp("cc a.c -Xcompiler -idirafter,own").succeeds();
     sandbox.offramp("cc a.c -Iown -lcublas").fails_with(&["does not provide cuBLAS"]);
 }
+
+#[test]
+fn another_compiler_finishes_what_cuda_stops_at() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.cu", KERNEL);
+    sandbox.offramp("cc -cuda a.cu").succeeds();
+    sandbox.offramp("exec -- g++ a.cu.cpp.ii -lcudart").succeeds();
+    assert_eq!(sandbox.command("./a.out").succeeds(), "42");
+}

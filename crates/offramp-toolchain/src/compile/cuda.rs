@@ -1,5 +1,7 @@
 //! The passes over a CUDA or HIP file.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -12,7 +14,7 @@ use offramp_cache::Key;
 use super::recipe::{BACK_END, DEVICE, DEVICE_CODE, HOST, UNOPTIMISED_IR, math_flags};
 use super::{Compiler, Log, Pass, operand, text};
 use crate::options::{Dialect, Language};
-use crate::{Error, Source, ir, ptx};
+use crate::{Error, Source, brackets, ir, ptx};
 
 /// Which half of a file a pass compiles.
 #[derive(Clone, Copy)]
@@ -28,7 +30,7 @@ pub(super) struct File<'a> {
     /// What messages call it.
     name: &'a Path,
     /// For each of its passes, but not for the precompiled header.
-    pub flags: Vec<String>,
+    pub flags: Vec<OsString>,
 }
 
 impl Compiler<'_> {
@@ -45,18 +47,20 @@ impl Compiler<'_> {
                 let escaped: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
                 let text =
                     format!("#line 1 \"{escaped}\"\n{}", text.trim_start_matches('\u{feff}'));
-                copy = self.write_scratch("source.cu", &text)?;
+                copy = self.write_scratch("source.cu", text)?;
                 let mut file = File { name: Path::new(name), ..self.file(&copy, dialect) };
                 file.flags.push("-iquote.".into());
                 file
             }
         };
-        let ptx = self.device_code(&file, log)?;
-        if self.options.relocatable || !ptx::has_global_variables(&ptx) {
-            return Ok(ptx);
-        }
-        // Only the IR says which are managed.
-        Ok(ptx::mark_managed(&ptx, &ir::managed_variables(&self.device_ir(&file, log)?)))
+        self.in_nvccs_spelling(file, log, |file, log| {
+            let ptx = self.device_code(file, log)?;
+            if self.options.relocatable || !ptx::has_global_variables(&ptx) {
+                return Ok(ptx);
+            }
+            // Only the IR says which are managed.
+            Ok(ptx::mark_managed(&ptx, &ir::managed_variables(&self.device_ir(file, log)?)))
+        })
     }
 
     pub(super) fn cuda_object(
@@ -66,14 +70,41 @@ impl Compiler<'_> {
         output: &Path,
         log: &mut Log,
     ) -> Result<(), Error> {
+        let mut command = self.host_back_end(source, dialect, log)?;
+        command.args(["-c", "-o"]).arg(operand(output));
+        self.run(command)?.conclude("compile", source, log).map(drop)
+    }
+
+    /// C++ from which any host compiler makes the file's object, since it is all assembly.
+    pub fn host_source(
+        &self,
+        source: &Path,
+        dialect: Dialect,
+        log: &mut Log,
+    ) -> Result<String, Error> {
+        let mut command = self.host_back_end(source, dialect, log)?;
+        command.args(["-S", "-fno-integrated-as", "-fno-verbose-asm", "-o", "-"]);
+        let assembly = text(self.run(command)?.conclude("compile", source, log)?);
+        Ok(format!("__asm__(R\"offramp(\n{assembly}.text\n)offramp\");\n"))
+    }
+
+    /// Compiles both sides. Returns the start of a command that finishes the host's IR.
+    fn host_back_end(
+        &self,
+        source: &Path,
+        dialect: Dialect,
+        log: &mut Log,
+    ) -> Result<Command, Error> {
         let file = self.file(source, dialect);
-        let (ptx, host) = thread::scope(|scope| {
-            let host = scope.spawn(|| self.cuda_pass(Side::Host, &file, &[]));
-            let ptx = self.device_code(&file, log);
-            (ptx, host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let host = host?.conclude(source, log);
-        let (mut ptx, host) = (ptx?, text(host?));
+        let (mut ptx, host) = self.in_nvccs_spelling(file, log, |file, log| {
+            let (ptx, host) = thread::scope(|scope| {
+                let host = scope.spawn(|| self.cuda_pass(Side::Host, file, &[]));
+                let ptx = self.device_code(file, log);
+                (ptx, host.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            });
+            let host = host?.conclude(source, log);
+            Ok((ptx?, text(host?)))
+        })?;
 
         let name = source.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let symbols = if self.options.relocatable {
@@ -86,21 +117,48 @@ impl Compiler<'_> {
         let host = ir::complete(&host, &image, symbols.as_deref());
 
         let mut command = self.command();
-        command.args(self.host_flags()).args(["-c", "-x", "ir"]);
-        command.arg(self.write_scratch("host.ll", &host)?).arg("-o").arg(operand(output));
-        self.run(command)?.conclude("compile", source, log).map(drop)
+        command
+            .args(self.host_flags())
+            .args(["-x", "ir"])
+            .arg(self.write_scratch("host.ll", host)?);
+        Ok(command)
     }
 
-    /// Preprocesses one side. Like the compilation, it tells `log` which files it read.
-    pub(super) fn cuda_preprocess(
+    /// Runs `compile`. If that fails, and the file or a header has launches that only nvcc can
+    /// read, runs it again with clang reading mended copies in their place.
+    fn in_nvccs_spelling<T>(
         &self,
-        source: &Path,
-        dialect: Dialect,
-        side: Side,
-    ) -> Result<Pass, Error> {
-        let mut command = self.cuda_command(side, dialect);
-        command.arg("-E");
-        self.read_source(command, source)
+        mut file: File<'_>,
+        log: &mut Log,
+        compile: impl Fn(&File<'_>, &mut Log) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let error = match compile(&file, log) {
+            Err(error @ Error::Failed { .. }) => error,
+            result => return result,
+        };
+        let mut listing = Log::default();
+        for side in [Side::Device, Side::Host] {
+            let _ = self.cuda_preprocess(&file, side)?.conclude(file.name, &mut listing);
+        }
+        let flags = file.flags.len();
+        for path in listing.files_read.into_iter().collect::<BTreeSet<_>>() {
+            if let Some(text) = fs::read(&path).ok().and_then(|text| brackets::join(&text)) {
+                let copy = self.write_scratch("mended.cu", text)?;
+                let pair = [path.as_os_str(), copy.as_os_str()].join(";".as_ref());
+                file.flags.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair]);
+            }
+        }
+        if file.flags.len() == flags {
+            return Err(error);
+        }
+        *log = Log::default();
+        compile(&file, log)
+    }
+
+    pub(super) fn cuda_preprocess(&self, file: &File<'_>, side: Side) -> Result<Pass, Error> {
+        let mut command = self.cuda_command(side, file.dialect);
+        command.args(&file.flags).arg("-E");
+        self.read_source(command, file.path)
     }
 
     pub(super) fn cuda_command(&self, side: Side, dialect: Dialect) -> Command {
@@ -116,12 +174,12 @@ impl Compiler<'_> {
         command
     }
 
-    fn file<'a>(&self, path: &'a Path, dialect: Dialect) -> File<'a> {
+    pub(super) fn file<'a>(&self, path: &'a Path, dialect: Dialect) -> File<'a> {
         // Both passes name the file's `static` kernels and variables after this, and one source may
         // be compiled twice into a program.
         let options = self.options;
         let identity = (path::absolute(path).ok(), &options.common, &options.host, &options.output);
-        let id = || format!("-cuid={}", Key::of("unit").with(format!("{identity:?}")));
+        let id = || format!("-cuid={}", Key::of("unit").with(format!("{identity:?}"))).into();
         File {
             path,
             dialect,
@@ -148,7 +206,7 @@ impl Compiler<'_> {
         self.cuda_pass(Side::Device, file, UNOPTIMISED_IR)?.conclude(file.name, log).map(text)
     }
 
-    fn write_scratch(&self, name: &str, text: &str) -> Result<PathBuf, Error> {
+    fn write_scratch(&self, name: &str, text: impl AsRef<[u8]>) -> Result<PathBuf, Error> {
         let path = self.scratch(name);
         fs::write(&path, text).map_err(Error::io("write", &path))?;
         Ok(path)

@@ -81,10 +81,11 @@ impl<'a> Compiler<'a> {
         log: &mut Log,
     ) -> Result<Vec<u8>, Error> {
         let pass = if let Language::Gpu(dialect) = language {
+            let file = self.file(source, dialect);
             if self.options.rule.is_wanted {
-                self.cuda_preprocess(source, dialect, Side::Host)?.conclude(source, log)?;
+                self.cuda_preprocess(&file, Side::Host)?.conclude(source, log)?;
             }
-            self.cuda_preprocess(source, dialect, Side::Device)
+            self.cuda_preprocess(&file, Side::Device)
         } else {
             let mut command = self.front_end(language);
             command.args(self.host_flags()).arg("-E");

@@ -23,6 +23,7 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-c", "--compile", "-dw", "--device-w"], "Stop at an object for each source", Switch(|o| stop_at(o, Goal::Objects))),
     flag(&["-dc", "--device-c"], "The same, with -rdc=true", Switch(compile_relocatable)),
     flag(&["-ptx", "--ptx"], "Stop at the PTX of each source", Switch(|o| stop_at(o, Goal::Ptx))),
+    flag(&["-cuda", "--cuda"], "Stop at C++ that any host compiler can finish", Switch(|o| stop_at(o, Goal::HostSource))),
     flag(&["-E", "--preprocess"], "Print each source, preprocessed", Switch(|o| stop_at(o, Goal::Preprocessed))),
     flag(&["-shared", "--shared"], "Build a shared library", Switch(|o| o.shared = true)),
     flag(&["-lib", "--lib", "--emit-static-lib"], "Build a static library", Switch(|o| stop_at(o, Goal::Archive))),
