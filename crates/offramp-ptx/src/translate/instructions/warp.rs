@@ -86,7 +86,14 @@ pub fn shuffle(step: &Step<'_, '_>) -> Translated {
     let in_range = if whole_warp { step.b.truth(true) } else { low.compare(Compare::SLe, high) };
     let source = if whole_warp { wanted } else { in_range.select(wanted, lane) };
     let (destination, predicate) = step.arg(0)?.pair();
-    destination.write(collective(Collective::Shuffle, members(step, 4)?, &[value, source]))?;
+    let members = members(step, 4)?;
+    let mut result = collective(Collective::Shuffle, members, &[value, source]);
+    // The ISA leaves this open, but reductions over part of a warp count on adding zero.
+    let mask = step.arg(4).ok().and_then(|mask| mask.constant());
+    if mask.is_none_or(|mask| mask as u32 != u32::MAX) {
+        result = (members.shift_right(false, source) & 1).differs(0).select(result, 0);
+    }
+    destination.write(result)?;
     predicate.map_or(Ok(()), |predicate| predicate.write(in_range))
 }
 
