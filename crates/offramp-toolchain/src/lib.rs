@@ -7,7 +7,6 @@
 //! object. The IR is edited as text, so this crate does not link LLVM. It knows nothing of the
 //! runtime but the path of its library.
 
-mod brackets;
 mod build;
 mod clang;
 mod compile;
@@ -24,6 +23,7 @@ mod ptx;
 mod reuse;
 mod scratch;
 mod snapshot;
+mod spelling;
 #[cfg(test)]
 mod tests;
 

@@ -1,4 +1,4 @@
-//! Explaining that a build wants one of NVIDIA's or AMD's libraries.
+//! Explaining that a build wants a part of CUDA or ROCm that offramp lacks.
 //!
 //! This reads what clang and the linker said. A header that held an `#error` would hide the user's
 //! own copy, and pass the test of `__has_include`.
@@ -37,8 +37,33 @@ const LIBRARIES: &[(&str, &[&str])] = &[
     ("ROCTX", &["roctx", "roctracer"]),
 ];
 
+/// How clang's errors quote the names that a program with textures uses first.
+const TEXTURE_NAMES: &[&str] = &[
+    "'texture'",
+    "'cudaTexture",
+    "'cudaSurface",
+    "'cudaReadMode",
+    "'cudaChannelFormat",
+    "'cudaArray",
+    "'hipTexture",
+    "'hipSurface",
+    "'hipReadMode",
+    "'hipChannelFormat",
+    "'hipArray",
+];
+
 /// A line that says which of them `diagnostics` miss, if they miss one.
 pub(crate) fn explain(diagnostics: &str) -> Option<String> {
+    let is_texture = |line: &str| {
+        line.contains("error: ") && TEXTURE_NAMES.iter().any(|name| line.contains(name))
+    };
+    missing_library(diagnostics).or_else(|| {
+        let note = "note: offramp does not provide textures, surfaces or CUDA arrays";
+        diagnostics.lines().any(is_texture).then(|| note.into())
+    })
+}
+
+fn missing_library(diagnostics: &str) -> Option<String> {
     diagnostics.lines().filter_map(missing_name).find_map(|name| {
         let lower = name.to_lowercase();
         let has = |starts: &[&str]| starts.iter().any(|start| lower.starts_with(start));

@@ -173,3 +173,13 @@ fn processes_share_empty_cache_and_data_folders() {
         assert_eq!(child.wait_with_output().unwrap().stdout, b"42");
     }
 }
+
+#[test]
+fn a_change_in_a_header_that_was_respelt_is_seen() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.cu", "#include \"spaced.h\"");
+    for value in ["1", "2"] {
+        sandbox.write("spaced.h", KERNEL.replace("<<<", "<< <").replace("42", value));
+        assert_eq!(sandbox.offramp("run a.cu").succeeds(), value);
+    }
+}

@@ -235,3 +235,10 @@ fn another_compiler_finishes_what_cuda_stops_at() {
     sandbox.offramp("exec -- g++ a.cu.cpp.ii -lcudart").succeeds();
     assert_eq!(sandbox.command("./a.out").succeeds(), "42");
 }
+
+#[test]
+fn textures_are_said_to_be_missing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.cu", "texture<float, 1, cudaReadModeElementType> image;");
+    sandbox.offramp("cc -ptx a.cu").fails_with(&["does not provide textures"]);
+}

@@ -14,7 +14,7 @@ use offramp_cache::Key;
 use super::recipe::{BACK_END, DEVICE, DEVICE_CODE, HOST, UNOPTIMISED_IR, math_flags};
 use super::{Compiler, Log, Pass, operand, text};
 use crate::options::{Dialect, Language};
-use crate::{Error, Source, brackets, ir, ptx};
+use crate::{Error, Source, ir, ptx, spelling};
 
 /// Which half of a file a pass compiles.
 #[derive(Clone, Copy)]
@@ -124,8 +124,8 @@ impl Compiler<'_> {
         Ok(command)
     }
 
-    /// Runs `compile`. If that fails, and the file or a header has launches that only nvcc can
-    /// read, runs it again with clang reading mended copies in their place.
+    /// Runs `compile`. If that fails, and the file or a header is spelt as only nvcc
+    /// allows, runs it again with clang reading mended copies in their place.
     fn in_nvccs_spelling<T>(
         &self,
         mut file: File<'_>,
@@ -141,8 +141,9 @@ impl Compiler<'_> {
             let _ = self.cuda_preprocess(&file, side)?.conclude(file.name, &mut listing);
         }
         let flags = file.flags.len();
-        for path in listing.files_read.into_iter().collect::<BTreeSet<_>>() {
-            if let Some(text) = fs::read(&path).ok().and_then(|text| brackets::join(&text)) {
+        let files: BTreeSet<_> = listing.files_read.into_iter().collect();
+        for path in files.into_iter().filter(|path| !self.owns(path) || path == file.path) {
+            if let Some(text) = fs::read(&path).ok().and_then(|text| spelling::mend(&text)) {
                 let copy = self.write_scratch("mended.cu", text)?;
                 let pair = [path.as_os_str(), copy.as_os_str()].join(";".as_ref());
                 file.flags.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair]);

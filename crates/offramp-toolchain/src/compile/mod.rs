@@ -16,7 +16,7 @@ use crate::diagnostics::Diagnostics;
 use crate::options::Language;
 use crate::{Clang, Error, Options, Scratch, depfile, headers};
 use cuda::Side;
-use recipe::{DIALECT, GPU, RELOCATABLE, macros};
+use recipe::{C_DIALECT, DIALECT, GPU, RELOCATABLE, macros};
 
 /// What commands said, and which files they read.
 #[derive(Debug, Default)]
@@ -109,7 +109,7 @@ impl<'a> Compiler<'a> {
         let options = self.options;
         let mut command = self.command();
         match language {
-            Language::C => command.args(["-x", "c"]).args(&options.c_standard),
+            Language::C => command.args(["-x", "c"]).args(C_DIALECT).args(&options.c_standard),
             Language::Cxx => command.args(["-x", "c++"]).args(DIALECT).args(&options.cxx_standard),
             Language::Gpu(dialect) => {
                 command.args(["-x", "cuda"]).args(DIALECT).args(&options.cxx_standard).args(GPU);

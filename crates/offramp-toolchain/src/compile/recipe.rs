@@ -12,6 +12,16 @@ pub(super) const DIALECT: &[&str] = &[
     "-fno-strict-return",
 ];
 
+/// Old C, of which GCC 12 only warns.
+pub(super) const C_DIALECT: &[&str] = &[
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=return-mismatch",
+    "-Wno-unknown-warning-option",
+];
+
 pub(super) const GPU: &[&str] = &[
     "-nocudainc",
     "-nocudalib",
