@@ -88,3 +88,17 @@ fn a_shared_library_links_its_own_device_code_and_can_be_loaded_again() {
     sandbox.command("cp").args(["a.so", "b.so"]).succeeds();
     assert_eq!(sandbox.offramp("run main.c").succeeds(), "67676");
 }
+
+#[test]
+fn other_code_must_define_what_its_kernels_call() {
+    let sandbox = Sandbox::new();
+    let unused = "__device__ int far(short); __noinline__ __device__ int near() { return far(1); }";
+    sandbox.write("a.cu", unused);
+    sandbox.offramp("cc -c a.cu").succeeds();
+    sandbox.write("a.cu", format!("{unused} __global__ void k(int* out) {{ *out = near(); }}"));
+    sandbox.offramp("cc -c a.cu").fails_with(&[
+        "a.cu does not define",
+        "`far(short)`",
+        "-rdc=true",
+    ]);
+}

@@ -17,7 +17,7 @@ use crate::syntax::Position;
 use crate::{Error, Kernel, Variable, limits};
 pub use shared::{SharedLayout, SharedSearch};
 pub use signature::{Passing, Signature};
-pub use symbols::{Binding, Symbol, symbols};
+pub use symbols::{Binding, Symbol, symbols, undefined_callee};
 
 /// Everything that is known after linking.
 #[derive(Debug, Default)]

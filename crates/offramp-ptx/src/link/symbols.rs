@@ -1,7 +1,9 @@
 //! What one file offers to others, and what it wants from them.
 
+use rustc_hash::FxHashSet;
+
 use super::Signature;
-use super::collect::{Content, collect};
+use super::collect::{Content, Symbols, collect};
 use crate::Error;
 use crate::syntax::{Linkage, StateSpace};
 
@@ -47,4 +49,25 @@ pub fn symbols<'a>(unit: &str, text: &'a str) -> Result<Vec<Symbol<'a>>, Error> 
     let mut listed: Vec<_> = listed.collect();
     listed.sort_unstable_by_key(|symbol| symbol.name);
     Ok(listed)
+}
+
+/// A function that a kernel of the file can come to call, but that the file does not define.
+pub fn undefined_callee<'a>(unit: &str, text: &'a str) -> Result<Option<&'a str>, Error> {
+    let Symbols { all, by_name } = collect(&[(unit, text)])?;
+    let is_kernel = |&index: &usize| matches!(&all[index].content, Content::Function(outline) if outline.kernel.is_some());
+    let mut pending: Vec<_> = (0..all.len()).filter(is_kernel).collect();
+    let mut seen = FxHashSet::default();
+    while let Some(index) = pending.pop() {
+        let symbol = &all[index];
+        let Content::Function(outline) = &symbol.content else { continue };
+        if outline.kernel.is_none()
+            && symbol.linkage == Linkage::Extern
+            && Signature::of_builtin(symbol.name).is_none()
+        {
+            return Ok(Some(symbol.name));
+        }
+        let used = outline.references.iter().filter_map(|(name, _)| by_name[0].get(name));
+        pending.extend(used.filter(|&&index| seen.insert(index)));
+    }
+    Ok(None)
 }

@@ -110,6 +110,7 @@ impl Compiler<'_> {
         let symbols = if self.options.relocatable {
             Some(offramp_ptx::symbols(&name, &ptx).map_err(Error::Ptx)?)
         } else {
+            check_self_contained(source, &ptx)?;
             ptx = ptx::mark_managed(&ptx, &ir::managed_variables(&host));
             None
         };
@@ -212,4 +213,18 @@ impl Compiler<'_> {
         fs::write(&path, text).map_err(Error::io("write", &path))?;
         Ok(path)
     }
+}
+
+/// Nothing will supply what a file that is not relocatable lacks. PTX that cannot be read is left
+/// for the launch to report, since the program may never launch it.
+fn check_self_contained(source: &Path, ptx: &str) -> Result<(), Error> {
+    let Ok(Some(name)) = offramp_ptx::undefined_callee("", ptx) else { return Ok(()) };
+    let readable = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
+    let readable = readable.and_then(|symbol| symbol.demangle().ok());
+    let summary = format!(
+        "{} does not define the device function `{}`; if another file does, compile both with -rdc=true",
+        source.display(),
+        readable.as_deref().unwrap_or(name),
+    );
+    Err(Error::Failed { summary, diagnostics: String::new() })
 }
