@@ -1,7 +1,7 @@
 //! What the flags do with their values.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -293,22 +293,19 @@ fn paths(value: &OsStr) -> impl DoubleEndedIterator<Item = &OsStr> {
     items.into_iter()
 }
 
-/// Splits at commas and spaces, except after a backslash, as nvcc and then its shell do. Quotes
-/// around the whole value, which build files often add, are dropped.
+/// Splits at commas, except after a backslash, and then as a shell does, which is what nvcc leaves
+/// it to. Quotes around the whole value, which build files often add, are dropped.
 fn words(value: &OsStr) -> Vec<OsString> {
     let value = match value.as_bytes() {
         [b'"', inner @ .., b'"'] if !inner.contains(&b'"') => inner,
         value => value,
     };
-    let mut words = vec![Vec::new()];
-    let mut bytes = value.iter().copied().peekable();
-    while let Some(byte) = bytes.next() {
-        let is_separator = |byte: &u8| matches!(byte, b',' | b' ');
-        if is_separator(&byte) {
-            words.push(Vec::new());
-        } else if let Some(word) = words.last_mut() {
-            word.push(bytes.next_if(|next| byte == b'\\' && is_separator(next)).unwrap_or(byte));
-        }
-    }
-    words.into_iter().filter(|word| !word.is_empty()).map(OsString::from_vec).collect()
+    let mut is_escaped = false;
+    let items =
+        value.split(|&byte| !std::mem::replace(&mut is_escaped, byte == b'\\') && byte == b',');
+    let split = |item| match files::split(item) {
+        Some(words) => words.collect(),
+        None => vec![OsStr::from_bytes(item).into()],
+    };
+    items.flat_map(split).collect()
 }
