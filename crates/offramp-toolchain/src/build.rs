@@ -1,6 +1,6 @@
 //! From a command line to its output files.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::io::{self, Write};
 use std::num::NonZero;
@@ -33,6 +33,9 @@ struct Job<'a> {
     output: PathBuf,
 }
 
+/// Some text, and the file that it is to be written to. Those of several jobs may share a file.
+type Text = (PathBuf, Vec<u8>);
+
 /// Builds what `options` ask for. `runtime` gives the library that programs link to.
 pub fn build(
     clang: &Clang,
@@ -40,7 +43,7 @@ pub fn build(
     runtime: impl FnOnce() -> Result<PathBuf, Error>,
 ) -> Result<Report, Error> {
     check_files(options)?;
-    let goal = options.goal();
+    let (goal, dir) = (options.goal(), &options.output_dir);
     let compiler = Compiler::new(clang, options)?;
 
     let (mut jobs, mut objects) = (Vec::new(), Vec::new());
@@ -55,32 +58,31 @@ pub fn build(
                 compiler.scratch(&named_after(source, "o").to_string_lossy())
             }
             (_, Some(output)) => output.clone(),
-            (Goal::Objects, None) => named_after(source, "o"),
+            (Goal::Objects, None) => dir.join(named_after(source, "o")),
             (Goal::HostSource, None) => {
-                Path::new(source.file_name().unwrap_or_default()).with_added_extension("cpp.ii")
+                dir.join(source.file_name().unwrap_or_default()).with_added_extension("cpp.ii")
             }
-            (Goal::Ptx, None) => named_after(source, "ptx"),
+            (Goal::Ptx, None) => dir.join(named_after(source, "ptx")),
             (_, None) => STDOUT.into(),
         };
         objects.push(output.clone());
         jobs.push(Job { source, language, output });
     }
 
-    let (mut results, mut logs): (Vec<_>, Vec<_>) = in_parallel(&jobs, |job| {
+    let (texts, mut logs): (Vec<_>, Vec<_>) = in_parallel(&jobs, |job| {
         let mut log = Log::default();
         (run(&compiler, job, options, &mut log), log)
     })
     .unzip();
-    if let Some(name) = combined_name(goal)
-        && results.iter().all(Result::is_ok)
-    {
+    let mut result = texts.into_iter().collect::<Result<Vec<_>, _>>().and_then(write);
+    if let (Some(name), Ok(())) = (combined_name(goal), &result) {
         let mut log = Log::default();
-        let output = options.output.as_deref().unwrap_or(Path::new(name));
-        results.push(match goal {
-            Goal::Archive => compiler.archive(&objects, output, &mut log),
-            Goal::DeviceLink => compiler.empty_object(output, &mut log),
-            _ => compiler.link(&objects, &runtime()?, output, &mut log),
-        });
+        let output = options.output.clone().unwrap_or_else(|| dir.join(name));
+        result = match goal {
+            Goal::Archive => compiler.archive(&objects, &output, &mut log),
+            Goal::DeviceLink => compiler.empty_object(&output, &mut log),
+            _ => compiler.link(&objects, &runtime()?, &output, &mut log),
+        };
         logs.push(log);
     }
 
@@ -89,9 +91,7 @@ pub fn build(
         all.diagnostics.add(&log.diagnostics.to_string());
         all.files_read.extend(log.files_read.into_iter().filter(|path| !compiler.owns(path)));
     }
-    if let Some(error) = results.into_iter().find_map(Result::err) {
-        return Err(error.with_diagnostics(&all.diagnostics));
-    }
+    result.map_err(|error| error.with_diagnostics(&all.diagnostics))?;
     all.files_read.sort_unstable();
     all.files_read.dedup();
     Ok(Report { warnings: all.diagnostics.to_string(), files_read: all.files_read })
@@ -112,43 +112,48 @@ fn run(
     job: &Job<'_>,
     options: &Options,
     log: &mut Log,
-) -> Result<(), Error> {
+) -> Result<Vec<Text>, Error> {
     let Job { source, language, ref output } = *job;
-    match (options.goal(), language) {
+    let text = match (options.goal(), language) {
         (Goal::Ptx, Language::Gpu(dialect)) => {
-            write(output, compiler.ptx(Source::File(source), dialect, log)?.as_bytes())?;
+            Some(compiler.ptx(Source::File(source), dialect, log)?.into())
         }
         (Goal::HostSource, Language::Gpu(dialect)) => {
-            write(output, compiler.host_source(source, dialect, log)?.as_bytes())?;
+            Some(compiler.host_source(source, dialect, log)?.into())
         }
-        (Goal::Preprocessed, _) => write(output, &compiler.preprocess(source, language, log)?)?,
-        (Goal::Rules, _) => drop(compiler.preprocess(source, language, log)?),
-        _ => compiler.object(source, language, output, log)?,
-    }
-    if !options.rule.is_wanted {
-        return Ok(());
-    }
-    let mut seen = HashSet::new();
+        (Goal::Preprocessed, _) => Some(compiler.preprocess(source, language, log)?),
+        (Goal::Rules, _) => compiler.preprocess(source, language, log).map(|_| None)?,
+        _ => compiler.object(source, language, output, log).map(|()| None)?,
+    };
     let files = log.files_read.iter().map(PathBuf::as_path).filter(|file| !compiler.owns(file));
-    let files = [source].into_iter().chain(files).filter(|&file| seen.insert(file));
-    write_rule(job, &files.collect::<Vec<_>>(), options)
+    let rule = options.rule.is_wanted.then(|| rule(job, files, options));
+    Ok(text.map(|text| (output.clone(), text)).into_iter().chain(rule).collect())
 }
 
-fn write_rule(job: &Job<'_>, files: &[&Path], options: &Options) -> Result<(), Error> {
+/// The Make rule that says that the product of `job` depends on `files`.
+fn rule<'a>(job: &Job<'a>, files: impl Iterator<Item = &'a Path>, options: &Options) -> Text {
     let (rule, is_the_goal) = (&options.rule, options.goal() == Goal::Rules);
     let product = options.output.clone().filter(|_| !is_the_goal);
-    let product = product.unwrap_or_else(|| named_after(job.source, "o"));
+    let product = product.unwrap_or_else(|| options.output_dir.join(named_after(job.source, "o")));
     let beside = if is_the_goal { job.output.clone() } else { product.with_extension("d") };
     let targets =
         if rule.targets.is_empty() { depfile::quote(&product) } else { rule.targets.join(&b' ') };
-    let text = depfile::rule(&targets, files, rule.has_phony_targets);
-    write(rule.file.as_deref().unwrap_or(&beside), &text)
+    let mut seen = HashSet::new();
+    let files: Vec<_> =
+        [job.source].into_iter().chain(files).filter(|&file| seen.insert(file)).collect();
+    (rule.file.clone().unwrap_or(beside), depfile::rule(&targets, &files, rule.has_phony_targets))
 }
 
-fn write(output: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let is_stdout = output == Path::new(STDOUT);
-    let written = if is_stdout { io::stdout().write_all(bytes) } else { fs::write(output, bytes) };
-    written.map_err(Error::io("write", output))
+fn write(texts: Vec<Vec<Text>>) -> Result<(), Error> {
+    let mut files = BTreeMap::<_, Vec<u8>>::new();
+    for (path, text) in texts.into_iter().flatten() {
+        files.entry(path).or_default().extend(text);
+    }
+    files.iter().try_for_each(|(path, text)| {
+        let is_stdout = path == Path::new(STDOUT);
+        let written = if is_stdout { io::stdout().write_all(text) } else { fs::write(path, text) };
+        written.map_err(Error::io("write", path))
+    })
 }
 
 fn check_files(options: &Options) -> Result<(), Error> {
@@ -167,7 +172,7 @@ fn check_files(options: &Options) -> Result<(), Error> {
     if count == 0 && (one_each || options.link_flags().next().is_none()) {
         return usage("no input files");
     }
-    if one_each && options.output.is_some() && count > 1 {
+    if one_each && goal != Goal::Rules && options.output.is_some() && count > 1 {
         return usage(&format!("`-o` names one file, but `{flag}` writes one for each input"));
     }
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));

@@ -77,6 +77,8 @@ pub struct Options {
     pub version: bool,
     /// Where the result goes.
     pub output: Option<PathBuf>,
+    /// Where results go that are not named.
+    pub(crate) output_dir: PathBuf,
     /// Whether each command is printed.
     pub verbose: bool,
     /// Whether clang's messages are coloured.

@@ -156,6 +156,11 @@ fn make_rules_list_the_headers_of_both_sides() {
     let rule = sandbox.read("all.d");
     assert!(rule.starts_with("$(OBJ)/a.o:") && rule.contains("/stdio.h"), "{rule}");
 
+    sandbox.write("c.c", "");
+    sandbox.offramp("cc -MM -odir out src/a.cu c.c -o both.d").succeeds();
+    let rules = "out/a.o: src/a.cu src/host.h src/on\\ device.h\nout/c.o: c.c\n";
+    assert_eq!(words(sandbox.read("both.d")), rules);
+
     sandbox.offramp("cc -c -MMD -MP src/a.cu -o src/b.o").succeeds();
     let rule = "src/b.o: src/a.cu src/on\\ device.h src/host.h\nsrc/on\\ device.h:\nsrc/host.h:\n";
     assert_eq!(words(sandbox.read("src/b.d")), rule);

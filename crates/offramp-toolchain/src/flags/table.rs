@@ -20,6 +20,7 @@ const fn ignored_with_value(names: &'static [&'static str]) -> Flag {
 #[rustfmt::skip]
 pub(super) const FLAGS: &[Flag] = &[
     flag(&["-o", "--output-file"], "Write the result here", Value("FILE", output)),
+    flag(&["-odir", "--output-directory"], "Without -o, write results here", Value("DIR", output_dir)),
     flag(&["-c", "--compile", "-dw", "--device-w"], "Stop at an object for each source", Switch(|o| stop_at(o, Goal::Objects))),
     flag(&["-dc", "--device-c"], "The same, with -rdc=true", Switch(compile_relocatable)),
     flag(&["-ptx", "--ptx"], "Stop at the PTX of each source", Switch(|o| stop_at(o, Goal::Ptx))),

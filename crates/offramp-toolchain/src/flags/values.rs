@@ -22,6 +22,11 @@ pub(super) fn output(options: &mut Options, value: &OsStr) -> Applied {
     Ok(())
 }
 
+pub(super) fn output_dir(options: &mut Options, value: &OsStr) -> Applied {
+    options.output_dir = value.into();
+    Ok(())
+}
+
 pub(super) fn language(options: &mut Options, value: &OsStr) -> Applied {
     options.language = Some(match value.to_str() {
         Some("cu" | "cuda") => Language::Gpu(Dialect::Cuda),
