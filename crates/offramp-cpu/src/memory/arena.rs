@@ -12,7 +12,8 @@ use super::mapping::Mapping;
 pub const LARGEST_SLOT: usize = 256 << 10;
 const SLAB_BYTES: usize = 4 << 20;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
-/// Harmless room at the end of a mapping. Cards round allocations up, and programs rely on it.
+/// Harmless room at each end of a mapping. On a card an allocation is rounded up and has
+/// neighbours, and programs rely on it.
 const SLACK_BYTES: usize = 64 << 10;
 const GUARD_BYTES: usize = 64 << 10;
 /// Large allocations start at different multiples of this, so that the same element of several
@@ -49,7 +50,8 @@ impl Arena {
         }
         if self.fresh.len() < slot {
             let slab = self.fence.enclose(Mapping::new(SLAB_BYTES, GUARD_BYTES)?)?;
-            self.fresh = slab.range().start + STAGGER_BYTES..slab.range().end - SLACK_BYTES;
+            let Range { start, end } = slab.range();
+            self.fresh = start + SLACK_BYTES + STAGGER_BYTES..end - SLACK_BYTES;
             self.slabs.push(slab);
         }
         self.fresh.start += slot;
@@ -74,7 +76,7 @@ impl Arena {
 
     fn allocate_large(&mut self, bytes: usize) -> Option<usize> {
         self.stagger = self.stagger % STAGGER_STEPS + 1;
-        let offset = self.stagger * STAGGER_BYTES;
+        let offset = SLACK_BYTES + self.stagger * STAGGER_BYTES;
         let size = bytes.checked_add(offset + SLACK_BYTES)?;
         let mapping = Mapping::aligned(size, GUARD_BYTES, HUGE_PAGE_BYTES)?;
         mapping.prefer_huge_pages(true);
