@@ -13,7 +13,7 @@
 //! - Memory is freed, and a [`Module`] dropped, only when no queued work uses it.
 //! - A [`Queue`] is dropped only when it is idle. An [`Event`] may be dropped at any time.
 //! - The [`Backend`] is dropped after its queues and modules, with all its memory freed.
-//! - A host function never calls the back end.
+//! - A host function never calls the back end. It may wait for an event of another device.
 //!
 //! # What a back end promises after a fault
 //!
@@ -58,6 +58,18 @@ pub trait Backend: Send + Sync {
     /// The arguments are those of one [`Backend::allocate`] that has not been freed, and nothing
     /// uses the memory any more.
     unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: NonZeroUsize);
+
+    /// Makes host memory as good as [`MemoryKind::Pinned`], at the same address.
+    ///
+    /// # Safety
+    /// It overlaps no allocation or registered memory, and stays valid until it is unregistered.
+    unsafe fn register(&self, address: Address, bytes: NonZeroUsize) -> Result<()>;
+
+    /// Undoes a [`Backend::register`].
+    ///
+    /// # Safety
+    /// Registered memory starts at `address`, and no queued work uses it.
+    unsafe fn unregister(&self, address: Address);
 
     /// Loads `program`, which was linked from `units`, and gives its variables their first values.
     ///
@@ -121,7 +133,7 @@ pub trait Queue: Send + Sync {
     /// Marks the end of the work submitted so far. If `timed`, the event notes when it is reached.
     fn record(&self, timed: bool) -> Result<Arc<dyn Event>>;
 
-    /// Holds back later work until `event` is complete.
+    /// Holds back later work until `event` is complete. The queue keeps what it needs of the event.
     fn wait(&self, event: &Arc<dyn Event>) -> Result<()>;
 
     /// Whether all work submitted so far is complete. It never blocks.

@@ -6,14 +6,27 @@ use crate::types::cudaErrorInvalidValue;
 /// Defines exported functions that return a `cudaError_t`, from bodies that return a [`Result`].
 ///
 /// `fn name, other[null](...)` also defines the function's per-thread form `other`, and gives the
-/// body what the null stream means as `null`.
+/// body what the null stream means as `null`. `name: Type = value` gives C++ a default argument.
 macro_rules! calls {
     ($(
         $(#[$attribute:meta])*
-        fn $name:ident $(, $per_thread:ident[$null:ident])? ($($parameter:ident: $type:ty),* $(,)?)
+        fn $name:ident $(, $per_thread:ident[$null:ident])?
+        ($($parameter:ident: $type:ty $(= $default:tt)?),* $(,)?)
         $body:block
     )*) => {
-        $(calls!(@define [$(#[$attribute])*] $name $($per_thread $null)? ($($parameter: $type),*) $body);)*
+        $(calls!(
+            @define [$(#[$attribute])*] $name $($per_thread $null)? ($($parameter: $type),*) $body
+        );)*
+
+        #[cfg(test)]
+        #[allow(dead_code)]
+        pub const FUNCTIONS: &[$crate::headers::Function] = &[$($crate::headers::Function {
+            name: stringify!($name),
+            per_thread: concat!($(stringify!($per_thread))?),
+            parameters: &[
+                $((stringify!($parameter), stringify!($type), stringify!($($default)?))),*
+            ],
+        }),*];
     };
     (@define $attributes:tt $name:ident $per_thread:ident $null:ident $parameters:tt $body:block) => {
         calls!(@define $attributes $name $parameters {
@@ -53,9 +66,64 @@ impl<T> Out<T> {
         Ok(())
     }
 
+    /// Stores `value` if the caller gave a place.
+    pub fn offer(&self, value: T) {
+        let _ = self.set(value);
+    }
+
+    /// What the place holds, for a call that takes a value there as well.
+    pub fn get(&self) -> Result<T> {
+        In(self.0).get()
+    }
+
+    /// The place, as the type that the caller of a function with a `void *` knows it to have.
+    pub fn cast<U>(&self) -> Out<U> {
+        Out(self.0.cast())
+    }
+
     /// Whether the caller gave no place.
     pub fn is_null(&self) -> bool {
         self.0.is_null()
+    }
+
+    /// Answers a request for a list, of which `room` items fit here. The rest of the room is
+    /// cleared. Returns how many were stored, or how many there are if the caller gave no place.
+    pub fn set_list(&self, room: usize, items: &[T]) -> usize
+    where
+        T: Copy + Default,
+    {
+        if self.is_null() {
+            return items.len();
+        }
+        for index in 0..room {
+            Self(self.0.wrapping_add(index)).offer(items.get(index).copied().unwrap_or_default());
+        }
+        items.len().min(room)
+    }
+}
+
+/// A value or an array that a caller passes by address. Only C makes one, and promises that it is
+/// null or readable.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct In<T>(*const T);
+
+impl<T> In<T> {
+    /// The value. A null address is an error.
+    pub fn get(&self) -> Result<T> {
+        self.at(0)
+    }
+
+    /// An item of the array.
+    pub fn at(&self, index: usize) -> Result<T> {
+        require(!self.0.is_null())?;
+        // SAFETY: it is not null, and the index is within the length that came with it.
+        Ok(unsafe { self.0.add(index).read_unaligned() })
+    }
+
+    /// The first `count` items of the array, each as `convert` makes it.
+    pub fn list<U>(&self, count: usize, convert: impl Fn(T) -> Result<U>) -> Result<Vec<U>> {
+        (0..count).map(|index| convert(self.at(index)?)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
-use offramp::internal::{Cause, FaultKind, warn};
+use offramp::internal::{CaptureError, Cause, FaultKind, warn};
 use parking_lot::Mutex;
 
 use crate::types::*;
@@ -106,6 +106,20 @@ pub fn status_of(error: &offramp::Error) -> cudaError_t {
         Cause::Fault(FaultKind::Assert) => cudaErrorAssert,
         Cause::Fault(FaultKind::Trap) => cudaErrorLaunchFailure,
         Cause::System => cudaErrorOperatingSystem,
+        Cause::AlreadyRegistered => cudaErrorHostMemoryAlreadyRegistered,
+        Cause::NotRegistered => cudaErrorHostMemoryNotRegistered,
+        Cause::NotPermitted => cudaErrorNotPermitted,
+        Cause::NotSupported => cudaErrorNotSupported,
+        Cause::IllegalState => cudaErrorIllegalState,
+        Cause::Capture(CaptureError::Unsupported) => cudaErrorStreamCaptureUnsupported,
+        Cause::Capture(CaptureError::Invalidated) => cudaErrorStreamCaptureInvalidated,
+        Cause::Capture(CaptureError::Merge) => cudaErrorStreamCaptureMerge,
+        Cause::Capture(CaptureError::Unmatched) => cudaErrorStreamCaptureUnmatched,
+        Cause::Capture(CaptureError::Unjoined) => cudaErrorStreamCaptureUnjoined,
+        Cause::Capture(CaptureError::Isolation) => cudaErrorStreamCaptureIsolation,
+        Cause::Capture(CaptureError::Implicit) => cudaErrorStreamCaptureImplicit,
+        Cause::Capture(CaptureError::WrongThread) => cudaErrorStreamCaptureWrongThread,
+        Cause::Capture(CaptureError::CapturedEvent) => cudaErrorCapturedEvent,
     }
 }
 

@@ -7,7 +7,7 @@ use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
 use crate::errors::Result;
-use crate::types::cudaErrorInvalidResourceHandle;
+use crate::types::cudaError_t;
 
 /// A number that no other object, of any type or at any time, has. So a stale or mixed-up handle
 /// is always found out.
@@ -19,27 +19,42 @@ pub fn fresh() -> usize {
 
 /// The live objects of one type. A call holds a reference while it runs, so destroying a handle
 /// that another thread is using does no harm.
-pub struct Handles<T>(RwLock<FxHashMap<usize, Arc<T>>>);
-
-impl<T> Default for Handles<T> {
-    fn default() -> Self {
-        Self(RwLock::default())
-    }
+pub struct Handles<T> {
+    objects: RwLock<FxHashMap<usize, Arc<T>>>,
+    /// What CUDA says of a bad handle of this type.
+    error: cudaError_t,
 }
 
 impl<T> Handles<T> {
+    pub fn new(error: cudaError_t) -> Self {
+        Self { objects: RwLock::default(), error }
+    }
+
     pub fn insert(&self, object: T) -> usize {
-        let handle = fresh();
-        self.0.write().insert(handle, Arc::new(object));
+        self.insert_as(fresh(), Arc::new(object))
+    }
+
+    /// For an object that has a number of its own, as unique as a [`fresh`] one.
+    pub fn insert_as(&self, handle: usize, object: Arc<T>) -> usize {
+        self.objects.write().insert(handle, object);
         handle
     }
 
     pub fn get(&self, handle: usize) -> Result<Arc<T>> {
-        self.0.read().get(&handle).cloned().ok_or(cudaErrorInvalidResourceHandle.into())
+        self.objects.read().get(&handle).cloned().ok_or(self.error.into())
+    }
+
+    /// The handle of an object, or null if that has been destroyed.
+    pub fn find(&self, object: &Arc<T>) -> usize {
+        let objects = self.objects.read();
+        objects
+            .iter()
+            .find(|(_, other)| Arc::ptr_eq(object, other))
+            .map_or(0, |(&handle, _)| handle)
     }
 
     pub fn remove(&self, handle: usize) -> Result {
-        let object = self.0.write().remove(&handle);
-        object.map(drop).ok_or(cudaErrorInvalidResourceHandle.into())
+        let object = self.objects.write().remove(&handle);
+        object.map(drop).ok_or(self.error.into())
     }
 }

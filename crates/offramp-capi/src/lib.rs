@@ -1,6 +1,8 @@
-//! The CUDA runtime interface, as `cuda_runtime_api.h` declares it. It ships as `libofframp.so`.
+//! The CUDA runtime interface, which HIP's names also lead to. It ships as `libofframp.so`.
 //!
-//! The exported symbols are the interface. As a Rust crate this is internal to offramp.
+//! The exported symbols are the interface. Their headers are generated from the definitions here,
+//! and `UPDATE_EXPECT=1 cargo test -p offramp-capi` rewrites them. As a Rust crate this is internal
+//! to offramp.
 //!
 //! It is a shell over the runtime of the `offramp` crate, and adds only what C needs: numbered
 //! handles, error numbers, each thread's last error, and the registration of a program's kernels.
@@ -16,6 +18,9 @@ mod entry;
 mod calls;
 mod errors;
 mod handles;
+#[cfg(test)]
+mod headers;
+mod hip;
 mod process;
 mod registry;
 mod session;

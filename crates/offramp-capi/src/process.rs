@@ -1,6 +1,5 @@
-//! Living in the host program's process: finding the compiler, `fork`, `exit` and host functions.
+//! Living in the host program's process: finding the compiler, `fork` and `exit`.
 
-use std::cell::Cell;
 use std::ffi::{CStr, OsStr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -8,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Once};
 use std::time::{Duration, Instant};
 
-use offramp::internal::{ChildCompiler, warn};
+use offramp::internal::{ChildCompiler, host, warn};
 
 use crate::errors::{Result, conclude};
 use crate::session;
-use crate::types::{cudaErrorInitializationError, cudaErrorNotPermitted};
+use crate::types::cudaErrorInitializationError;
 
 /// How long `exit` waits for queued work. A kernel may be polling for a host that has given up.
 const PATIENCE_AT_EXIT: Duration = Duration::from_secs(10);
@@ -20,10 +19,6 @@ const PATIENCE_AT_EXIT: Duration = Duration::from_secs(10);
 /// The device's threads do not exist in the child of a `fork`, and its locks may be held for ever.
 static FORKED: AtomicBool = AtomicBool::new(false);
 static EXITING: AtomicBool = AtomicBool::new(false);
-
-thread_local! {
-    static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) };
-}
 
 /// Static destructors may queue more work. This runs after them, and before stdio's last flush.
 #[used]
@@ -68,23 +63,14 @@ pub fn watch() {
 pub fn admit() -> Result {
     if FORKED.load(Relaxed) {
         Err(cudaErrorInitializationError.into())
-    } else if IN_HOST_FUNCTION.get() {
-        Err(cudaErrorNotPermitted.into())
     } else {
-        Ok(())
+        Ok(host::check_outside()?)
     }
 }
 
 /// Whether `exit` has been called.
 pub fn is_exiting() -> bool {
     EXITING.load(Relaxed)
-}
-
-/// Runs a host function, whose calls would deadlock if they were admitted.
-pub fn run_host_function(function: impl FnOnce()) {
-    let before = IN_HOST_FUNCTION.replace(true);
-    function();
-    IN_HOST_FUNCTION.set(before);
 }
 
 /// Lets queued kernels print, and reports a fault that the program never asked about.

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use offramp::internal::{Context, Event, Stream, StreamKind, open_from_env};
+use offramp::internal::{Context, Event, Executable, Stream, StreamKind, open_from_env};
 use parking_lot::{Mutex, RwLock};
 
+use crate::calls::{Graphs, Pools};
 use crate::errors::{self, Result};
 use crate::handles::Handles;
 use crate::registry::Loaded;
@@ -18,6 +19,9 @@ pub struct Session {
     pub context: Arc<Context>,
     pub streams: Handles<Stream>,
     pub events: Handles<Event>,
+    pub pools: Pools,
+    pub graphs: Graphs,
+    pub executables: Handles<Executable>,
     pub loaded: Loaded,
     pub hints: Mutex<Hints>,
     legacy: Arc<Stream>,
@@ -82,8 +86,11 @@ fn open() -> Result<Arc<Session>> {
         heap_bytes: 8 << 20,
     };
     let session = Session {
-        streams: Handles::default(),
-        events: Handles::default(),
+        streams: Handles::new(cudaErrorInvalidResourceHandle),
+        events: Handles::new(cudaErrorInvalidResourceHandle),
+        pools: Pools::new(&context),
+        graphs: Graphs::default(),
+        executables: Handles::new(cudaErrorInvalidValue),
         loaded: Loaded::default(),
         hints: Mutex::new(hints),
         legacy: Arc::new(Stream::legacy(&context)),

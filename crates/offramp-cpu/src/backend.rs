@@ -68,6 +68,13 @@ impl Backend for Cpu {
         }
     }
 
+    /// Kernels reach all the host's memory as it is.
+    unsafe fn register(&self, _: Address, _: NonZeroUsize) -> Result<()> {
+        self.device().map(drop)
+    }
+
+    unsafe fn unregister(&self, _: Address) {}
+
     fn load(&self, units: &[Unit], program: &Arc<Program>) -> Result<Box<dyn Module>> {
         Ok(Box::new(CpuModule::load(self.device()?, &self.memory, &self.source, units, program)?))
     }

@@ -5,16 +5,18 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use offramp_backend::{ALLOCATION_ALIGNMENT, Address, MemoryKind};
+use parking_lot::Mutex;
 
 use crate::error::Cause;
-use crate::runtime::{self, Call, Direction, copy_of_bytes, fill_of_bytes};
+use crate::runtime::{self, Call, Copying, Direction, Filling, StreamKind};
 use crate::{Device, Result};
 
 /// An array in a device's memory, from [`Device::upload`] or [`Device::zeroed`].
 ///
 /// Reads and writes run on the [default stream](Device::default_stream), so they follow every
-/// launch made before them. The memory of a dropped buffer is freed once the work queued until
-/// then is complete.
+/// launch made before them, except on a non-blocking stream. The copies and fills of one buffer run
+/// in the order made, whatever their streams. The memory of a dropped buffer is freed once the work
+/// queued until then is complete.
 ///
 /// ```
 /// let device = offramp::Device::open()?;
@@ -28,6 +30,9 @@ pub struct Buffer<T> {
     device: Device,
     address: Address,
     len: usize,
+    /// The end of its last queued copy or fill. Each waits for the one before, so safe code cannot
+    /// make them race.
+    last_transfer: Mutex<runtime::Event>,
     elements: PhantomData<T>,
 }
 
@@ -56,11 +61,27 @@ impl<T> Buffer<T> {
         self.device.default_stream().inner()
     }
 
-    fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.len * size_of::<T>()
     }
 
-    fn check_len(&self, len: usize) -> Result<()> {
+    /// Queues a copy or fill that uses the buffer, in its turn.
+    pub(crate) fn in_turn(
+        &self,
+        stream: &runtime::Stream,
+        transfer: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        stream.context().check_owns(self.device.context(), "the buffer")?;
+        stream.context().check()?;
+        stream.check_not_capturing()?;
+        let last = self.last_transfer.lock();
+        stream.wait(&last)?;
+        let result = transfer();
+        // If the end cannot be marked, no later transfer may start before it.
+        result.and(stream.record(&last).or_else(|_| stream.synchronize()))
+    }
+
+    pub(crate) fn check_len(&self, len: usize) -> Result<()> {
         if len == self.len {
             return Ok(());
         }
@@ -74,15 +95,19 @@ impl<T: Pod> Buffer<T> {
     fn allocate(device: &Device, len: usize) -> Result<Self> {
         const { assert!(align_of::<T>() <= ALLOCATION_ALIGNMENT) };
         let bytes = len.saturating_mul(size_of::<T>());
+        let last_transfer = Mutex::new(runtime::Event::new(device.context(), false)?);
         let address = device.context().allocate(MemoryKind::Device, bytes)?;
-        Ok(Self { device: device.clone(), address, len, elements: PhantomData })
+        Ok(Self { device: device.clone(), address, len, last_transfer, elements: PhantomData })
     }
 
     pub(crate) fn zeroed(device: &Device, len: usize) -> Result<Self> {
         let buffer = Self::allocate(device, len)?;
-        let fill = fill_of_bytes(buffer.address, buffer.bytes(), 0);
-        // SAFETY: the memory outlives the queued fill, and all streams are ordered with this one.
-        unsafe { buffer.stream().fill(fill, Call::Plain) }?;
+        // A stream of its own lets this wait for the fill, as non-blocking streams need, and for
+        // nothing else.
+        let stream = runtime::Stream::new(device.context(), StreamKind::NonBlocking)?;
+        // SAFETY: the memory outlives the queued fill, and nobody else has it before that ends.
+        unsafe { stream.fill(&Filling::bytes(buffer.address, buffer.bytes(), &[0]), Call::Async) }?;
+        stream.synchronize()?;
         Ok(buffer)
     }
 
@@ -94,20 +119,30 @@ impl<T: Pod> Buffer<T> {
 
     /// Overwrites the buffer with `data`, which must be as long.
     pub fn write(&mut self, data: &[T]) -> Result<()> {
+        self.write_on(self.device.default_stream().clone().inner(), data, Call::Plain)
+    }
+
+    pub(crate) fn write_on(
+        &mut self,
+        stream: &runtime::Stream,
+        data: &[T],
+        call: Call,
+    ) -> Result<()> {
         self.check_len(data.len())?;
         let source = data.as_ptr().expose_provenance() as Address;
-        let transfer = copy_of_bytes(self.address, source, self.bytes());
-        // SAFETY: a plain copy is done with host memory when it returns, even with an error.
-        unsafe { self.stream().copy(transfer, Direction::TO_DEVICE, Call::Plain) }
+        let copying = Copying::bytes(self.address, source, self.bytes(), Direction::TO_DEVICE);
+        // SAFETY: a copy is done with pageable memory when it returns, even with an error, and it
+        // has the buffer to itself in its turn.
+        self.in_turn(stream, || unsafe { stream.copy(&copying, call) })
     }
 
     /// Waits for the work queued so far, and copies the buffer to `data`, which must be as long.
     pub fn read(&self, data: &mut [T]) -> Result<()> {
         self.check_len(data.len())?;
         let target = data.as_mut_ptr().expose_provenance() as Address;
-        let transfer = copy_of_bytes(target, self.address, self.bytes());
-        // SAFETY: as in `write`, and any bytes at all are a `T`.
-        unsafe { self.stream().copy(transfer, Direction::FROM_DEVICE, Call::Plain) }
+        let copying = Copying::bytes(target, self.address, self.bytes(), Direction::FROM_DEVICE);
+        // SAFETY: as in `write_on`, and any bytes at all are a `T`.
+        self.in_turn(self.stream(), || unsafe { self.stream().copy(&copying, Call::Plain) })
     }
 
     /// Waits for the work queued so far, and returns the buffer's elements.

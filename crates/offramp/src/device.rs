@@ -6,8 +6,8 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use offramp_abi::compile::Unit;
 
-use crate::runtime::{self, Context, StreamKind};
-use crate::{Buffer, Module, Result, Stream, internal};
+use crate::runtime::{self, CaptureMode, Context, Executable, StreamKind};
+use crate::{Buffer, Graph, Module, Result, Stream, internal};
 
 /// Something that runs kernels. A clone is another handle to the same device.
 #[derive(Clone)]
@@ -71,14 +71,30 @@ impl Device {
 
     /// The stream that every device has, on which [`Buffer`]s are read and written.
     ///
-    /// Its work starts after all that was given to the other streams before, and theirs after its.
+    /// Its work starts after all that was given to [blocking streams](Device::create_stream)
+    /// before, and theirs after its.
     pub fn default_stream(&self) -> &Stream {
         &self.default_stream
     }
 
-    /// Makes a stream whose work may overlap that of other streams made here.
+    /// Makes a *blocking* stream: it is ordered with the default stream, and may overlap any other.
     pub fn create_stream(&self) -> Result<Stream> {
         runtime::Stream::new(self.context(), StreamKind::Blocking).map(Stream::over)
+    }
+
+    /// Makes a stream that is ordered with no other, not even the default stream.
+    pub fn create_non_blocking_stream(&self) -> Result<Stream> {
+        runtime::Stream::new(self.context(), StreamKind::NonBlocking).map(Stream::over)
+    }
+
+    /// Makes a graph of the launches, copies and fills that `describe` gives to the stream that it
+    /// is passed. None of them runs now, and the stream refuses any other work meanwhile.
+    pub fn capture(&self, describe: impl FnOnce(&Stream) -> Result<()>) -> Result<Graph> {
+        let stream = self.create_non_blocking_stream()?;
+        stream.inner().begin_capture(CaptureMode::Relaxed)?;
+        let described = describe(&stream);
+        let graph = stream.inner().end_capture();
+        Executable::new(&*described.and(graph)?, false).map(Graph::over)
     }
 
     /// Waits for the work of all streams, and returns the fault if there was one.

@@ -2,6 +2,8 @@
 
 use offramp_backend::{Fault, FaultKind};
 
+use crate::runtime::CaptureError;
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,7 +25,7 @@ pub enum ErrorKind {
     NoDevice,
     /// The device has too little memory.
     OutOfMemory,
-    /// A length does not match, or a buffer or kernel is another device's.
+    /// A length does not match, or a buffer, kernel, event or graph is another device's.
     InvalidValue,
     /// The device or the kernel does not allow the launch's [`Shape`](crate::Shape).
     InvalidShape,
@@ -39,6 +41,8 @@ pub enum ErrorKind {
     KernelFailed,
     /// The operating system or a driver refused.
     System,
+    /// The call cannot be made here: inside a host function, or on a stream that is capturing.
+    NotPermitted,
 }
 
 /// The finer distinctions that the C interfaces draw.
@@ -70,6 +74,18 @@ pub enum Cause {
     InvalidPtx,
     /// A kernel with no machine code for the device.
     NoMachineCode,
+    /// Host memory that overlaps some which is registered.
+    AlreadyRegistered,
+    /// An address at which no registered memory starts.
+    NotRegistered,
+    /// A call from inside a host function.
+    NotPermitted,
+    /// Something that this sort of object cannot do.
+    NotSupported,
+    /// Something that the object cannot do in its present state.
+    IllegalState,
+    /// A broken rule of stream capture.
+    Capture(CaptureError),
     /// The device has stopped.
     Fault(FaultKind),
     /// The operating system or a driver refused.
@@ -82,9 +98,11 @@ impl Error {
         match self.cause {
             Cause::NoDevice => ErrorKind::NoDevice,
             Cause::OutOfMemory => ErrorKind::OutOfMemory,
-            Cause::InvalidValue | Cause::InvalidPitch | Cause::InvalidHandle => {
-                ErrorKind::InvalidValue
-            }
+            Cause::InvalidValue
+            | Cause::InvalidPitch
+            | Cause::InvalidHandle
+            | Cause::AlreadyRegistered
+            | Cause::NotRegistered => ErrorKind::InvalidValue,
             Cause::InvalidShape | Cause::KernelLimit | Cause::CooperativeGridTooLarge => {
                 ErrorKind::InvalidShape
             }
@@ -95,6 +113,9 @@ impl Error {
                 ErrorKind::IllegalAddress
             }
             Cause::Fault(_) => ErrorKind::KernelFailed,
+            Cause::NotPermitted | Cause::NotSupported | Cause::IllegalState | Cause::Capture(_) => {
+                ErrorKind::NotPermitted
+            }
             Cause::System => ErrorKind::System,
         }
     }

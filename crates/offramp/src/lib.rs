@@ -20,9 +20,10 @@
 //! ```
 //!
 //! A [`Device`] makes everything else: [`Buffer`]s hold data, a [`Module`] holds [`Kernel`]s, and
-//! a [`Stream`] runs them. All can be shared between threads, and dropped in any order and at any
-//! time, even while queued work uses them. Only [`Stream::launch`] is unsafe, since a kernel can
-//! do whatever C++ can.
+//! a [`Stream`] runs them. [`Event`]s order and time streams, and a [`Graph`] is work that can be
+//! launched again. All can be shared between threads, and dropped in any order and at any time,
+//! even while queued work uses them. Only launching is unsafe, since a kernel can do whatever C++
+//! can.
 //!
 //! # Faults
 //!
@@ -41,6 +42,8 @@ mod argument;
 mod buffer;
 mod device;
 mod error;
+mod event;
+mod graph;
 #[doc(hidden)]
 pub mod internal;
 mod module;
@@ -52,6 +55,8 @@ pub use argument::Argument;
 pub use buffer::Buffer;
 pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
+pub use event::Event;
+pub use graph::Graph;
 pub use module::{Kernel, Module};
 pub use shape::Shape;
 pub use stream::Stream;

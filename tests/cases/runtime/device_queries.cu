@@ -42,7 +42,8 @@ int main() {
   ENSURE(attribute(cudaDevAttrMultiProcessorCount) == device.multiProcessorCount);
   ENSURE(attribute(cudaDevAttrMaxBlockDimZ) == 64 && attribute(cudaDevAttrMaxGridDimY) == 65535);
   ENSURE(attribute(cudaDevAttrMaxSharedMemoryPerBlock) == 48 << 10);
-  ENSURE(attribute(cudaDevAttrMemoryPoolsSupported) == 0);
+  ENSURE(attribute(cudaDevAttrMemoryPoolsSupported) == 1);
+  ENSURE(attribute(cudaDevAttrIpcEventSupport) == 0);
   EXPECT(cudaDeviceGetAttribute(&number, (cudaDeviceAttr)0, 0), cudaErrorInvalidValue);
 
   size_t free_bytes, total, limit, first_limit;

@@ -1,8 +1,8 @@
 //! Allocating and freeing, and asking about memory.
 
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::{c_int, c_uint};
 
-use offramp::internal::{Address, Context, MemoryKind};
+use offramp::internal::{Context, MemoryKind};
 
 use super::device;
 use super::properties::PITCH_ALIGNMENT;
@@ -12,13 +12,17 @@ use crate::session;
 use crate::types::*;
 
 /// A program that ignores a failure gets a null pointer, not what its variable held before.
-fn allocate(pointer: Out<Address>, kind: MemoryKind, bytes: usize) -> Result {
+fn allocate(pointer: Out<Pointer>, kind: MemoryKind, bytes: usize, flags: c_uint) -> Result {
     pointer.set(0)?;
-    pointer.set(session::get()?.context.allocate(kind, bytes)?)
+    pointer.set(session::get()?.context.allocate_with_flags(kind, bytes, flags)?)
+}
+
+fn pitch_for(width: usize) -> usize {
+    width.checked_next_multiple_of(PITCH_ALIGNMENT).unwrap_or(usize::MAX)
 }
 
 /// Checks the subject of a hint: managed memory, or any at all if the device shares the host's.
-fn check_movable(context: &Context, address: Address, bytes: usize) -> Result {
+fn check_movable(context: &Context, address: Pointer, bytes: usize) -> Result {
     context.check()?;
     require(match context.region_at(address) {
         Some(region) => region.kind == MemoryKind::Managed && region.holds(address, bytes),
@@ -31,88 +35,103 @@ fn check_location(device: c_int) -> Result {
 }
 
 calls! {
-    fn cudaMalloc(pointer: Out<Address>, bytes: usize) {
-        allocate(pointer, MemoryKind::Device, bytes)
+    fn cudaMalloc(pointer: Out<Pointer>, bytes: usize) {
+        allocate(pointer, MemoryKind::Device, bytes, 0)
     }
 
-    fn cudaMallocPitch(pointer: Out<Address>, pitch: Out<usize>, width: usize, height: usize) {
-        let row = width.checked_next_multiple_of(PITCH_ALIGNMENT).unwrap_or(usize::MAX);
-        pitch.set(row)?;
-        allocate(pointer, MemoryKind::Device, row.saturating_mul(height))
+    fn cudaMallocPitch(pointer: Out<Pointer>, pitch: Out<usize>, width: usize, height: usize) {
+        pitch.set(pitch_for(width))?;
+        allocate(pointer, MemoryKind::Device, pitch_for(width).saturating_mul(height), 0)
     }
 
-    fn cudaMallocManaged(pointer: Out<Address>, bytes: usize, flags: c_uint) {
+    fn cudaMalloc3D(memory: Out<cudaPitchedPtr>, extent: cudaExtent) {
+        let (xsize, ysize, pitch) = (extent.width, extent.height, pitch_for(extent.width));
+        memory.set(cudaPitchedPtr::default())?;
+        let bytes = pitch.saturating_mul(ysize).saturating_mul(extent.depth);
+        let ptr = session::get()?.context.allocate(MemoryKind::Device, bytes)?;
+        memory.set(cudaPitchedPtr { ptr, pitch, xsize, ysize })
+    }
+
+    fn cudaMallocManaged(pointer: Out<Pointer>, bytes: usize, flags: c_uint = cudaMemAttachGlobal) {
         require(matches!(flags, cudaMemAttachGlobal | cudaMemAttachHost))?;
-        allocate(pointer, MemoryKind::Managed, bytes)
+        allocate(pointer, MemoryKind::Managed, bytes, flags)
     }
 
-    fn cudaMallocHost(pointer: Out<Address>, bytes: usize) {
-        allocate(pointer, MemoryKind::Pinned, bytes)
+    fn cudaMallocHost(pointer: Out<Pointer>, bytes: usize) {
+        allocate(pointer, MemoryKind::Pinned, bytes, cudaHostAllocDefault)
     }
 
-    fn cudaHostAlloc(pointer: Out<Address>, bytes: usize, flags: c_uint) {
+    fn cudaHostAlloc(pointer: Out<Pointer>, bytes: usize, flags: c_uint) {
         let known = cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined;
         require(flags & !known == 0)?;
-        allocate(pointer, MemoryKind::Pinned, bytes)
+        allocate(pointer, MemoryKind::Pinned, bytes, flags)
     }
 
-    /// Memory that exists at once also exists when the stream gets here.
-    fn cudaMallocAsync, cudaMallocAsync_ptsz[null](
-        pointer: Out<Address>,
-        bytes: usize,
-        stream: cudaStream_t,
-    ) {
-        session::stream(stream, null)?;
-        allocate(pointer, MemoryKind::Device, bytes)
+    fn cudaHostRegister(pointer: Pointer, bytes: usize, flags: c_uint) {
+        let unsupported = cudaHostRegisterIoMemory | cudaHostRegisterReadOnly;
+        require(flags & !(cudaHostRegisterPortable | cudaHostRegisterMapped | unsupported) == 0)?;
+        if flags & unsupported != 0 {
+            return Err(cudaErrorNotSupported.into());
+        }
+        // SAFETY: the caller keeps the memory until it unregisters it.
+        Ok(unsafe { session::get()?.context.register(pointer, bytes, flags) }?)
     }
 
-    fn cudaFree(pointer: Address) {
+    fn cudaHostUnregister(pointer: Pointer) {
+        Ok(session::get()?.context.unregister(pointer)?)
+    }
+
+    /// All pinned memory is mapped, whatever was asked.
+    fn cudaHostGetFlags(flags: Out<c_uint>, pointer: Pointer) {
+        let region = session::get()?.context.region_at(pointer);
+        let pinned = region.filter(|region| region.kind == MemoryKind::Pinned);
+        flags.set(pinned.ok_or(cudaErrorInvalidValue)?.flags | cudaHostAllocMapped)
+    }
+
+    fn cudaFree(pointer: Pointer) {
         let kinds = [MemoryKind::Device, MemoryKind::Managed];
         // SAFETY: the caller gives the memory up.
         Ok(unsafe { session::get()?.context.free(pointer, &kinds) }?)
     }
 
-    fn cudaFreeHost(pointer: Address) {
+    fn cudaFreeHost(pointer: Pointer) {
         // SAFETY: the caller gives the memory up.
         Ok(unsafe { session::get()?.context.free(pointer, &[MemoryKind::Pinned]) }?)
     }
 
-    fn cudaFreeAsync, cudaFreeAsync_ptsz[null](pointer: Address, stream: cudaStream_t) {
+    fn cudaFreeAsync, cudaFreeAsync_ptsz[null](pointer: Pointer, stream: cudaStream_t) {
         // SAFETY: the caller gives the memory up from this point of the stream.
         Ok(unsafe { session::stream(stream, null)?.free(pointer) }?)
     }
 
-    fn cudaHostGetDevicePointer(pointer: Out<Address>, host: Address, flags: c_uint) {
+    fn cudaHostGetDevicePointer(pointer: Out<Pointer>, host: Pointer, flags: c_uint) {
         let region = session::get()?.context.region_at(host);
         require(flags == 0 && region.is_some_and(|region| region.kind != MemoryKind::Device))?;
         pointer.set(host)
     }
 
-    fn cudaPointerGetAttributes(attributes: Out<cudaPointerAttributes>, pointer: *mut c_void) {
-        let region = session::get()?.context.region_at(pointer.addr() as Address);
-        let null = std::ptr::null_mut();
+    fn cudaPointerGetAttributes(attributes: Out<cudaPointerAttributes>, pointer: ConstPointer) {
+        let region = session::get()?.context.region_at(pointer);
         let (r#type, device, devicePointer, hostPointer) = match region.map(|region| region.kind) {
-            None => (cudaMemoryTypeUnregistered, cudaInvalidDeviceId, null, pointer),
-            Some(MemoryKind::Device) => (cudaMemoryTypeDevice, 0, pointer, null),
+            None => (cudaMemoryTypeUnregistered, cudaInvalidDeviceId, 0, pointer),
+            Some(MemoryKind::Device) => (cudaMemoryTypeDevice, 0, pointer, 0),
             Some(MemoryKind::Pinned) => (cudaMemoryTypeHost, 0, pointer, pointer),
             Some(MemoryKind::Managed) => (cudaMemoryTypeManaged, 0, pointer, pointer),
         };
         let reserved = Default::default();
-        attributes.set(cudaPointerAttributes { r#type, device, devicePointer, hostPointer, reserved })
+        let found = cudaPointerAttributes { r#type, device, devicePointer, hostPointer, reserved };
+        attributes.set(found)
     }
 
-    fn cudaMemGetInfo(free: Out<usize>, total: Out<usize>) {
+    fn cudaMemGetInfo(free_bytes: Out<usize>, total_bytes: Out<usize>) {
         let memory = session::get()?.context.memory_use()?;
-        for (place, bytes) in [(free, memory.free), (total, memory.total)] {
-            if !place.is_null() {
-                place.set(bytes as usize)?;
-            }
-        }
+        free_bytes.offer(memory.free as usize);
+        total_bytes.offer(memory.total as usize);
         Ok(())
     }
 
-    /// Managed memory never moves, so this and the next only check their arguments.
-    fn cudaMemAdvise(pointer: Address, bytes: usize, advice: cudaMemoryAdvise, device: c_int) {
+    /// Managed memory never moves, so this and the next two only check their arguments.
+    fn cudaMemAdvise(pointer: ConstPointer, bytes: usize, advice: cudaMemoryAdvise, device: c_int) {
         require(advice.is_named())?;
         if let cudaMemAdviseSetPreferredLocation
         | cudaMemAdviseSetAccessedBy
@@ -124,12 +143,33 @@ calls! {
     }
 
     fn cudaMemPrefetchAsync, cudaMemPrefetchAsync_ptsz[null](
-        pointer: Address,
-        bytes: usize,
-        device: c_int,
-        stream: cudaStream_t,
+        pointer: ConstPointer, bytes: usize, device: c_int, stream: cudaStream_t = 0,
     ) {
         check_location(device)?;
         check_movable(session::stream(stream, null)?.context(), pointer, bytes)
+    }
+
+    /// An allocation is attached as a whole, and no bytes mean all of it.
+    fn cudaStreamAttachMemAsync, cudaStreamAttachMemAsync_ptsz[null](
+        stream: cudaStream_t, pointer: Pointer, bytes: usize = 0,
+        flags: c_uint = cudaMemAttachSingle,
+    ) {
+        let stream = session::stream(stream, null)?;
+        require(match flags {
+            cudaMemAttachSingle => stream.kind().is_some(),
+            _ => matches!(flags, cudaMemAttachGlobal | cudaMemAttachHost),
+        })?;
+        require(match stream.context().region_at(pointer) {
+            Some(region) => bytes == 0 || (region.address, region.bytes) == (pointer, bytes),
+            None => bytes > 0,
+        })?;
+        check_movable(stream.context(), pointer, bytes)
+    }
+
+    fn hipMemGetAddressRange(start: Out<Pointer>, bytes: Out<usize>, pointer: Pointer) {
+        let region = session::get()?.context.region_at(pointer).ok_or(cudaErrorSymbolNotFound)?;
+        start.offer(region.address);
+        bytes.offer(region.bytes);
+        Ok(())
     }
 }

@@ -1,10 +1,10 @@
 //! Choosing, describing and setting up the device. There is one, and its number is zero.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint};
 use std::sync::Arc;
 
 use super::properties::describe;
-use crate::entry::{Out, require};
+use crate::entry::{In, Out, require};
 use crate::errors::Result;
 use crate::session::{self, Session};
 use crate::types::*;
@@ -15,8 +15,18 @@ pub fn numbered(device: c_int) -> Result<Arc<Session>> {
     if device == 0 { Ok(session) } else { Err(cudaErrorInvalidDevice.into()) }
 }
 
-fn synchronize() -> Result {
-    Ok(session::get()?.context.synchronize()?)
+/// Where the device is on the PCI bus, as domain:bus:device.function.
+fn bus_address(device: c_int) -> Result<String> {
+    let at = describe(numbered(device)?.context.properties());
+    Ok(format!("{:04x}:{:02x}:{:02x}.0", at.pciDomainID, at.pciBusID, at.pciDeviceID))
+}
+
+/// Writes as much of `text` as fits in `room` bytes with a zero after it.
+fn write_text(place: Out<c_char>, room: c_int, text: &str) -> Result {
+    require(!place.is_null() && room > 0)?;
+    let kept = Vec::from_iter(text.bytes().take(room as usize - 1).map(|byte| byte as c_char));
+    place.set_list(kept.len() + 1, &kept);
+    Ok(())
 }
 
 fn refuse_limit<T>(limit: cudaLimit) -> Result<T> {
@@ -47,8 +57,8 @@ calls! {
         numbered(device).map(drop)
     }
 
-    fn cudaChooseDevice(device: Out<c_int>, wanted: *const cudaDeviceProp) {
-        require(!wanted.is_null())?;
+    fn cudaChooseDevice(device: Out<c_int>, wanted: In<cudaDeviceProp>) {
+        wanted.get()?;
         device.set_with(|| session::get().map(|_| 0))
     }
 
@@ -65,6 +75,51 @@ calls! {
     fn cudaDeviceCanAccessPeer(can: Out<c_int>, device: c_int, peer: c_int) {
         numbered(device).and(numbered(peer))?;
         can.set(0)
+    }
+
+    fn cudaDeviceEnablePeerAccess(peer: c_int, flags: c_uint) {
+        require(flags == cudaPeerAccessDefault)?;
+        numbered(peer).and(Err(cudaErrorInvalidDevice.into()))
+    }
+
+    fn cudaDeviceDisablePeerAccess(peer: c_int) {
+        numbered(peer).and(Err(cudaErrorPeerAccessNotEnabled.into()))
+    }
+
+    /// The two devices must differ.
+    fn cudaDeviceGetP2PAttribute(
+        _value: Out<c_int>, attribute: cudaDeviceP2PAttr, source: c_int, target: c_int,
+    ) {
+        require(attribute.is_named())?;
+        numbered(source).and(numbered(target)).and(Err(cudaErrorInvalidDevice.into()))
+    }
+
+    fn cudaDeviceGetPCIBusId(text: Out<c_char>, room: c_int, device: c_int) {
+        write_text(text, room, &bus_address(device)?)
+    }
+
+    /// The domain and the function may be left out.
+    fn cudaDeviceGetByPCIBusId(device: Out<c_int>, text: In<c_char>) {
+        let bytes = (0..).map(|index| text.at(index).map(|byte| byte as u8 as char));
+        let before_zero = bytes.take_while(|byte| !matches!(byte, Ok('\0')));
+        let text = before_zero.collect::<Result<String>>()?;
+        let ours = bus_address(0)?;
+        let forms = [&ours[..], &ours["0000:".len()..], ours.trim_end_matches(".0")];
+        let is_ours = forms.iter().any(|form| form.eq_ignore_ascii_case(&text));
+        if is_ours { device.set(0) } else { Err(cudaErrorInvalidDevice.into()) }
+    }
+
+    fn hipDeviceGetName(text: Out<c_char>, room: c_int, device: c_int) {
+        write_text(text, room, &numbered(device)?.context.properties().name)
+    }
+
+    fn cudaSetValidDevices(devices: In<c_int>, count: c_int) {
+        require(count >= 0)?;
+        devices.list(count as usize, numbered).map(drop)
+    }
+
+    fn cudaInitDevice(device: c_int, _device_flags: c_uint, _flags: c_uint) {
+        numbered(device).map(drop)
     }
 
     fn cudaGetDeviceFlags(flags: Out<c_uint>) {
@@ -122,16 +177,31 @@ calls! {
         Ok(())
     }
 
-    fn cudaDeviceSynchronize() {
-        synchronize()
+    /// The device reports no cache that could persist, so none does.
+    fn cudaCtxResetPersistingL2Cache() {
+        Ok(session::get()?.context.check()?)
     }
 
-    fn cudaThreadSynchronize() {
-        synchronize()
+    /// As on a card, these two do nothing while no profiler is attached.
+    fn cudaProfilerStart() {
+        Ok(session::get()?.context.check()?)
+    }
+
+    fn cudaProfilerStop() {
+        Ok(session::get()?.context.check()?)
+    }
+
+    fn cudaDeviceSynchronize() {
+        Ok(session::get()?.context.synchronize()?)
     }
 
     fn cudaDeviceReset() {
         session::reset()
+    }
+
+    /// This and the next are the former names of the last two.
+    fn cudaThreadSynchronize() {
+        Ok(session::get()?.context.synchronize()?)
     }
 
     fn cudaThreadExit() {

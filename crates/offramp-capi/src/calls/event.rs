@@ -11,8 +11,13 @@ use crate::session;
 use crate::types::*;
 
 fn create(event: Out<cudaEvent_t>, flags: c_uint) -> Result {
-    require(flags & !(cudaEventBlockingSync | cudaEventDisableTiming) == 0)?;
+    require(
+        flags & !(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) == 0,
+    )?;
     let timed = flags & cudaEventDisableTiming == 0;
+    if flags & cudaEventInterprocess != 0 {
+        return require(!timed).and(Err(cudaErrorNotSupported.into()));
+    }
     let session = session::get()?;
     event.set_with(|| Ok(session.events.insert(Event::new(&session.context, timed)?)))
 }
@@ -30,9 +35,21 @@ calls! {
         session::get()?.events.remove(event)
     }
 
-    fn cudaEventRecord, cudaEventRecord_ptsz[null](event: cudaEvent_t, stream: cudaStream_t) {
+    fn cudaEventRecord, cudaEventRecord_ptsz[null](event: cudaEvent_t, stream: cudaStream_t = 0) {
         let session = session::get()?;
         Ok(session.stream(stream, null)?.record(&*session.events.get(event)?)?)
+    }
+
+    fn cudaEventRecordWithFlags, cudaEventRecordWithFlags_ptsz[null](
+        event: cudaEvent_t, stream: cudaStream_t = 0, flags: c_uint = 0,
+    ) {
+        let session = session::get()?;
+        let (stream, event) = (session.stream(stream, null)?, session.events.get(event)?);
+        match flags {
+            cudaEventRecordDefault => Ok(stream.record(&event)?),
+            cudaEventRecordExternal => Ok(stream.record_externally(&event)?),
+            _ => Err(cudaErrorInvalidValue.into()),
+        }
     }
 
     fn cudaEventQuery(event: cudaEvent_t) {
@@ -46,8 +63,8 @@ calls! {
     fn cudaEventElapsedTime(milliseconds: Out<f32>, start: cudaEvent_t, end: cudaEvent_t) {
         milliseconds.set_with(|| {
             let events = &session::get()?.events;
-            let elapsed = events.get(end)?.milliseconds_since(&*events.get(start)?)?;
-            elapsed.ok_or(cudaErrorNotReady.into())
+            let elapsed = events.get(end)?.seconds_since(&*events.get(start)?)?;
+            elapsed.map(|seconds| (seconds * 1e3) as f32).ok_or(cudaErrorNotReady.into())
         })
     }
 }

@@ -3,21 +3,19 @@
 use std::cell::RefCell;
 use std::ffi::{c_int, c_uint};
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use offramp::Shape;
-use offramp::internal::{Address, Residency};
+use offramp::internal::{Address, Kernel, PackedArguments, Residency};
 use smallvec::SmallVec;
 
 use super::properties::REGISTERS_PER_THREAD;
-use crate::entry::{Out, require};
+use crate::entry::{In, Out, require};
 use crate::errors::Result;
-use crate::session;
+use crate::registry;
+use crate::session::{self, Session};
 use crate::types::*;
-
-/// A pointer to each of a kernel's arguments. Only C makes one.
-#[repr(transparent)]
-struct Arguments(*const *const u8);
 
 /// What stands between `<<<` and `>>>`.
 #[derive(Clone, Copy)]
@@ -35,6 +33,53 @@ thread_local! {
         ManuallyDrop::new(RefCell::default());
 }
 
+/// The kernel that host code knows by `address`, which it remembers for a graph to tell.
+pub fn named(session: &Session, address: Address) -> Result<Arc<registry::Kernel>> {
+    session.kernel(address).inspect(|kernel| _ = kernel.inner.handle().get_or_init(|| address))
+}
+
+/// Only the exported functions call this, with what their callers vouch for.
+pub fn pack(kernel: &Kernel, arguments: Arguments) -> Result<PackedArguments> {
+    let arguments = std::ptr::with_exposed_provenance::<*const u8>(arguments as usize);
+    kernel.pack(|index, parameter| {
+        require(!arguments.is_null())?;
+        // SAFETY: the caller gives a pointer for each parameter.
+        let argument = unsafe { arguments.add(index).read() };
+        require(!argument.is_null())?;
+        // SAFETY: and each points to a value of its parameter's type.
+        Ok(unsafe { std::slice::from_raw_parts(argument, parameter.size as usize) })
+    })
+}
+
+/// Checks an attribute that a stream or a launch may have, and that changes no result.
+pub fn check_hint(attribute: cudaLaunchAttributeID, value: cudaLaunchAttributeValue) -> Result {
+    // SAFETY: the attribute says which field the caller set.
+    require(unsafe {
+        match attribute {
+            cudaLaunchAttributePriority => true,
+            cudaLaunchAttributeSynchronizationPolicy => value.syncPolicy.is_named(),
+            // The largest window that the device reports is empty.
+            cudaLaunchAttributeAccessPolicyWindow => value.accessPolicyWindow.num_bytes == 0,
+            _ => false,
+        }
+    })
+}
+
+/// Whether an attribute of a launch makes it cooperative.
+fn is_cooperative(cudaLaunchAttribute { id, val }: cudaLaunchAttribute) -> Result<bool> {
+    // SAFETY: these are plain numbers, in bytes that came from C.
+    match unsafe { (id, val.cooperative, val.clusterDim) } {
+        (cudaLaunchAttributeCooperative, is_set, _) => Ok(is_set != 0),
+        (cudaLaunchAttributeClusterDimension, _, cudaClusterDim { x: 1, y: 1, z: 1 }) => Ok(false),
+        (cudaLaunchAttributeClusterDimension | cudaLaunchAttributeProgrammaticEvent, ..) => {
+            Err(cudaErrorNotSupported.into())
+        }
+        (cudaLaunchAttributeAccessPolicyWindow, ..) => check_hint(id, val).map(|()| false),
+        // The rest allow an overlap, or suggest a schedule.
+        _ => require(id.is_named()).map(|()| false),
+    }
+}
+
 fn launch(
     kernel: Address,
     configuration: Configuration,
@@ -44,15 +89,8 @@ fn launch(
 ) -> Result {
     let Configuration { grid, block, shared_bytes, stream } = configuration;
     let session = session::get()?;
-    let kernel = &session.kernel(kernel)?.inner;
-    let packed = kernel.pack(|index, parameter| {
-        require(!arguments.0.is_null())?;
-        // SAFETY: the caller gives a pointer for each parameter.
-        let argument = unsafe { arguments.0.add(index).read() };
-        require(!argument.is_null())?;
-        // SAFETY: and each points to a value of its parameter's type.
-        Result::Ok(unsafe { std::slice::from_raw_parts(argument, parameter.size as usize) })
-    })?;
+    let kernel = &named(&session, kernel)?.inner;
+    let packed = pack(kernel, arguments)?;
     let shape = Shape::xyz(grid.0, block.0).with_shared_bytes(shared_bytes);
     // SAFETY: the caller vouches for the kernel.
     Ok(unsafe { session.stream(stream, null)?.launch(kernel, shape, &packed, residency) }?)
@@ -98,7 +136,7 @@ calls! {
     }
 
     fn cudaLaunchKernel, cudaLaunchKernel_ptsz[null](
-        kernel: Address, grid: dim3, block: dim3, arguments: Arguments, shared_bytes: usize,
+        kernel: ConstPointer, grid: dim3, block: dim3, arguments: Arguments, shared_bytes: usize,
         stream: cudaStream_t,
     ) {
         let configuration = Configuration { grid, block, shared_bytes, stream };
@@ -106,14 +144,30 @@ calls! {
     }
 
     fn cudaLaunchCooperativeKernel, cudaLaunchCooperativeKernel_ptsz[null](
-        kernel: Address, grid: dim3, block: dim3, arguments: Arguments, shared_bytes: usize,
+        kernel: ConstPointer, grid: dim3, block: dim3, arguments: Arguments, shared_bytes: usize,
         stream: cudaStream_t,
     ) {
         let configuration = Configuration { grid, block, shared_bytes, stream };
         launch(kernel, configuration, arguments, null, Residency::Cooperative)
     }
 
-    fn cudaFuncGetAttributes(attributes: Out<cudaFuncAttributes>, kernel: Address) {
+    fn cudaLaunchKernelExC, cudaLaunchKernelExC_ptsz[null](
+        config: In<cudaLaunchConfig_t>, kernel: ConstPointer, arguments: Arguments,
+    ) {
+        let config = config.get()?;
+        let cooperative = config.attrs.list(config.numAttrs as usize, is_cooperative)?;
+        let residency =
+            if cooperative.contains(&true) { Residency::Cooperative } else { Residency::Any };
+        let configuration = Configuration {
+            grid: config.gridDim,
+            block: config.blockDim,
+            shared_bytes: config.dynamicSmemBytes,
+            stream: config.stream,
+        };
+        launch(kernel, configuration, arguments, null, residency)
+    }
+
+    fn cudaFuncGetAttributes(attributes: Out<cudaFuncAttributes>, kernel: ConstPointer) {
         let session = session::get()?;
         let kernel = session.kernel(kernel)?;
         let (major, minor) = session.context.properties().compute_capability;
@@ -131,7 +185,7 @@ calls! {
         })
     }
 
-    fn cudaFuncSetAttribute(kernel: Address, attribute: cudaFuncAttribute, value: c_int) {
+    fn cudaFuncSetAttribute(kernel: ConstPointer, attribute: cudaFuncAttribute, value: c_int) {
         let kernel = session::get()?.kernel(kernel)?;
         match (attribute, value) {
             (cudaFuncAttributeMaxDynamicSharedMemorySize, 0..) => {
@@ -145,26 +199,35 @@ calls! {
         Ok(())
     }
 
-    fn cudaFuncSetCacheConfig(kernel: Address, config: cudaFuncCache) {
+    fn cudaFuncSetCacheConfig(kernel: ConstPointer, config: cudaFuncCache) {
         session::get()?.kernel(kernel)?;
         require(config.is_named())
     }
 
-    fn cudaFuncSetSharedMemConfig(kernel: Address, config: cudaSharedMemConfig) {
+    fn cudaFuncSetSharedMemConfig(kernel: ConstPointer, config: cudaSharedMemConfig) {
         session::get()?.kernel(kernel)?;
         require(config.is_named())
     }
 
     fn cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-        blocks: Out<c_int>, kernel: Address, threads: c_int, shared_bytes: usize,
+        blocks: Out<c_int>, kernel: ConstPointer, threads: c_int, shared_bytes: usize,
     ) {
         occupancy(blocks, kernel, threads, shared_bytes)
     }
 
     fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-        blocks: Out<c_int>, kernel: Address, threads: c_int, shared_bytes: usize, flags: c_uint,
+        blocks: Out<c_int>, kernel: ConstPointer, threads: c_int, shared_bytes: usize, flags: c_uint,
     ) {
         require(flags & !cudaOccupancyDisableCachingOverride == 0)?;
         occupancy(blocks, kernel, threads, shared_bytes)
+    }
+
+    fn cudaOccupancyAvailableDynamicSMemPerBlock(
+        shared_bytes: Out<usize>, kernel: ConstPointer, blocks: c_int, threads: c_int,
+    ) {
+        require(blocks > 0 && threads > 0)?;
+        let kernel = &session::get()?.kernel(kernel)?.inner;
+        let spare = kernel.spare_shared_bytes(blocks.unsigned_abs(), threads.unsigned_abs());
+        shared_bytes.set(spare.ok_or(cudaErrorInvalidValue)?)
     }
 }

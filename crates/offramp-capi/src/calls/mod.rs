@@ -1,16 +1,22 @@
-//! The exported functions, grouped as in the header.
+//! The exported functions. `cuda_runtime_api.h` is generated from their definitions.
 //!
 //! Each trusts its caller as far as CUDA does: pointers to host memory are null or valid, and
 //! kernels are sound. Handles, symbols and device pointers are checked.
 
-mod allocation;
-mod device;
-mod event;
-mod kernel;
+pub mod allocation;
+pub mod capture;
+pub mod device;
+pub mod event;
+pub mod graph;
+pub mod host;
+pub mod kernel;
+pub mod pool;
 mod properties;
 mod registration;
 mod status;
-mod stream;
-#[cfg(test)]
-mod tests;
-mod transfer;
+pub mod stream;
+pub mod transfer;
+pub mod unsupported;
+
+pub use graph::Graphs;
+pub use pool::Pools;

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int};
 
 use offramp::internal::{ALLOCATION_ALIGNMENT, Properties, WARP_SIZE};
 
-use crate::types::{CUuuid_st, cudaDeviceProp, saturate};
+use crate::types::{CUuuid_st, cudaDeviceProp, hipDeviceArch_t, saturate};
 
 /// Registers never limit a launch. The counts reported are those at which they just do not.
 pub const REGISTERS_PER_THREAD: c_int = 32;
@@ -16,15 +16,36 @@ pub const PITCH_ALIGNMENT: usize = ALLOCATION_ALIGNMENT;
 const MEMORY_CLOCK_KHZ: c_int = 1_600_000;
 const MEMORY_BUS_BITS: c_int = 128;
 
+const ABILITIES: hipDeviceArch_t = hipDeviceArch_t {
+    hasGlobalInt32Atomics: true,
+    hasGlobalFloatAtomicExch: true,
+    hasSharedInt32Atomics: true,
+    hasSharedFloatAtomicExch: true,
+    hasFloatAtomicAdd: true,
+    hasGlobalInt64Atomics: true,
+    hasSharedInt64Atomics: true,
+    hasDoubles: true,
+    hasWarpVote: true,
+    hasWarpBallot: true,
+    hasWarpShuffle: true,
+    hasFunnelShift: true,
+    hasThreadFenceSystem: true,
+    hasSyncThreadsExt: true,
+    has3dGrid: true,
+    hasSurfaceFuncs: false,
+    hasDynamicParallelism: false,
+};
+
 pub fn describe(device: &Properties) -> cudaDeviceProp {
     let shared_with_host = c_int::from(device.shares_host_memory);
     let resident_threads = saturate(device.max_threads_per_multiprocessor);
     let registers = resident_threads.saturating_mul(REGISTERS_PER_THREAD);
+    let (major, minor) = device.compute_capability;
     cudaDeviceProp {
         name: c_text(&device.name),
         uuid: CUuuid_st { bytes: c_text("offramp") },
-        major: saturate(device.compute_capability.0),
-        minor: saturate(device.compute_capability.1),
+        major: saturate(major),
+        minor: saturate(minor),
         multiProcessorCount: saturate(device.multiprocessors),
         clockRate: saturate(device.clock_khz),
         warpSize: saturate(WARP_SIZE),
@@ -61,11 +82,20 @@ pub fn describe(device: &Properties) -> cudaDeviceProp {
         canMapHostMemory: 1,
         managedMemory: 1,
         concurrentManagedAccess: 1,
+        hostRegisterSupported: 1,
+        canUseHostPointerForRegisteredMem: 1,
+        memoryPoolsSupported: 1,
         integrated: shared_with_host,
         hostNativeAtomicSupported: shared_with_host,
         pageableMemoryAccess: shared_with_host,
         pageableMemoryAccessUsesHostPageTables: shared_with_host,
         directManagedMemAccessFromHost: shared_with_host,
+
+        gcnArchName: c_text(&format!("sm_{major}{minor}")),
+        clockInstructionRate: saturate(device.clock_khz),
+        isLargeBar: shared_with_host,
+        maxSharedMemoryPerMultiProcessor: device.shared_bytes_per_multiprocessor as usize,
+        arch: ABILITIES,
         ..cudaDeviceProp::default()
     }
 }

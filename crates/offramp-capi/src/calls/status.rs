@@ -26,3 +26,8 @@ extern "C" fn cudaGetErrorName(error: cudaError_t) -> *const c_char {
 extern "C" fn cudaGetErrorString(error: cudaError_t) -> *const c_char {
     error.texts().map_or(UNRECOGNIZED, |(_, description)| description).as_ptr()
 }
+
+#[unsafe(no_mangle)]
+extern "C" fn hipGetErrorName(error: cudaError_t) -> *const c_char {
+    error.hip_name().unwrap_or(c"hipErrorUnknown").as_ptr()
+}

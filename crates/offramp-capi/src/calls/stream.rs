@@ -1,61 +1,17 @@
-//! Streams, and host functions in them.
+//! Streams.
 
-use std::ffi::{c_int, c_uint, c_void};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
+use std::ffi::{c_int, c_uint, c_ulonglong};
 
-use offramp::internal::{Context, Stream, StreamKind};
+use offramp::internal::{Stream, StreamKind};
 
-use crate::entry::{Out, require};
-use crate::errors::{Result, status_of};
-use crate::process::run_host_function;
+use super::kernel::check_hint;
+use crate::entry::{In, Out, require};
+use crate::errors::Result;
 use crate::session;
 use crate::types::*;
 
 /// The only priority that there is.
 const PRIORITY: c_int = 0;
-
-/// What a program asks to have passed to its function, on whichever thread.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-struct UserData(*mut c_void);
-
-// SAFETY: it is never dereferenced here, only handed back.
-unsafe impl Send for UserData {}
-// SAFETY: as above.
-unsafe impl Sync for UserData {}
-
-impl UserData {
-    fn pointer(self) -> *mut c_void {
-        self.0
-    }
-}
-
-/// Unlike a host function, a callback is called even after a fault, when the queue drops it.
-struct Callback {
-    function: unsafe extern "C" fn(cudaStream_t, cudaError_t, *mut c_void),
-    stream: cudaStream_t,
-    data: UserData,
-    context: Weak<Context>,
-    is_due: AtomicBool,
-}
-
-impl Callback {
-    fn call(&self, status: cudaError_t) {
-        self.is_due.store(false, Relaxed);
-        // SAFETY: the program asked for this call.
-        run_host_function(|| unsafe { (self.function)(self.stream, status, self.data.pointer()) });
-    }
-}
-
-impl Drop for Callback {
-    fn drop(&mut self) {
-        if *self.is_due.get_mut() {
-            let fault = self.context.upgrade().and_then(|context| context.check().err());
-            self.call(fault.as_ref().map_or(cudaErrorLaunchFailure, status_of));
-        }
-    }
-}
 
 fn create(stream: Out<cudaStream_t>, flags: c_uint) -> Result {
     let kind = match flags {
@@ -87,12 +43,15 @@ calls! {
     }
 
     fn cudaDeviceGetStreamPriorityRange(least: Out<c_int>, greatest: Out<c_int>) {
-        let mut wanted = [least, greatest].into_iter().filter(|place| !place.is_null());
-        wanted.try_for_each(|place| place.set(PRIORITY))
+        least.offer(PRIORITY);
+        greatest.offer(PRIORITY);
+        Ok(())
     }
 
     fn cudaStreamDestroy(stream: cudaStream_t) {
-        session::get()?.streams.remove(stream)
+        let session = session::get()?;
+        session.graphs.forget_frontier(&*session.streams.get(stream)?);
+        session.streams.remove(stream)
     }
 
     fn cudaStreamGetFlags, cudaStreamGetFlags_ptsz[null](stream: cudaStream_t, flags: Out<c_uint>) {
@@ -118,32 +77,39 @@ calls! {
     }
 
     fn cudaStreamWaitEvent, cudaStreamWaitEvent_ptsz[null](
-        stream: cudaStream_t, event: cudaEvent_t, flags: c_uint,
+        stream: cudaStream_t, event: cudaEvent_t, flags: c_uint = 0,
     ) {
-        require(flags == cudaEventWaitDefault)?;
         let session = session::get()?;
-        Ok(session.stream(stream, null)?.wait(&*session.events.get(event)?)?)
+        let (stream, event) = (session.stream(stream, null)?, session.events.get(event)?);
+        match flags {
+            cudaEventWaitDefault => Ok(stream.wait(&event)?),
+            cudaEventWaitExternal => Ok(stream.wait_externally(&event)?),
+            _ => Err(cudaErrorInvalidValue.into()),
+        }
     }
 
-    fn cudaLaunchHostFunc, cudaLaunchHostFunc_ptsz[null](
-        stream: cudaStream_t, function: cudaHostFn_t, data: UserData,
-    ) {
-        let function = function.ok_or(cudaErrorInvalidValue)?;
-        // SAFETY: the program asked for this call.
-        let call = move || run_host_function(|| unsafe { function(data.pointer()) });
-        Ok(session::stream(stream, null)?.call(Box::new(call))?)
+    fn cudaStreamGetId, cudaStreamGetId_ptsz[null](stream: cudaStream_t, id: Out<c_ulonglong>) {
+        id.set(session::stream(stream, null)?.id())
     }
 
-    fn cudaStreamAddCallback, cudaStreamAddCallback_ptsz[null](
-        stream: cudaStream_t, function: cudaStreamCallback_t, data: UserData, flags: c_uint,
+    fn cudaStreamSetAttribute, cudaStreamSetAttribute_ptsz[null](
+        stream: cudaStream_t, attribute: cudaStreamAttrID, value: In<cudaStreamAttrValue>,
     ) {
-        require(flags == 0)?;
-        let function = function.ok_or(cudaErrorInvalidValue)?;
-        let target = session::stream(stream, null)?;
-        let context = Arc::downgrade(target.context());
-        let callback = Arc::new(Callback { function, stream, data, context, is_due: true.into() });
-        let queued = callback.clone();
-        let result = target.call(Box::new(move || queued.call(cudaSuccess)));
-        Ok(result.inspect_err(|_| callback.is_due.store(false, Relaxed))?)
+        session::stream(stream, null)?;
+        check_hint(attribute, value.get()?)
+    }
+
+    /// Hints are not followed, so each has its default.
+    fn cudaStreamGetAttribute, cudaStreamGetAttribute_ptsz[null](
+        stream: cudaStream_t, attribute: cudaStreamAttrID, value: Out<cudaStreamAttrValue>,
+    ) {
+        session::stream(stream, null)?;
+        let mut default = cudaStreamAttrValue::default();
+        match attribute {
+            cudaLaunchAttributeSynchronizationPolicy => default.syncPolicy = cudaSyncPolicyAuto,
+            cudaLaunchAttributePriority => default.priority = PRIORITY,
+            _ => require(attribute == cudaLaunchAttributeAccessPolicyWindow)?,
+        }
+        value.set(default)
     }
 }

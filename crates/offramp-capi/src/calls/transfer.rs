@@ -1,12 +1,11 @@
 //! Copies and fills, and the device variables that they may name.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_ushort};
 
-use offramp::internal::{
-    Address, Call, Direction, Fill, Rows, Transfer, copy_of_bytes, fill_of_bytes,
-};
+use offramp::internal::{Call, Copying, Direction, Extent, Filling, Layout};
 
-use crate::entry::{Out, require};
+use super::device;
+use crate::entry::{In, Out, require};
 use crate::errors::Result;
 use crate::session;
 use crate::types::*;
@@ -25,40 +24,62 @@ impl How {
     }
 
     /// Only the exported functions call this, with what their callers vouch for.
-    fn copy(self, transfer: Transfer, kind: cudaMemcpyKind) -> Result {
-        let (to_device, from_device) = match kind {
-            cudaMemcpyHostToHost | cudaMemcpyDefault => (false, false),
-            cudaMemcpyHostToDevice => (true, false),
-            cudaMemcpyDeviceToHost => (false, true),
-            cudaMemcpyDeviceToDevice => (true, true),
-            _ => return Err(cudaErrorInvalidMemcpyDirection.into()),
-        };
+    fn copy(self, copying: Copying) -> Result {
         let Self(call, stream, null) = self;
-        let stream = session::stream(stream, null)?;
         // SAFETY: CUDA asks of its caller just what this needs.
-        Ok(unsafe { stream.copy(transfer, Direction { to_device, from_device }, call) }?)
+        Ok(unsafe { session::stream(stream, null)?.copy(&copying, call) }?)
     }
 
-    fn fill(self, fill: Fill) -> Result {
+    fn fill(self, filling: Filling) -> Result {
         let Self(call, stream, null) = self;
         // SAFETY: as for a copy.
-        Ok(unsafe { session::stream(stream, null)?.fill(fill, call) }?)
+        Ok(unsafe { session::stream(stream, null)?.fill(&filling, call) }?)
     }
 }
 
-fn rows(address: Address, pitch: usize) -> Rows {
-    Rows { address, pitch }
+/// Where two kinds mean the same, the first is the one to report.
+const DIRECTIONS: [(cudaMemcpyKind, Direction); 5] = [
+    (cudaMemcpyHostToDevice, Direction::TO_DEVICE),
+    (cudaMemcpyDeviceToHost, Direction::FROM_DEVICE),
+    (cudaMemcpyDeviceToDevice, Direction::WITHIN_DEVICE),
+    (cudaMemcpyDefault, Direction::INFERRED),
+    (cudaMemcpyHostToHost, Direction::INFERRED),
+];
+
+fn direction(kind: cudaMemcpyKind) -> Result<Direction> {
+    let known = DIRECTIONS.iter().find(|(named, _)| *named == kind);
+    Ok(known.ok_or(cudaErrorInvalidMemcpyDirection)?.1)
+}
+
+/// A copy of one run of bytes.
+pub fn run(
+    target: Pointer,
+    source: Pointer,
+    bytes: usize,
+    kind: cudaMemcpyKind,
+) -> Result<Copying> {
+    Ok(Copying::bytes(target, source, bytes, direction(kind)?))
+}
+
+fn rows(target: Layout, source: Layout, extent: Extent, kind: cudaMemcpyKind) -> Result<Copying> {
+    Ok(Copying { target, source, extent, direction: direction(kind)? })
+}
+
+/// The direction of a copy between two devices, given their numbers.
+fn between(devices: [c_int; 2]) -> Result<cudaMemcpyKind> {
+    devices.into_iter().try_for_each(|number| device::numbered(number).map(drop))?;
+    Ok(cudaMemcpyDeviceToDevice)
 }
 
 /// Where `bytes` bytes at `offset` in a variable are. `wrong_way` is the direction that would put
 /// the variable on the host.
 fn locate(
-    symbol: Address,
+    symbol: ConstPointer,
     offset: usize,
     bytes: usize,
     kind: cudaMemcpyKind,
     wrong_way: cudaMemcpyKind,
-) -> Result<Address> {
+) -> Result<Pointer> {
     if kind == cudaMemcpyHostToHost || kind == wrong_way {
         return Err(cudaErrorInvalidMemcpyDirection.into());
     }
@@ -68,94 +89,246 @@ fn locate(
     Ok(address)
 }
 
+/// A copy into a variable.
+pub fn to_symbol(
+    symbol: ConstPointer,
+    source: Pointer,
+    bytes: usize,
+    offset: usize,
+    kind: cudaMemcpyKind,
+) -> Result<Copying> {
+    run(locate(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost)?, source, bytes, kind)
+}
+
+/// A copy out of a variable.
+pub fn from_symbol(
+    target: Pointer,
+    symbol: ConstPointer,
+    bytes: usize,
+    offset: usize,
+    kind: cudaMemcpyKind,
+) -> Result<Copying> {
+    run(target, locate(symbol, offset, bytes, kind, cudaMemcpyHostToDevice)?, bytes, kind)
+}
+
+fn elements(target: Pointer, count: usize, element: &[u8]) -> Filling {
+    Filling::bytes(target, count.saturating_mul(element.len()), element)
+}
+
+impl cudaExtent {
+    fn extent(self) -> Extent {
+        Extent { width: self.width, height: self.height, depth: self.depth }
+    }
+}
+
+impl cudaPitchedPtr {
+    fn layout(self) -> Layout {
+        Layout { address: self.ptr, pitch: self.pitch, rows: self.ysize }
+    }
+
+    /// The part from `start` on, in which a box of this `extent` must not wrap into the next row.
+    fn part(self, start: cudaPos, extent: cudaExtent) -> Result<Layout> {
+        let fits = |start: usize, size, room| start == 0 || start.saturating_add(size) <= room;
+        require(
+            fits(start.x, extent.width, self.pitch) && fits(start.y, extent.height, self.ysize),
+        )?;
+        // A single row needs no pitch.
+        let is_one_row = (extent.height, extent.depth, self.pitch) == (1, 1, 0);
+        let layout = self.layout().at(start.x, start.y, start.z);
+        Ok(if is_one_row { Layout { pitch: extent.width, ..layout } } else { layout })
+    }
+}
+
+impl cudaMemcpy3DParms {
+    /// The copy that it describes.
+    pub fn copying(self) -> Result<Copying> {
+        require(self.srcArray == 0 && self.dstArray == 0)?;
+        let target = self.dstPtr.part(self.dstPos, self.extent)?;
+        rows(target, self.srcPtr.part(self.srcPos, self.extent)?, self.extent.extent(), self.kind)
+    }
+
+    /// A description of a copy, in which both positions are zero.
+    pub fn of(copying: &Copying) -> Self {
+        let Extent { width, height, depth } = copying.extent;
+        let side = |Layout { address, pitch, rows }| cudaPitchedPtr {
+            ptr: address,
+            pitch,
+            xsize: width,
+            ysize: rows.max(height),
+        };
+        let named = DIRECTIONS.iter().find(|(_, direction)| *direction == copying.direction);
+        Self {
+            dstPtr: side(copying.target),
+            srcPtr: side(copying.source),
+            extent: cudaExtent { width, height, depth },
+            kind: named.map_or(cudaMemcpyDefault, |(kind, _)| *kind),
+            ..Self::default()
+        }
+    }
+}
+
+impl cudaMemcpy3DPeerParms {
+    fn copying(self) -> Result<Copying> {
+        let Self { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, .. } = self;
+        let kind = between([self.dstDevice, self.srcDevice])?;
+        cudaMemcpy3DParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind }
+            .copying()
+    }
+}
+
 calls! {
     fn cudaMemcpy, cudaMemcpy_ptds[null](
-        target: Address, source: Address, bytes: usize, kind: cudaMemcpyKind,
+        target: Pointer, source: ConstPointer, bytes: usize, kind: cudaMemcpyKind,
     ) {
-        How::plain(null).copy(copy_of_bytes(target, source, bytes), kind)
+        How::plain(null).copy(run(target, source, bytes, kind)?)
     }
 
     fn cudaMemcpyAsync, cudaMemcpyAsync_ptsz[null](
-        target: Address, source: Address, bytes: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
+        target: Pointer, source: ConstPointer, bytes: usize, kind: cudaMemcpyKind,
+        stream: cudaStream_t = 0,
     ) {
-        How::on(stream, null).copy(copy_of_bytes(target, source, bytes), kind)
+        How::on(stream, null).copy(run(target, source, bytes, kind)?)
     }
 
     fn cudaMemcpy2D, cudaMemcpy2D_ptds[null](
-        target: Address, target_pitch: usize, source: Address, source_pitch: usize,
+        target: Pointer, target_pitch: usize, source: ConstPointer, source_pitch: usize,
         width: usize, height: usize, kind: cudaMemcpyKind,
     ) {
-        let (target, source) = (rows(target, target_pitch), rows(source, source_pitch));
-        How::plain(null).copy(Transfer { target, source, width, height }, kind)
+        let sides = (Layout::flat(target, target_pitch), Layout::flat(source, source_pitch));
+        How::plain(null).copy(rows(sides.0, sides.1, Extent::flat(width, height), kind)?)
     }
 
     fn cudaMemcpy2DAsync, cudaMemcpy2DAsync_ptsz[null](
-        target: Address, target_pitch: usize, source: Address, source_pitch: usize,
-        width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t,
+        target: Pointer, target_pitch: usize, source: ConstPointer, source_pitch: usize,
+        width: usize, height: usize, kind: cudaMemcpyKind, stream: cudaStream_t = 0,
     ) {
-        let (target, source) = (rows(target, target_pitch), rows(source, source_pitch));
-        How::on(stream, null).copy(Transfer { target, source, width, height }, kind)
+        let sides = (Layout::flat(target, target_pitch), Layout::flat(source, source_pitch));
+        How::on(stream, null).copy(rows(sides.0, sides.1, Extent::flat(width, height), kind)?)
     }
 
-    fn cudaMemset, cudaMemset_ptds[null](target: Address, byte: c_int, bytes: usize) {
-        How::plain(null).fill(fill_of_bytes(target, bytes, byte as u8))
+    fn cudaMemcpy3D, cudaMemcpy3D_ptds[null](copy: In<cudaMemcpy3DParms>) {
+        How::plain(null).copy(copy.get()?.copying()?)
+    }
+
+    fn cudaMemcpy3DAsync, cudaMemcpy3DAsync_ptsz[null](
+        copy: In<cudaMemcpy3DParms>, stream: cudaStream_t = 0,
+    ) {
+        How::on(stream, null).copy(copy.get()?.copying()?)
+    }
+
+    fn cudaMemcpyPeer, cudaMemcpyPeer_ptds[null](
+        target: Pointer, to: c_int, source: ConstPointer, from: c_int, bytes: usize,
+    ) {
+        How::plain(null).copy(run(target, source, bytes, between([to, from])?)?)
+    }
+
+    fn cudaMemcpyPeerAsync, cudaMemcpyPeerAsync_ptsz[null](
+        target: Pointer, to: c_int, source: ConstPointer, from: c_int, bytes: usize,
+        stream: cudaStream_t = 0,
+    ) {
+        How::on(stream, null).copy(run(target, source, bytes, between([to, from])?)?)
+    }
+
+    fn cudaMemcpy3DPeer, cudaMemcpy3DPeer_ptds[null](copy: In<cudaMemcpy3DPeerParms>) {
+        How::plain(null).copy(copy.get()?.copying()?)
+    }
+
+    fn cudaMemcpy3DPeerAsync, cudaMemcpy3DPeerAsync_ptsz[null](
+        copy: In<cudaMemcpy3DPeerParms>, stream: cudaStream_t = 0,
+    ) {
+        How::on(stream, null).copy(copy.get()?.copying()?)
+    }
+
+    fn cudaMemset, cudaMemset_ptds[null](target: Pointer, byte: c_int, bytes: usize) {
+        How::plain(null).fill(elements(target, bytes, &[byte as u8]))
     }
 
     fn cudaMemsetAsync, cudaMemsetAsync_ptsz[null](
-        target: Address, byte: c_int, bytes: usize, stream: cudaStream_t,
+        target: Pointer, byte: c_int, bytes: usize, stream: cudaStream_t = 0,
     ) {
-        How::on(stream, null).fill(fill_of_bytes(target, bytes, byte as u8))
+        How::on(stream, null).fill(elements(target, bytes, &[byte as u8]))
     }
 
     fn cudaMemset2D, cudaMemset2D_ptds[null](
-        target: Address, pitch: usize, byte: c_int, width: usize, height: usize,
+        target: Pointer, pitch: usize, byte: c_int, width: usize, height: usize,
     ) {
-        How::plain(null).fill(Fill { target: rows(target, pitch), width, height, byte: byte as u8 })
+        let target = Layout::flat(target, pitch);
+        How::plain(null).fill(Filling::new(target, Extent::flat(width, height), &[byte as u8]))
     }
 
     fn cudaMemset2DAsync, cudaMemset2DAsync_ptsz[null](
-        target: Address, pitch: usize, byte: c_int, width: usize, height: usize,
-        stream: cudaStream_t,
+        target: Pointer, pitch: usize, byte: c_int, width: usize, height: usize,
+        stream: cudaStream_t = 0,
     ) {
-        let target = rows(target, pitch);
-        How::on(stream, null).fill(Fill { target, width, height, byte: byte as u8 })
+        let target = Layout::flat(target, pitch);
+        How::on(stream, null).fill(Filling::new(target, Extent::flat(width, height), &[byte as u8]))
     }
 
-    fn cudaGetSymbolAddress(pointer: Out<Address>, symbol: Address) {
+    fn cudaMemset3D, cudaMemset3D_ptds[null](
+        target: cudaPitchedPtr, byte: c_int, extent: cudaExtent,
+    ) {
+        How::plain(null).fill(Filling::new(target.layout(), extent.extent(), &[byte as u8]))
+    }
+
+    fn cudaMemset3DAsync, cudaMemset3DAsync_ptsz[null](
+        target: cudaPitchedPtr, byte: c_int, extent: cudaExtent, stream: cudaStream_t = 0,
+    ) {
+        How::on(stream, null).fill(Filling::new(target.layout(), extent.extent(), &[byte as u8]))
+    }
+
+    fn hipMemsetD16, hipMemsetD16_ptds[null](target: Pointer, value: c_ushort, count: usize) {
+        How::plain(null).fill(elements(target, count, &value.to_le_bytes()))
+    }
+
+    fn hipMemsetD16Async, hipMemsetD16Async_ptsz[null](
+        target: Pointer, value: c_ushort, count: usize, stream: cudaStream_t = 0,
+    ) {
+        How::on(stream, null).fill(elements(target, count, &value.to_le_bytes()))
+    }
+
+    fn hipMemsetD32, hipMemsetD32_ptds[null](target: Pointer, value: c_int, count: usize) {
+        How::plain(null).fill(elements(target, count, &value.to_le_bytes()))
+    }
+
+    fn hipMemsetD32Async, hipMemsetD32Async_ptsz[null](
+        target: Pointer, value: c_int, count: usize, stream: cudaStream_t = 0,
+    ) {
+        How::on(stream, null).fill(elements(target, count, &value.to_le_bytes()))
+    }
+
+    fn cudaGetSymbolAddress(pointer: Out<Pointer>, symbol: ConstPointer) {
         pointer.set(session::get()?.variable(symbol)?.address)
     }
 
-    fn cudaGetSymbolSize(bytes: Out<usize>, symbol: Address) {
+    fn cudaGetSymbolSize(bytes: Out<usize>, symbol: ConstPointer) {
         bytes.set(session::get()?.variable(symbol)?.bytes)
     }
 
     fn cudaMemcpyToSymbol, cudaMemcpyToSymbol_ptds[null](
-        symbol: Address, source: Address, bytes: usize, offset: usize, kind: cudaMemcpyKind,
+        symbol: ConstPointer, source: ConstPointer, bytes: usize, offset: usize = 0,
+        kind: cudaMemcpyKind = cudaMemcpyHostToDevice,
     ) {
-        let target = locate(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost)?;
-        How::plain(null).copy(copy_of_bytes(target, source, bytes), kind)
+        How::plain(null).copy(to_symbol(symbol, source, bytes, offset, kind)?)
     }
 
     fn cudaMemcpyToSymbolAsync, cudaMemcpyToSymbolAsync_ptsz[null](
-        symbol: Address, source: Address, bytes: usize, offset: usize, kind: cudaMemcpyKind,
-        stream: cudaStream_t,
+        symbol: ConstPointer, source: ConstPointer, bytes: usize, offset: usize,
+        kind: cudaMemcpyKind, stream: cudaStream_t = 0,
     ) {
-        let target = locate(symbol, offset, bytes, kind, cudaMemcpyDeviceToHost)?;
-        How::on(stream, null).copy(copy_of_bytes(target, source, bytes), kind)
+        How::on(stream, null).copy(to_symbol(symbol, source, bytes, offset, kind)?)
     }
 
     fn cudaMemcpyFromSymbol, cudaMemcpyFromSymbol_ptds[null](
-        target: Address, symbol: Address, bytes: usize, offset: usize, kind: cudaMemcpyKind,
+        target: Pointer, symbol: ConstPointer, bytes: usize, offset: usize = 0,
+        kind: cudaMemcpyKind = cudaMemcpyDeviceToHost,
     ) {
-        let source = locate(symbol, offset, bytes, kind, cudaMemcpyHostToDevice)?;
-        How::plain(null).copy(copy_of_bytes(target, source, bytes), kind)
+        How::plain(null).copy(from_symbol(target, symbol, bytes, offset, kind)?)
     }
 
     fn cudaMemcpyFromSymbolAsync, cudaMemcpyFromSymbolAsync_ptsz[null](
-        target: Address, symbol: Address, bytes: usize, offset: usize, kind: cudaMemcpyKind,
-        stream: cudaStream_t,
+        target: Pointer, symbol: ConstPointer, bytes: usize, offset: usize, kind: cudaMemcpyKind,
+        stream: cudaStream_t = 0,
     ) {
-        let source = locate(symbol, offset, bytes, kind, cudaMemcpyHostToDevice)?;
-        How::on(stream, null).copy(copy_of_bytes(target, source, bytes), kind)
+        How::on(stream, null).copy(from_symbol(target, symbol, bytes, offset, kind)?)
     }
 }

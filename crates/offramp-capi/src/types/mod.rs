@@ -1,5 +1,4 @@
-//! The types and numbers that C sees. `driver_types.h` is generated from these tables, and
-//! `UPDATE_EXPECT=1 cargo test -p offramp-capi` rewrites it.
+//! The types and numbers that C sees. `driver_types.h` is generated from these tables.
 //!
 //! Built programs depend on every number and offset here, so none may ever change. A new field
 //! takes its room from the `reserved` one at the end of its structure.
@@ -24,17 +23,10 @@ macro_rules! enumerations {
                     [$($constant),*].contains(&self)
                 }
             }
-
-            #[cfg(test)]
-            impl super::header::CType for $name {
-                fn declare(field: &str) -> String {
-                    format!("enum {} {field}", stringify!($name))
-                }
-            }
         )*
 
         #[cfg(test)]
-        pub(super) fn write_enumerations(header: &mut super::header::Header) {
+        pub(crate) fn write_enumerations(header: &mut crate::headers::Header) {
             $(header.enumeration(
                 &[$($doc),*],
                 stringify!($name),
@@ -50,22 +42,22 @@ macro_rules! macros {
         $($(#[allow(dead_code)] pub const $constant: $type = $value;)*)*
 
         #[cfg(test)]
-        pub(super) fn write_macros(header: &mut super::header::Header) {
+        pub(crate) fn write_macros(header: &mut crate::headers::Header) {
             $(header.macros(&[$($doc),*], &[$((stringify!($constant), $constant.into())),*]);)*
         }
     };
 }
 
-/// Declares C structures, with their sizes.
+/// Declares C structures and unions, with their sizes.
 macro_rules! structures {
-    ($($(#[doc = $doc:literal])* struct $name:ident($bytes:literal) {
+    ($($(#[doc = $doc:literal])* $keyword:ident $name:ident($bytes:literal) {
         $($($field:ident),+: $type:ty;)*
     })*) => {
         $(
             $(#[doc = $doc])*
             #[repr(C)]
             #[derive(Clone, Copy)]
-            pub struct $name {
+            pub $keyword $name {
                 $($(pub $field: $type,)+)*
             }
 
@@ -73,54 +65,75 @@ macro_rules! structures {
 
             impl Default for $name {
                 fn default() -> Self {
-                    // SAFETY: the fields are numbers, raw pointers and arrays of them.
+                    // SAFETY: the fields are numbers, nullable pointers and arrays of them.
                     unsafe { std::mem::zeroed() }
-                }
-            }
-
-            #[cfg(test)]
-            impl super::header::CType for $name {
-                fn declare(field: &str) -> String {
-                    format!("struct {} {field}", stringify!($name))
                 }
             }
         )*
 
         #[cfg(test)]
-        pub(super) fn write_structures(header: &mut super::header::Header) {
-            use super::header::CType;
+        pub(crate) fn write_structures(header: &mut crate::headers::Header) {
             $(header.structure(
                 &[$($doc),*],
+                stringify!($keyword),
                 stringify!($name),
-                &[$($(<$type>::declare(stringify!($field).trim_start_matches("r#")),)+)*],
+                &[$($((stringify!($field), stringify!($type)),)+)*],
             );)*
         }
     };
 }
 
-mod attributes;
-#[cfg(test)]
-mod header;
-mod options;
-mod status;
-mod structures;
+/// Declares the names of types that C spells in its own way.
+macro_rules! aliases {
+    ($($(#[doc = $doc:literal])* type $name:ident = $type:ty, $spelling:literal;)*) => {
+        $($(#[doc = $doc])* pub type $name = $type;)*
+
+        /// Each is a C declaration, with `@` for the name.
+        #[cfg(test)]
+        pub(crate) const ALIASES: &[(&str, &str)] = &[$((stringify!($name), $spelling)),*];
+    };
+}
+
+pub mod attributes;
+pub mod graphs;
+pub mod options;
+pub mod status;
+pub mod structures;
 
 use std::ffi::{c_uint, c_void};
 
 pub use attributes::*;
+pub use graphs::*;
+use offramp::internal::Address;
 pub use options::*;
 pub use status::*;
 pub use structures::*;
 
-/// A stream. To C it is a pointer, but it is a number that is looked up and never dereferenced.
-pub type cudaStream_t = usize;
-/// An event, numbered like a [`cudaStream_t`].
-pub type cudaEvent_t = usize;
-/// What `cudaLaunchHostFunc` calls.
-pub type cudaHostFn_t = Option<unsafe extern "C" fn(*mut c_void)>;
-/// What `cudaStreamAddCallback` calls.
-pub type cudaStreamCallback_t =
-    Option<unsafe extern "C" fn(cudaStream_t, cudaError_t, *mut c_void)>;
+// To C a handle is a pointer, but it is a number that is looked up and never dereferenced.
+aliases! {
+    /// An address, of the host's or the device's.
+    type Pointer = Address, "void *@";
+    /// An address that is only read from, or that names a kernel or a variable.
+    type ConstPointer = Address, "const void *@";
+    /// The address of an array with a pointer to each of a kernel's arguments.
+    type Arguments = Address, "void **@";
+    type cudaStream_t = usize, "struct CUstream_st *@";
+    type cudaEvent_t = usize, "struct CUevent_st *@";
+    type cudaMemPool_t = usize, "struct CUmemPoolHandle_st *@";
+    type cudaGraph_t = usize, "struct CUgraph_st *@";
+    type cudaGraphNode_t = usize, "struct CUgraphNode_st *@";
+    type cudaGraphExec_t = usize, "struct CUgraphExec_st *@";
+    /// There are no arrays, so it must be null.
+    type cudaArray_t = usize, "struct cudaArray *@";
+    type cudaHostFn_t = Option<unsafe extern "C" fn(*mut c_void)>, "void (*@)(void *)";
+    type cudaStreamCallback_t =
+        Option<unsafe extern "C" fn(cudaStream_t, cudaError_t, *mut c_void)>,
+        "void (*@)(cudaStream_t, enum cudaError, void *)";
+    type cudaError_t = cudaError, "enum cudaError @";
+    type cudaUUID_t = CUuuid_st, "struct CUuuid_st @";
+    type cudaStreamAttrID = cudaLaunchAttributeID, "enum cudaLaunchAttributeID @";
+    type cudaStreamAttrValue = cudaLaunchAttributeValue, "union cudaLaunchAttributeValue @";
+}
 
 /// The device's default stream.
 pub const cudaStreamLegacy: cudaStream_t = 1;

@@ -76,6 +76,83 @@ enumerations! {
         cudaSharedmemCarveoutMaxL1 = 0,
         cudaSharedmemCarveoutMaxShared = 100,
     }
+
+    /// What one device can do with another.
+    enum cudaDeviceP2PAttr {
+        cudaDevP2PAttrPerformanceRank = 1,
+        cudaDevP2PAttrAccessSupported = 2,
+        cudaDevP2PAttrNativeAtomicSupported = 3,
+        cudaDevP2PAttrCudaArrayAccessSupported = 4,
+    }
+
+    /// What a pool can be asked or told. The first three are an int, and the rest 64 bits.
+    enum cudaMemPoolAttr {
+        cudaMemPoolReuseFollowEventDependencies = 1,
+        cudaMemPoolReuseAllowOpportunistic = 2,
+        cudaMemPoolReuseAllowInternalDependencies = 3,
+        cudaMemPoolAttrReleaseThreshold = 4,
+        cudaMemPoolAttrReservedMemCurrent = 5,
+        cudaMemPoolAttrReservedMemHigh = 6,
+        cudaMemPoolAttrUsedMemCurrent = 7,
+        cudaMemPoolAttrUsedMemHigh = 8,
+    }
+
+    /// What a pool's memory is.
+    enum cudaMemAllocationType {
+        cudaMemAllocationTypeInvalid = 0,
+        cudaMemAllocationTypePinned = 1,
+    }
+
+    /// How a pool may be shared with other processes.
+    enum cudaMemAllocationHandleType {
+        cudaMemHandleTypeNone = 0,
+        cudaMemHandleTypePosixFileDescriptor = 1,
+        cudaMemHandleTypeWin32 = 2,
+        cudaMemHandleTypeWin32Kmt = 4,
+    }
+
+    /// Where memory is, or is reached from.
+    enum cudaMemLocationType {
+        cudaMemLocationTypeInvalid = 0,
+        cudaMemLocationTypeDevice = 1,
+    }
+
+    /// What a device may do with a pool.
+    enum cudaMemAccessFlags {
+        cudaMemAccessFlagsProtNone = 0,
+        cudaMemAccessFlagsProtRead = 1,
+        cudaMemAccessFlagsProtReadWrite = 3,
+    }
+
+    /// Hints on how long the cache should keep data.
+    enum cudaAccessProperty {
+        cudaAccessPropertyNormal = 0,
+        cudaAccessPropertyStreaming = 1,
+        cudaAccessPropertyPersisting = 2,
+    }
+
+    /// Hints on how the host should wait.
+    enum cudaSynchronizationPolicy {
+        cudaSyncPolicyAuto = 1,
+        cudaSyncPolicySpin = 2,
+        cudaSyncPolicyYield = 3,
+        cudaSyncPolicyBlockingSync = 4,
+    }
+
+    /// What can be said about a launch, and in part about a stream.
+    enum cudaLaunchAttributeID {
+        cudaLaunchAttributeIgnore = 0,
+        cudaLaunchAttributeAccessPolicyWindow = 1,
+        cudaLaunchAttributeCooperative = 2,
+        cudaLaunchAttributeSynchronizationPolicy = 3,
+        cudaLaunchAttributeClusterDimension = 4,
+        cudaLaunchAttributeClusterSchedulingPolicyPreference = 5,
+        cudaLaunchAttributeProgrammaticStreamSerialization = 6,
+        cudaLaunchAttributeProgrammaticEvent = 7,
+        cudaLaunchAttributePriority = 8,
+        cudaLaunchAttributeMemSyncDomainMap = 9,
+        cudaLaunchAttributeMemSyncDomain = 10,
+    }
 }
 
 macros! {
@@ -110,10 +187,20 @@ macros! {
         cudaHostAllocWriteCombined = 4,
     }
 
-    /// Flags of cudaMallocManaged.
+    /// Flags of cudaHostRegister.
+    group c_uint {
+        cudaHostRegisterDefault = 0,
+        cudaHostRegisterPortable = 1,
+        cudaHostRegisterMapped = 2,
+        cudaHostRegisterIoMemory = 4,
+        cudaHostRegisterReadOnly = 8,
+    }
+
+    /// Flags of cudaMallocManaged and cudaStreamAttachMemAsync.
     group c_uint {
         cudaMemAttachGlobal = 1,
         cudaMemAttachHost = 2,
+        cudaMemAttachSingle = 4,
     }
 
     /// Flags of cudaStreamCreateWithFlags.
@@ -127,11 +214,21 @@ macros! {
         cudaEventDefault = 0,
         cudaEventBlockingSync = 1,
         cudaEventDisableTiming = 2,
+        cudaEventInterprocess = 4,
     }
 
-    /// Flags of cudaStreamWaitEvent.
+    /// Flags of cudaStreamWaitEvent and cudaEventRecordWithFlags.
     group c_uint {
         cudaEventWaitDefault = 0,
+        cudaEventWaitExternal = 1,
+        cudaEventRecordDefault = 0,
+        cudaEventRecordExternal = 1,
+    }
+
+    /// Flags for reaching another device's memory.
+    group c_uint {
+        cudaPeerAccessDefault = 0,
+        cudaIpcMemLazyEnablePeerAccess = 1,
     }
 
     /// Flags of cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags.

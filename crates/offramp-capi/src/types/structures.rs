@@ -1,8 +1,9 @@
-//! The structures that calls fill in.
+//! The structures that calls take and fill in.
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{c_char, c_int, c_uint};
 
-use super::cudaMemoryType;
+use super::*;
+use crate::entry::In;
 
 structures! {
     /// What tells one device from all others.
@@ -10,10 +11,20 @@ structures! {
         bytes: [c_char; 16];
     }
 
+    /// HIP's list of what kernels can do.
+    struct hipDeviceArch_t(17) {
+        hasGlobalInt32Atomics, hasGlobalFloatAtomicExch, hasSharedInt32Atomics: bool;
+        hasSharedFloatAtomicExch, hasFloatAtomicAdd, hasGlobalInt64Atomics: bool;
+        hasSharedInt64Atomics, hasDoubles, hasWarpVote, hasWarpBallot, hasWarpShuffle: bool;
+        hasFunnelShift, hasThreadFenceSystem, hasSyncThreadsExt, hasSurfaceFuncs: bool;
+        has3dGrid, hasDynamicParallelism: bool;
+    }
+
     /// What a device is and can do. The fields of features that it lacks are zero.
+    /// Those from gcnArch on are HIP's.
     struct cudaDeviceProp(1032) {
         name: [c_char; 256];
-        uuid: CUuuid_st;
+        uuid: cudaUUID_t;
         luid: [c_char; 8];
         luidDeviceNodeMask: c_uint;
         totalGlobalMem, sharedMemPerBlock: usize;
@@ -64,7 +75,11 @@ structures! {
         memoryPoolSupportedHandleTypes: c_uint;
         deferredMappingCudaArraySupported, ipcEventSupported, clusterLaunch: c_int;
         unifiedFunctionPointers: c_int;
-        reserved: [c_int; 63];
+        gcnArch, clockInstructionRate, isLargeBar, asicRevision: c_int;
+        maxSharedMemoryPerMultiProcessor: usize;
+        gcnArchName: [c_char; 32];
+        arch: hipDeviceArch_t;
+        reserved: [c_int; 43];
     }
 
     /// What a kernel needs and allows.
@@ -81,7 +96,122 @@ structures! {
     struct cudaPointerAttributes(88) {
         r#type: cudaMemoryType;
         device: c_int;
-        devicePointer, hostPointer: *mut c_void;
+        devicePointer, hostPointer: Pointer;
         reserved: [usize; 8];
+    }
+
+    /// The size of a box. Its width is in bytes.
+    struct cudaExtent(24) {
+        width, height, depth: usize;
+    }
+
+    /// A byte of a box.
+    struct cudaPos(24) {
+        x, y, z: usize;
+    }
+
+    /// Memory whose rows are `pitch` bytes apart, and whose slices have `ysize` rows.
+    struct cudaPitchedPtr(32) {
+        ptr: Pointer;
+        pitch, xsize, ysize: usize;
+    }
+
+    /// A copy of a box.
+    struct cudaMemcpy3DParms(160) {
+        srcArray: cudaArray_t;
+        srcPos: cudaPos;
+        srcPtr: cudaPitchedPtr;
+        dstArray: cudaArray_t;
+        dstPos: cudaPos;
+        dstPtr: cudaPitchedPtr;
+        extent: cudaExtent;
+        kind: cudaMemcpyKind;
+    }
+
+    /// A copy of a box between devices.
+    struct cudaMemcpy3DPeerParms(168) {
+        srcArray: cudaArray_t;
+        srcPos: cudaPos;
+        srcPtr: cudaPitchedPtr;
+        srcDevice: c_int;
+        dstArray: cudaArray_t;
+        dstPos: cudaPos;
+        dstPtr: cudaPitchedPtr;
+        dstDevice: c_int;
+        extent: cudaExtent;
+    }
+
+    /// A device.
+    struct cudaMemLocation(8) {
+        r#type: cudaMemLocationType;
+        id: c_int;
+    }
+
+    /// What a device may do with a pool.
+    struct cudaMemAccessDesc(12) {
+        location: cudaMemLocation;
+        flags: cudaMemAccessFlags;
+    }
+
+    /// What a pool is to be. A maxSize of zero is no limit.
+    struct cudaMemPoolProps(88) {
+        allocType: cudaMemAllocationType;
+        handleTypes: cudaMemAllocationHandleType;
+        location: cudaMemLocation;
+        win32SecurityAttributes: Pointer;
+        maxSize: usize;
+        reserved: [c_char; 56];
+    }
+
+    /// Memory of a pool, as another process would name it.
+    struct cudaMemPoolPtrExportData(64) {
+        reserved: [c_char; 64];
+    }
+
+    /// An allocation, as another process would name it.
+    struct cudaIpcMemHandle_t(64) {
+        reserved: [c_char; 64];
+    }
+
+    /// An event, as another process would name it.
+    struct cudaIpcEventHandle_t(64) {
+        reserved: [c_char; 64];
+    }
+
+    /// Hints on how to cache a range of memory.
+    struct cudaAccessPolicyWindow(32) {
+        base_ptr: Pointer;
+        num_bytes: usize;
+        hitRatio: f32;
+        hitProp, missProp: cudaAccessProperty;
+    }
+
+    /// Blocks in a cluster.
+    struct cudaClusterDim(12) {
+        x, y, z: c_uint;
+    }
+
+    /// The value of an attribute of a launch or a stream.
+    union cudaLaunchAttributeValue(64) {
+        pad: [c_char; 64];
+        accessPolicyWindow: cudaAccessPolicyWindow;
+        cooperative, programmaticStreamSerializationAllowed, priority: c_int;
+        syncPolicy: cudaSynchronizationPolicy;
+        clusterDim: cudaClusterDim;
+    }
+
+    /// An attribute of a launch, with its value.
+    struct cudaLaunchAttribute(72) {
+        id: cudaLaunchAttributeID;
+        val: cudaLaunchAttributeValue;
+    }
+
+    /// All about a launch but its kernel and arguments.
+    struct cudaLaunchConfig_t(56) {
+        gridDim, blockDim: dim3;
+        dynamicSmemBytes: usize;
+        stream: cudaStream_t;
+        attrs: In<cudaLaunchAttribute>;
+        numAttrs: c_uint;
     }
 }

@@ -41,6 +41,18 @@ static inline cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaStream_
 }
 
 template <class T>
+static inline cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t bytes, cudaMemPool_t pool,
+                                                  cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void **)pointer, bytes, pool, stream);
+}
+
+template <class T>
+static inline cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaMemPool_t pool,
+                                          cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void **)pointer, bytes, pool, stream);
+}
+
+template <class T>
 static inline cudaError_t cudaHostGetDevicePointer(T **pointer, void *host, unsigned int flags) {
   return ::cudaHostGetDevicePointer((void **)pointer, host, flags);
 }
@@ -111,6 +123,18 @@ static inline cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3
                                        stream);
 }
 
+#if __cplusplus >= 201103L
+// Each argument is converted to its parameter's type, as in a call.
+template <class... Parameters, class... Arguments>
+static inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config,
+                                             void (*kernel)(Parameters...), Arguments &&...given) {
+  return [&](Parameters... converted) {
+    void *arguments[] = {(void *)__builtin_addressof(converted)..., nullptr};
+    return ::cudaLaunchKernelExC(config, (const void *)kernel, arguments);
+  }(static_cast<Arguments &&>(given)...);
+}
+#endif
+
 template <class T>
 static inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void *)kernel);
@@ -131,7 +155,56 @@ static inline cudaError_t cudaFuncSetSharedMemConfig(T *kernel, cudaSharedMemCon
   return ::cudaFuncSetSharedMemConfig((const void *)kernel, config);
 }
 
+// Graphs
+
+static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph,
+                                               cudaGraphNode_t *culprit, char *log, size_t room) {
+  return __offramp_former_instantiate(executable, graph, culprit, log, room);
+}
+
+static inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
+                                              cudaGraphNode_t *culprit,
+                                              cudaGraphExecUpdateResult *result) {
+  return __offramp_former_update(executable, graph, culprit, result);
+}
+
+// Defines the overloads that copy to and from a variable, given the parameters that come first.
+#define OFFRAMP_LIST(...) __VA_ARGS__
+#define OFFRAMP_SYMBOL_COPIES(name, parameters, arguments)                                        \
+  template <class T>                                                                              \
+  static inline cudaError_t name##ToSymbol(OFFRAMP_LIST parameters, const T &symbol,              \
+                                           const void *source, size_t bytes, size_t offset,       \
+                                           cudaMemcpyKind kind) {                                 \
+    return ::name##ToSymbol(OFFRAMP_LIST arguments, (const void *)__builtin_addressof(symbol),    \
+                            source, bytes, offset, kind);                                         \
+  }                                                                                               \
+  template <class T>                                                                              \
+  static inline cudaError_t name##FromSymbol(OFFRAMP_LIST parameters, void *target,               \
+                                             const T &symbol, size_t bytes, size_t offset,        \
+                                             cudaMemcpyKind kind) {                               \
+    return ::name##FromSymbol(OFFRAMP_LIST arguments, target,                                     \
+                              (const void *)__builtin_addressof(symbol), bytes, offset, kind);    \
+  }
+
+OFFRAMP_SYMBOL_COPIES(cudaGraphAddMemcpyNode,
+                      (cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after,
+                       size_t count),
+                      (node, graph, after, count))
+OFFRAMP_SYMBOL_COPIES(cudaGraphMemcpyNodeSetParams, (cudaGraphNode_t node), (node))
+OFFRAMP_SYMBOL_COPIES(cudaGraphExecMemcpyNodeSetParams,
+                      (cudaGraphExec_t executable, cudaGraphNode_t node), (executable, node))
+
+#undef OFFRAMP_SYMBOL_COPIES
+#undef OFFRAMP_LIST
+
 // Occupancy
+
+template <class T>
+static inline cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, T kernel,
+                                                                    int blocks, int threads) {
+  return ::cudaOccupancyAvailableDynamicSMemPerBlock(shared_bytes, (const void *)kernel, blocks,
+                                                     threads);
+}
 
 template <class T>
 static inline cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, T kernel,
@@ -193,6 +266,15 @@ static inline cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid, int *blo
                                                              int most_threads = 0) {
   __offramp_fixed_shared_bytes fixed = {shared_bytes};
   return ::cudaOccupancyMaxPotentialBlockSizeVariableSMem(grid, block, kernel, fixed, most_threads);
+}
+
+template <class T>
+static inline cudaError_t
+cudaOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *block, T kernel,
+                                            size_t shared_bytes = 0, int most_threads = 0,
+                                            unsigned int flags = cudaOccupancyDefault) {
+  if (flags & ~cudaOccupancyDisableCachingOverride) return cudaErrorInvalidValue;
+  return ::cudaOccupancyMaxPotentialBlockSize(grid, block, kernel, shared_bytes, most_threads);
 }
 
 }  // extern "C++"

@@ -7,9 +7,7 @@ mod discovery;
 
 pub use compiler::{ChildCompiler, own_compiler, serve_compiler};
 pub use discovery::{DeviceChoice, Probe, open_from_env, survey, warn};
-pub use offramp_backend::{
-    ALLOCATION_ALIGNMENT, Address, FaultKind, Fill, MemoryKind, Properties, Rows, Transfer,
-};
+pub use offramp_backend::{ALLOCATION_ALIGNMENT, Address, FaultKind, MemoryKind, Properties};
 pub use offramp_cache::Cache;
 pub use offramp_cpu::Settings as CpuSettings;
 

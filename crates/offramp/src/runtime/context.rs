@@ -4,16 +4,22 @@ use std::sync::Arc;
 
 use offramp_backend::{Backend, MemoryUse, Properties};
 
-use super::memory::Regions;
+use super::graph::Captures;
+use super::host;
 use super::order::Order;
-use super::release::Releases;
-use crate::Result;
+use super::pool::Pools;
+use super::regions::Regions;
+use super::release::{LastUse, Releases};
+use crate::error::Cause;
+use crate::{Error, Result};
 
 /// A back end, with what the runtime tracks for it. Streams, events and modules keep it alive.
 pub struct Context {
     pub(super) order: Order,
     pub(super) regions: Regions,
     pub(super) releases: Releases,
+    pub(super) pools: Pools,
+    pub(super) captures: Captures,
     // Last, so that it is dropped after its queues.
     pub(super) backend: Box<dyn Backend>,
 }
@@ -23,7 +29,8 @@ impl Context {
     pub fn new(backend: Box<dyn Backend>) -> Result<Arc<Self>> {
         let order = Order::new(backend.create_queue()?);
         let releases = Releases::for_device(backend.properties());
-        Ok(Arc::new(Self { order, regions: Regions::default(), releases, backend }))
+        let (regions, pools, captures) = Default::default();
+        Ok(Arc::new(Self { order, regions, releases, pools, captures, backend }))
     }
 
     /// What never changes about the device.
@@ -31,12 +38,23 @@ impl Context {
         self.backend.properties()
     }
 
-    /// Returns the fault that stopped the device, if one is known.
+    /// The fault that stopped the device, if one is known.
+    pub fn fault(&self) -> Option<Error> {
+        self.backend.fault().map(|fault| offramp_backend::Error::Fault(fault).into())
+    }
+
+    /// Fails unless the device can be used, and by this thread.
     pub fn check(&self) -> Result<()> {
-        match self.backend.fault() {
-            None => Ok(()),
-            Some(fault) => Err(offramp_backend::Error::Fault(fault).into()),
+        host::check_outside()?;
+        self.fault().map_or(Ok(()), Err)
+    }
+
+    /// Fails unless `owner`, which `what` belongs to, is this device.
+    pub(crate) fn check_owns(&self, owner: &Context, what: &str) -> Result<()> {
+        if std::ptr::eq(self, owner) {
+            return Ok(());
         }
+        Err(Cause::InvalidHandle.because(format!("{what} is on another device")))
     }
 
     /// How much memory the device has now.
@@ -58,10 +76,17 @@ impl Context {
 
     /// Waits for every stream, even after one fails, and returns the first error.
     pub fn synchronize(&self) -> Result<()> {
-        let result = self.order.synchronize_all();
+        host::check_outside()?;
+        self.captures.check_none()?;
+        self.conclude_wait(self.order.synchronize_all())
+    }
+
+    /// Gives back what the work that the host has just waited for was holding, even if that failed.
+    pub(super) fn conclude_wait(&self, result: offramp_backend::Result<()>) -> Result<()> {
         self.releases.collect(&*self.backend);
+        self.pools.trim_to_thresholds(&*self.backend);
         result?;
-        self.check()
+        self.fault().map_or(Ok(()), Err)
     }
 
     /// Whether every stream has finished its work.
@@ -74,10 +99,10 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         // Nobody is left to hear of a fault, and the work has stopped either way.
-        let _ = self.synchronize();
-        for region in self.regions.take_allocations() {
-            // SAFETY: the queues are idle, and nothing that could submit more is left.
-            unsafe { region.free(&*self.backend) };
+        let _ = self.conclude_wait(self.order.synchronize_all());
+        for region in self.regions.take_all() {
+            self.dispose(region, LastUse::default());
         }
+        self.pools.flush(&*self.backend);
     }
 }

@@ -5,84 +5,115 @@ use std::sync::Arc;
 use offramp_backend as backend;
 use parking_lot::Mutex;
 
-use super::{Context, Stream};
+use super::graph::CapturedPoint;
+use super::{Context, Stream, Work, host};
 use crate::Result;
 use crate::error::Cause;
 
-/// Captures the work that a stream has been given. One that was never recorded is complete.
+/// Marks the work that a stream has been given. One that was never recorded is complete.
 pub struct Event {
-    /// Each record is a new event of the back end, so a wait keeps the capture that it found.
-    capture: Mutex<Option<Arc<dyn backend::Event>>>,
+    mark: Mutex<Option<Mark>>,
     timed: bool,
     context: Arc<Context>,
+}
+
+/// Each record makes a new one, so a wait keeps the mark that it found.
+#[derive(Clone)]
+enum Mark {
+    Queued(Arc<dyn backend::Event>),
+    Captured(CapturedPoint),
 }
 
 impl Event {
     /// Makes an event. If `timed`, it notes when its stream reaches it.
     pub fn new(context: &Arc<Context>, timed: bool) -> Result<Self> {
         context.check()?;
-        Ok(Self { capture: Mutex::default(), timed, context: context.clone() })
+        Ok(Self { mark: Mutex::default(), timed, context: context.clone() })
     }
 
-    /// Whether the captured work is complete.
+    pub(super) fn context(&self) -> &Arc<Context> {
+        &self.context
+    }
+
+    /// Whether the marked work is complete.
     pub fn is_complete(&self) -> Result<bool> {
         self.context.check()?;
-        Ok(self.capture().map_or(Ok(true), |capture| capture.is_complete())?)
+        Ok(self.queued()?.map_or(Ok(true), |mark| mark.is_complete())?)
     }
 
-    /// Waits for the captured work.
+    /// Waits for the marked work.
     pub fn synchronize(&self) -> Result<()> {
-        self.capture().map_or(Ok(()), |capture| capture.synchronize())?;
-        self.context.check()
+        host::check_outside()?;
+        self.context.conclude_wait(self.queued()?.map_or(Ok(()), |mark| mark.synchronize()))
     }
 
-    /// The milliseconds since `start`, which may be negative, or `None` while either is pending.
-    pub fn milliseconds_since(&self, start: &Event) -> Result<Option<f32>> {
+    /// The seconds since `start`, which may be negative, or `None` while either is pending.
+    pub fn seconds_since(&self, start: &Event) -> Result<Option<f64>> {
         self.context.check()?;
-        check_same_device(&self.context, &start.context)?;
+        self.context.check_owns(&start.context, "the event")?;
         let (start, end) = (start.time_stamp()?, self.time_stamp()?);
         if !start.is_complete()? || !end.is_complete()? {
             return Ok(None);
         }
-        let seconds = match end.duration_since(&*start)? {
+        Ok(Some(match end.duration_since(&*start)? {
             Some(forwards) => forwards.as_secs_f64(),
             None => -start.duration_since(&*end)?.unwrap_or_default().as_secs_f64(),
-        };
-        Ok(Some((seconds * 1e3) as f32))
+        }))
     }
 
-    fn capture(&self) -> Option<Arc<dyn backend::Event>> {
-        self.capture.lock().clone()
+    fn mark(&self) -> Option<Mark> {
+        self.mark.lock().clone()
+    }
+
+    fn queued(&self) -> Result<Option<Arc<dyn backend::Event>>> {
+        match self.mark() {
+            None => Ok(None),
+            Some(Mark::Queued(mark)) => Ok(Some(mark)),
+            Some(Mark::Captured(point)) => Err(self.context.captures.refuse(&point)),
+        }
     }
 
     fn time_stamp(&self) -> Result<Arc<dyn backend::Event>> {
-        let capture = self.capture().filter(|_| self.timed);
-        capture.ok_or_else(|| Cause::InvalidHandle.because("the event has no time stamp"))
+        let mark = self.queued()?.filter(|_| self.timed);
+        mark.ok_or_else(|| Cause::InvalidHandle.because("the event has no time stamp"))
     }
 }
 
 impl Stream {
-    /// Makes `event` capture the work so far, implicit dependencies included.
+    /// Makes `event` mark the work so far, implicit dependencies included.
     pub fn record(&self, event: &Event) -> Result<()> {
-        check_same_device(self.context(), &event.context)?;
-        let capture = self.submit(|queue| queue.record(event.timed))?;
-        *event.capture.lock() = Some(capture);
+        self.context().check_owns(&event.context, "the event")?;
+        let mark = match self.captured_point()? {
+            Some(point) => Mark::Captured(point),
+            None => Mark::Queued(self.submit(|queue| queue.record(event.timed))?),
+        };
+        *event.mark.lock() = Some(mark);
         Ok(())
     }
 
-    /// Holds back later work until what `event` has captured by now is complete.
+    /// Holds back later work until what `event` marks by now is complete.
     pub fn wait(&self, event: &Event) -> Result<()> {
-        check_same_device(self.context(), &event.context)?;
-        match event.capture() {
-            Some(capture) => self.submit(|queue| queue.wait(&capture)),
+        match event.mark() {
             None => self.context().check(),
+            Some(Mark::Captured(point)) => self.join(&point),
+            Some(Mark::Queued(mark)) => {
+                self.check_isolation()?;
+                if Arc::ptr_eq(self.context(), &event.context) {
+                    return self.submit(|queue| queue.wait(&mark));
+                }
+                // Two devices have only the host in common. A fault stays its own device's.
+                self.call(Box::new(move || drop(mark.synchronize())))
+            }
         }
     }
-}
 
-fn check_same_device(one: &Arc<Context>, other: &Arc<Context>) -> Result<()> {
-    if Arc::ptr_eq(one, other) {
-        return Ok(());
+    /// As [`Stream::record`], but a capture makes a node of it, which records at each launch.
+    pub fn record_externally(&self, event: &Arc<Event>) -> Result<()> {
+        if self.capture(|| Ok(Work::Record(event.clone())))? { Ok(()) } else { self.record(event) }
     }
-    Err(Cause::InvalidHandle.because("the event is another device's"))
+
+    /// As [`Stream::wait`], but a capture makes a node of it, which waits at each launch.
+    pub fn wait_externally(&self, event: &Arc<Event>) -> Result<()> {
+        if self.capture(|| Ok(Work::Wait(event.clone())))? { Ok(()) } else { self.wait(event) }
+    }
 }

@@ -1,13 +1,13 @@
 //! Kernels: the shapes that they allow, their occupancy, and launching them.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
-use offramp_backend::{Launch, Properties};
+use offramp_backend::{Address, Properties};
 use offramp_ptx::Parameter;
 use smallvec::{SmallVec, smallvec};
 
-use super::{Context, Module, Stream, names};
+use super::{Context, Module, Stream, Work, names};
 use crate::error::Cause;
 use crate::{Result, Shape};
 
@@ -26,18 +26,40 @@ pub enum Residency {
     Cooperative,
 }
 
-/// One of a module's kernels.
+/// One of a module's kernels. A clone is the same kernel, with the same settings.
+#[derive(Clone)]
 pub struct Kernel {
     module: Arc<Module>,
     index: usize,
+    settings: Arc<Settings>,
+}
+
+struct Settings {
     allowed_dynamic_shared_bytes: AtomicUsize,
+    handle: OnceLock<u64>,
+}
+
+/// A launch that has been checked, and is kept for later.
+pub struct Launch {
+    kernel: Kernel,
+    shape: Shape,
+    arguments: PackedArguments,
+    residency: Residency,
+    argument_addresses: OnceLock<Box<[Address]>>,
 }
 
 impl Kernel {
     pub(super) fn new(module: Arc<Module>, index: usize) -> Self {
         let declared = module.program().kernels()[index].shared_bytes;
         let allowed = module.context().properties().shared_bytes_per_block.saturating_sub(declared);
-        Self { module, index, allowed_dynamic_shared_bytes: AtomicUsize::new(allowed as usize) }
+        let allowed_dynamic_shared_bytes = AtomicUsize::new(allowed as usize);
+        let settings = Settings { allowed_dynamic_shared_bytes, handle: OnceLock::new() };
+        Self { module, index, settings: Arc::new(settings) }
+    }
+
+    /// A place for what an interface calls it, since a graph is asked for that.
+    pub fn handle(&self) -> &OnceLock<u64> {
+        &self.settings.handle
     }
 
     /// The module that has it.
@@ -71,7 +93,7 @@ impl Kernel {
 
     /// The dynamic shared memory that a launch may ask for now.
     pub fn allowed_dynamic_shared_bytes(&self) -> usize {
-        self.allowed_dynamic_shared_bytes.load(Relaxed)
+        self.settings.allowed_dynamic_shared_bytes.load(Relaxed)
     }
 
     /// The most that [`Kernel::allow_dynamic_shared_bytes`] accepts.
@@ -83,7 +105,7 @@ impl Kernel {
     /// Sets how much dynamic shared memory a launch may ask for.
     pub fn allow_dynamic_shared_bytes(&self, bytes: usize) -> Result<()> {
         self.check_shared(bytes, self.most_dynamic_shared_bytes())?;
-        self.allowed_dynamic_shared_bytes.store(bytes, Relaxed);
+        self.settings.allowed_dynamic_shared_bytes.store(bytes, Relaxed);
         Ok(())
     }
 
@@ -100,6 +122,14 @@ impl Kernel {
         let by_threads =
             limits.max_threads_per_multiprocessor / threads.next_multiple_of(WARP_SIZE);
         limits.max_blocks_per_multiprocessor.min(by_threads).min(by_shared.unwrap_or(u32::MAX))
+    }
+
+    /// The most dynamic shared memory with which [`Kernel::occupancy`] reaches `blocks`, if any.
+    pub fn spare_shared_bytes(&self, blocks: u32, threads: u32) -> Option<usize> {
+        let each = self.properties().shared_bytes_per_multiprocessor.checked_div(blocks)?;
+        let spare = each.checked_sub(self.signature().shared_bytes)? as usize;
+        let spare = spare.min(self.allowed_dynamic_shared_bytes());
+        (self.occupancy(threads, spare) >= blocks).then_some(spare)
     }
 
     /// Lays out the arguments, given the bytes for each parameter by position.
@@ -179,6 +209,59 @@ fn check_extent(what: &str, extent: [u32; 3], most: [u32; 3]) -> Result<()> {
         .because(format!("a {what} must be from [1, 1, 1] to {most:?}, not {extent:?}")))
 }
 
+impl Launch {
+    /// Checks a launch. The `arguments` come from this kernel's [`Kernel::pack`].
+    pub fn new(
+        kernel: &Kernel,
+        shape: Shape,
+        arguments: &PackedArguments,
+        residency: Residency,
+    ) -> Result<Arc<Self>> {
+        kernel.check_shape(shape, residency)?;
+        let (kernel, arguments) = (kernel.clone(), arguments.clone());
+        Ok(Arc::new(Self {
+            kernel,
+            shape,
+            arguments,
+            residency,
+            argument_addresses: OnceLock::new(),
+        }))
+    }
+
+    pub(super) fn resident_like(self: Arc<Self>, other: &Self) -> Result<Arc<Self>> {
+        if self.residency == other.residency {
+            return Ok(self);
+        }
+        Self::new(&self.kernel, self.shape, &self.arguments, other.residency)
+    }
+
+    /// What it runs.
+    pub fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
+    /// Its grid, block and shared memory.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// Where each argument can be read, for as long as this lives.
+    pub fn argument_addresses(self: &Arc<Self>) -> &[Address] {
+        self.argument_addresses.get_or_init(|| {
+            let start = self.arguments.as_ptr().expose_provenance() as Address;
+            let parameters = self.kernel.signature().parameters.iter();
+            parameters.map(|parameter| start + Address::from(parameter.offset)).collect()
+        })
+    }
+
+    /// # Safety
+    /// The stream is of the kernel's device, and the kernel is sound to run with these arguments.
+    pub(super) unsafe fn submit(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the shape was checked when this was made.
+        unsafe { stream.submit_launch(&self.kernel, self.shape, &self.arguments, self.residency) }
+    }
+}
+
 impl Stream {
     /// Checks a launch and queues it.
     ///
@@ -195,8 +278,24 @@ impl Stream {
             let name = kernel.readable_name();
             return Err(Cause::InvalidHandle.because(format!("`{name}` is on another device")));
         }
+        if self.capture(|| Launch::new(kernel, shape, arguments, residency).map(Work::Launch))? {
+            return Ok(());
+        }
         kernel.check_shape(shape, residency)?;
-        let launch = Launch {
+        // SAFETY: the shape was just checked, and the caller vouches for the kernel.
+        unsafe { self.submit_launch(kernel, shape, arguments, residency) }
+    }
+
+    /// # Safety
+    /// As for [`offramp_backend::Queue::launch`].
+    unsafe fn submit_launch(
+        &self,
+        kernel: &Kernel,
+        shape: Shape,
+        arguments: &[u8],
+        residency: Residency,
+    ) -> Result<()> {
+        let launch = offramp_backend::Launch {
             module: kernel.module.loaded(),
             kernel: kernel.index,
             grid: shape.grid,
@@ -205,7 +304,7 @@ impl Stream {
             arguments,
             cooperative: residency == Residency::Cooperative,
         };
-        // SAFETY: the shape was just checked, and the caller vouches for the kernel.
+        // SAFETY: the contract is the same.
         self.submit(|queue| unsafe { queue.launch(&launch) })
     }
 }

@@ -1,106 +1,68 @@
-//! Allocating and freeing, and knowing what an address points into.
+//! Allocating, registering and freeing.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use offramp_backend::{Address, Backend, MemoryKind};
-use parking_lot::RwLock;
+use offramp_backend::{Address, MemoryKind};
 
-use super::release::Resource;
-use super::{Context, Stream};
-use crate::Result;
+use super::pool::PoolId;
+use super::regions::{Origin, Region};
+use super::release::{LastUse, Resource};
+use super::{Context, Stream, Work};
 use crate::error::Cause;
+use crate::{Error, Result};
 
-/// An allocation, or a module's variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
-    /// Where it starts.
-    pub address: Address,
-    /// Its size.
-    pub bytes: usize,
-    /// Who can reach it.
-    pub kind: MemoryKind,
-    /// Whether it belongs to a module, and so cannot be freed.
-    pub is_variable: bool,
+pub(super) fn out_of_memory(bytes: usize) -> Error {
+    Cause::OutOfMemory.because(format!("out of memory: cannot allocate {bytes} bytes"))
 }
 
-/// A device's regions, by address. None is empty.
-#[derive(Default)]
-pub(super) struct Regions(RwLock<BTreeMap<Address, Region>>);
-
-impl Region {
-    /// Whether `bytes` bytes from `address` on lie within it.
-    pub fn holds(&self, address: Address, bytes: usize) -> bool {
-        let end = address.checked_sub(self.address).and_then(|at| at.checked_add(bytes as u64));
-        end.is_some_and(|end| end <= self.bytes as u64)
-    }
-
-    /// # Safety
-    /// It is an allocation of `backend` that has left the table, and no work uses it.
-    pub(super) unsafe fn free(self, backend: &dyn Backend) {
-        if let Some(bytes) = NonZeroUsize::new(self.bytes) {
-            // SAFETY: it can leave the table only once, so this is the only free.
-            unsafe { backend.free(self.kind, self.address, bytes) }
-        }
-    }
-}
-
-impl Regions {
-    pub fn insert(&self, region: Region) {
-        if region.bytes > 0 {
-            self.0.write().insert(region.address, region);
-        }
-    }
-
-    pub fn remove(&self, region: Region) {
-        if region.bytes > 0 {
-            self.0.write().remove(&region.address);
-        }
-    }
-
-    pub fn take_allocations(&mut self) -> impl Iterator<Item = Region> + use<> {
-        std::mem::take(self.0.get_mut()).into_values().filter(|region| !region.is_variable)
-    }
-
-    /// Removes the allocation that starts at `address`, if it is of one of the `kinds`.
-    fn take_allocation(&self, address: Address, kinds: &[MemoryKind]) -> Result<Region> {
-        let mut regions = self.0.write();
-        match regions.get(&address) {
-            Some(&region) if !region.is_variable && kinds.contains(&region.kind) => {
-                regions.remove(&address);
-                Ok(region)
-            }
-            _ => Err(Cause::InvalidValue
-                .because(format!("no allocation of this kind starts at {address:#x}"))),
-        }
-    }
+/// Whether these bytes could be memory of the process at all.
+pub(super) fn is_plausible(address: Address, bytes: usize) -> bool {
+    address != 0 && address.saturating_add(bytes as u64) <= i64::MAX as u64
 }
 
 impl Context {
     /// The region that has the byte at `address`.
     pub fn region_at(&self, address: Address) -> Option<Region> {
-        let regions = self.regions.0.read();
-        let (_, region) = regions.range(..=address).next_back()?;
-        region.holds(address, 1).then_some(*region)
+        self.regions.at(address)
     }
 
     /// Allocates memory with unspecified contents. No bytes give a null address.
     pub fn allocate(&self, kind: MemoryKind, bytes: usize) -> Result<Address> {
+        self.allocate_with_flags(kind, bytes, 0)
+    }
+
+    /// As [`Context::allocate`], and sets [`Region::flags`].
+    pub fn allocate_with_flags(
+        &self,
+        kind: MemoryKind,
+        bytes: usize,
+        flags: u32,
+    ) -> Result<Address> {
         self.check()?;
+        self.captures.check_unrecorded_call()?;
         let Some(size) = NonZeroUsize::new(bytes) else { return Ok(0) };
-        let address = loop {
-            match self.backend.allocate(kind, size) {
+        let address = self.allocate_from_backend(kind, size)?;
+        self.regions.insert(Region { flags, ..Region::new(address, bytes, kind, Origin::Backend) });
+        Ok(address)
+    }
+
+    /// Fails only once all that awaits release or lies idle in pools has been given back.
+    pub(super) fn allocate_from_backend(
+        &self,
+        kind: MemoryKind,
+        bytes: NonZeroUsize,
+    ) -> Result<Address> {
+        let backend = &*self.backend;
+        loop {
+            match backend.allocate(kind, bytes) {
                 Err(offramp_backend::Error::OutOfMemory) => {
-                    if !self.releases.flush(&*self.backend) {
-                        let message = format!("out of memory: cannot allocate {bytes} bytes");
-                        return Err(Cause::OutOfMemory.because(message));
+                    if !self.releases.flush(backend) && !self.pools.flush(backend) {
+                        return Err(out_of_memory(bytes.get()));
                     }
                 }
-                result => break result?,
+                result => return Ok(result?),
             }
-        };
-        self.regions.insert(Region { address, bytes, kind, is_variable: false });
-        Ok(address)
+        }
     }
 
     /// Waits for all streams, and frees the allocation at `address`, which must be null or of one
@@ -112,11 +74,9 @@ impl Context {
         if address == 0 {
             return self.check();
         }
-        let region = self.regions.take_allocation(address, kinds)?;
-        let result = self.synchronize();
-        // SAFETY: the queued work has stopped, fault or no fault.
-        unsafe { region.free(&*self.backend) };
-        result
+        self.captures.check_unrecorded_call()?;
+        let region = self.regions.free(address, kinds)?;
+        self.dispose_when_drained(region)
     }
 
     /// Frees any device memory that starts at `address`, once the work queued so far is complete.
@@ -124,8 +84,58 @@ impl Context {
     /// # Safety
     /// As for [`Context::free`].
     pub(crate) unsafe fn free_when_unused(&self, address: Address) {
-        if let Ok(region) = self.regions.take_allocation(address, &[MemoryKind::Device]) {
-            self.release_after_all_work(Resource::Allocation(region));
+        if let Ok(Some(region)) = self.regions.free(address, &[MemoryKind::Device]) {
+            self.dispose(region, self.all_work());
+        }
+    }
+
+    /// Makes the program's own memory pinned memory, which kernels reach at the same address.
+    ///
+    /// # Safety
+    /// The memory stays valid until it is unregistered.
+    pub unsafe fn register(&self, address: Address, bytes: usize, flags: u32) -> Result<()> {
+        self.check()?;
+        self.captures.check_unrecorded_call()?;
+        let refuse = |cause: Cause, problem| {
+            cause.because(format!("the {bytes} bytes at {address:#x} {problem}"))
+        };
+        let size = NonZeroUsize::new(bytes).filter(|_| is_plausible(address, bytes));
+        let size = size.ok_or_else(|| refuse(Cause::InvalidValue, "are not memory"))?;
+        let region = Region::new(address, bytes, MemoryKind::Pinned, Origin::Registered);
+        self.regions.try_insert(Region { flags, ..region }).map_err(|other| {
+            match other.origin {
+                Origin::Registered => refuse(Cause::AlreadyRegistered, "overlap registered memory"),
+                _ => refuse(Cause::InvalidValue, "overlap an allocation"),
+            }
+        })?;
+        // SAFETY: the table shows that nothing else overlaps it, and the caller keeps it valid.
+        let result = unsafe { self.backend.register(address, size) };
+        Ok(result.inspect_err(|_| self.regions.remove(region))?)
+    }
+
+    /// Waits for all streams, and undoes the [`Context::register`] of `address`.
+    pub fn unregister(&self, address: Address) -> Result<()> {
+        self.captures.check_unrecorded_call()?;
+        match self.regions.take_if(address, |region| region.origin == Origin::Registered) {
+            None => Err(Cause::NotRegistered.because(format!("{address:#x} is not registered"))),
+            region => self.dispose_when_drained(region),
+        }
+    }
+
+    fn dispose_when_drained(&self, region: Option<Region>) -> Result<()> {
+        let result = self.order.synchronize_all();
+        region.into_iter().for_each(|region| self.dispose(region, LastUse::default()));
+        self.conclude_wait(result)
+    }
+
+    /// Sends the memory of a region that has left the table back to where it came from.
+    pub(super) fn dispose(&self, region: Region, last_use: LastUse) {
+        match region.origin {
+            Origin::Backend => self.release(Resource::Allocation(region), last_use),
+            Origin::Registered => self.release(Resource::Registration(region), last_use),
+            Origin::Pool(pool) => self.pools.give_back(pool, region, last_use),
+            Origin::Graph { .. } => self.pools.give_back(PoolId::GRAPHS, region, last_use),
+            Origin::Variable => {}
         }
     }
 }
@@ -137,18 +147,17 @@ impl Stream {
     /// Only work that is ordered before this point uses the memory.
     pub unsafe fn free(&self, address: Address) -> Result<()> {
         let context = self.context();
-        if address == 0 {
+        if address == 0 || self.capture(|| Ok(Work::Free(address)))? {
             return context.check();
         }
-        let region = context.regions.take_allocation(address, &[MemoryKind::Device])?;
-        let resource = Resource::Allocation(region);
-        match self.submit(|queue| queue.record(false)) {
-            Ok(here) => context.releases.add(&*context.backend, resource, vec![here]),
-            Err(error) => {
-                context.release_after_all_work(resource);
-                return Err(error);
-            }
-        }
-        Ok(())
+        let Some(region) = context.regions.free(address, &[MemoryKind::Device])? else {
+            return context.check();
+        };
+        let (last_use, result) = match self.submit(|queue| queue.record(false)) {
+            Ok(here) => (LastUse::on(self, here), Ok(())),
+            Err(error) => (context.all_work(), Err(error)),
+        };
+        context.dispose(region, last_use);
+        result
     }
 }

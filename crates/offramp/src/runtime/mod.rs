@@ -5,20 +5,29 @@
 
 mod context;
 mod event;
+mod graph;
+pub mod host;
 mod kernel;
 mod memory;
 mod module;
 pub mod names;
 mod order;
+mod pool;
+mod regions;
 mod release;
 mod stream;
 mod transfer;
 
 pub use context::Context;
 pub use event::Event;
-pub use kernel::{Kernel, PackedArguments, Residency, WARP_SIZE};
-pub use memory::Region;
+pub use graph::{
+    CaptureError, CaptureInfo, CaptureMode, Executable, Graph, Mismatch, MismatchKind, NodeId,
+    Reservation, Work,
+};
+pub use kernel::{Kernel, Launch, PackedArguments, Residency, WARP_SIZE};
 pub use module::Module;
 pub use order::StreamKind;
+pub use pool::{Gauge, Policy, Pool, PoolUse};
+pub use regions::Region;
 pub use stream::Stream;
-pub use transfer::{Call, Direction, copy_of_bytes, fill_of_bytes};
+pub use transfer::{Call, Copying, Direction, Extent, Filling, Layout};

@@ -6,6 +6,7 @@ use offramp_abi::compile::Unit;
 use offramp_backend::{self as backend, MemoryKind};
 use offramp_ptx::{Program, ir};
 
+use super::regions::Origin;
 use super::release::Resource;
 use super::{Context, Kernel, Region};
 use crate::Result;
@@ -31,7 +32,7 @@ impl Module {
         let locate = |(index, variable): (usize, &offramp_ptx::Variable)| {
             let kind = if variable.managed { MemoryKind::Managed } else { MemoryKind::Device };
             let address = loaded.variable_address(index)?;
-            Ok(Region { address, bytes: variable.size as usize, kind, is_variable: true })
+            Ok(Region::new(address, variable.size as usize, kind, Origin::Variable))
         };
         let variables: Vec<Region> =
             program.variables().iter().enumerate().map(locate).collect::<Result<_>>()?;
@@ -78,7 +79,7 @@ impl Drop for Module {
     fn drop(&mut self) {
         self.variables.iter().for_each(|&region| self.context.regions.remove(region));
         if let Some(loaded) = self.loaded.take() {
-            self.context.release_after_all_work(Resource::Module(loaded));
+            self.context.release(Resource::Module(loaded), self.context.all_work());
         }
     }
 }

@@ -5,7 +5,11 @@
 //!
 //! Both are waits for events, which leave the host free. An event is made only if the other
 //! stream has been given work since it was last waited for and has not finished it, so streams
-//! that stand idle cost nothing. The waiting queue owns the event, and queues are bounded.
+//! that stand idle cost nothing.
+//!
+//! A queue keeps what it needs of an event that it waits for, and queues are bounded. So no list
+//! of events is kept here, and nothing can fail in reclaiming one. Only the end of the legacy
+//! stream is held, until that moves on or the device is synchronised.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -29,7 +33,7 @@ pub(super) struct Track {
     pub queue: Box<dyn Queue>,
     /// The legacy stream has none.
     pub kind: Option<StreamKind>,
-    id: u64,
+    pub id: u64,
     /// How many of the legacy stream's operations it follows. Used under the lock.
     follows: AtomicU64,
 }
@@ -132,7 +136,9 @@ impl Order {
         let others = self.others();
         let result = synchronize_all(&others, &self.legacy);
         if !others.is_empty() {
-            self.state.lock().forget_idle_retired();
+            let mut state = self.state.lock();
+            state.legacy_end = None;
+            state.forget_idle_retired();
         }
         result
     }

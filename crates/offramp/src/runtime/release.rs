@@ -1,27 +1,37 @@
 //! Resources that have lost their owner while queued work may still use them.
 
 use std::collections::VecDeque;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use offramp_backend::{Backend, Event, Module, Properties};
 use parking_lot::Mutex;
 
-use super::Context;
-use super::memory::Region;
+use super::{Context, Region, Stream};
+use crate::Result;
 
 /// The part of the device's memory that may await release before callers are made to wait.
 const BUDGET_DIVISOR: u64 = 8;
 
 pub(super) enum Resource {
     Allocation(Region),
+    Registration(Region),
     Module(Box<dyn Module>),
     /// The copy of a source that its owner may already have overwritten.
     Staging(Vec<u8>),
 }
 
+/// The end of the queued work that may use something. By default there is none.
+#[derive(Default)]
+pub(super) struct LastUse {
+    /// The stream that it is all ordered before the end of, if there is one.
+    pub stream: Option<u64>,
+    ends: Vec<Arc<dyn Event>>,
+}
+
 struct Pending {
     resource: Resource,
-    after: Vec<Arc<dyn Event>>,
+    last_use: LastUse,
 }
 
 /// What awaits release, oldest first.
@@ -42,26 +52,50 @@ impl Resource {
     fn bytes(&self) -> usize {
         match self {
             Self::Allocation(region) => region.bytes,
-            Self::Module(_) => 0,
+            Self::Registration(_) | Self::Module(_) => 0,
             Self::Staging(bytes) => bytes.capacity(),
         }
     }
 }
 
-impl Pending {
+impl LastUse {
+    pub fn on(stream: &Stream, end: Arc<dyn Event>) -> Self {
+        Self { stream: Some(stream.id()), ends: vec![end] }
+    }
+
     /// After a fault the work is sure to stop soon.
+    pub fn is_over(&self) -> bool {
+        self.ends.iter().all(|end| end.is_complete() != Ok(false))
+    }
+
+    pub fn wait(&self) {
+        for end in &self.ends {
+            // A fault is sticky, so whoever uses the device next hears of it.
+            let _ = end.synchronize();
+        }
+    }
+
+    /// Makes `stream` wait for it.
+    pub fn hold_back(&self, stream: &Stream) -> Result<()> {
+        stream.submit(|queue| self.ends.iter().try_for_each(|end| queue.wait(end)))
+    }
+}
+
+impl Pending {
     fn is_due(&self) -> bool {
-        self.after.iter().all(|event| event.is_complete() != Ok(false))
+        self.last_use.is_over()
     }
 
     fn finish(self, backend: &dyn Backend) {
-        for event in &self.after {
-            // A fault is sticky, so whoever uses the device next hears of it.
-            let _ = event.synchronize();
-        }
+        self.last_use.wait();
         match self.resource {
-            // SAFETY: its owner gave it up, and the work queued until then has stopped.
-            Resource::Allocation(region) => unsafe { region.free(backend) },
+            Resource::Allocation(Region { kind, address, bytes, .. }) => {
+                let bytes = NonZeroUsize::new(bytes).expect("no allocation is empty");
+                // SAFETY: it has left the table, and the work queued until then has stopped.
+                unsafe { backend.free(kind, address, bytes) }
+            }
+            // SAFETY: as above.
+            Resource::Registration(region) => unsafe { backend.unregister(region.address) },
             Resource::Module(module) => drop(module),
             Resource::Staging(bytes) => drop(bytes),
         }
@@ -74,12 +108,17 @@ impl Releases {
         Self { backlog: Mutex::default(), budget }
     }
 
-    /// Releases `resource` once the events are complete.
+    /// The bytes that may lie unused for want of a wait.
+    pub fn budget(&self) -> usize {
+        self.budget
+    }
+
+    /// Releases `resource` after its last use.
     ///
     /// A host that runs far ahead of the device could pile up any amount of memory here, so this
     /// first waits for older resources while they are over the budget.
-    pub fn add(&self, backend: &dyn Backend, resource: Resource, after: Vec<Arc<dyn Event>>) {
-        let pending = Pending { resource, after };
+    fn add(&self, backend: &dyn Backend, resource: Resource, last_use: LastUse) {
+        let pending = Pending { resource, last_use };
         if pending.is_due() {
             return pending.finish(backend);
         }
@@ -124,12 +163,16 @@ impl Releases {
 }
 
 impl Context {
-    /// Releases `resource` once all the work queued so far, on any stream, is complete.
-    pub(super) fn release_after_all_work(&self, resource: Resource) {
+    /// The end of all the work queued so far, on any stream.
+    pub(super) fn all_work(&self) -> LastUse {
         let ends = self.order.ends().unwrap_or_else(|_| {
             let _ = self.order.synchronize_all();
             Vec::new()
         });
-        self.releases.add(&*self.backend, resource, ends);
+        LastUse { stream: None, ends }
+    }
+
+    pub(super) fn release(&self, resource: Resource, last_use: LastUse) {
+        self.releases.add(&*self.backend, resource, last_use);
     }
 }

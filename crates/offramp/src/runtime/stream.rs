@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use offramp_backend::{HostFunction, Queue};
 
-use super::Context;
 use super::order::{StreamKind, Track};
+use super::{Context, Work, host};
 use crate::Result;
 
 /// Runs operations in the order submitted. Dropping it does not wait, and its work still runs.
@@ -33,6 +33,11 @@ impl Stream {
         &self.context
     }
 
+    /// A number that no other stream of the device has.
+    pub fn id(&self) -> u64 {
+        self.track.id
+    }
+
     /// What it is ordered with, unless it is the legacy stream.
     pub fn kind(&self) -> Option<StreamKind> {
         self.track.kind
@@ -41,22 +46,29 @@ impl Stream {
     /// Queues a call of `function`, which must not use the runtime. After a fault it is dropped
     /// without being called.
     pub fn call(&self, function: HostFunction) -> Result<()> {
-        self.submit(|queue| queue.call(function))
+        self.submit(|queue| queue.call(Box::new(|| host::enter(function))))
+    }
+
+    /// As [`Stream::call`], but it can be captured.
+    pub fn call_task(&self, task: Arc<dyn host::Task>) -> Result<()> {
+        if self.capture(|| Ok(Work::Call(task.clone())))? {
+            return Ok(());
+        }
+        self.call(Box::new(move || task.call()))
     }
 
     /// Whether the work so far is complete. The legacy stream takes in the blocking streams.
     pub fn is_idle(&self) -> Result<bool> {
         self.context.check()?;
+        self.check_not_capturing()?;
         Ok(self.context.order.is_idle(&self.track)?)
     }
 
     /// Waits for the work that [`Stream::is_idle`] asks about.
     pub fn synchronize(&self) -> Result<()> {
-        let context = &self.context;
-        let result = context.order.synchronize(&self.track);
-        context.releases.collect(&*context.backend);
-        result?;
-        context.check()
+        host::check_outside()?;
+        self.check_not_capturing()?;
+        self.context.conclude_wait(self.context.order.synchronize(&self.track))
     }
 
     /// Every operation comes through here, and so takes the implicit dependencies.
@@ -65,18 +77,19 @@ impl Stream {
         operation: impl FnOnce(&dyn Queue) -> offramp_backend::Result<T>,
     ) -> Result<T> {
         self.context.check()?;
+        self.check_not_capturing()?;
         Ok(self.context.order.submit(&self.track, operation)?)
     }
 
-    /// Submits an operation, and returns an event at its end. With an error, the operation is not
-    /// running and never will.
+    /// Submits an operation, and returns an event at its end. With an error, no part of the
+    /// operation is running or ever will.
     pub(super) fn submit_and_record(
         &self,
         operation: impl FnOnce(&dyn Queue) -> offramp_backend::Result<()>,
     ) -> Result<Arc<dyn offramp_backend::Event>> {
-        let end = self.submit(|queue| operation(queue).map(|()| queue.record(false)))?;
+        let end = self.submit(|queue| Ok(operation(queue).and_then(|()| queue.record(false))))?;
         if end.is_err() {
-            // The record's error came first, so it is the one to return.
+            // The first error is the one to return.
             let _ = self.track.queue.synchronize();
         }
         Ok(end?)
@@ -91,6 +104,7 @@ impl Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         if self.track.kind.is_some() {
+            self.context.captures.abandon(self.track.id);
             self.context.order.retire(self.track.clone());
         }
     }

@@ -1,9 +1,11 @@
 //! Copies and fills: what they may touch, and when they return.
 
-use offramp_backend::{Address, Fill, MemoryKind, Rows, Transfer};
+use offramp_backend::{self as backend, Address, Fill, MemoryKind, Queue, Rows, Transfer};
+use smallvec::SmallVec;
 
-use super::release::Resource;
-use super::{Context, Stream};
+use super::memory::is_plausible;
+use super::release::{LastUse, Resource};
+use super::{Context, Stream, Work};
 use crate::Result;
 use crate::error::Cause;
 
@@ -29,22 +31,178 @@ pub struct Direction {
     pub from_device: bool,
 }
 
+/// The size of a box of bytes. Any side may be zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// Bytes in a row.
+    pub width: usize,
+    /// Rows in a slice.
+    pub height: usize,
+    /// Slices.
+    pub depth: usize,
+}
+
+/// Where the bytes of a box lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// The first.
+    pub address: Address,
+    /// The bytes from one row to the next.
+    pub pitch: usize,
+    /// The rows from one slice to the next.
+    pub rows: usize,
+}
+
+/// A copy in up to three dimensions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Copying {
+    /// What is written.
+    pub target: Layout,
+    /// What is read.
+    pub source: Layout,
+    /// How much.
+    pub extent: Extent,
+    /// What the caller says about the sides.
+    pub direction: Direction,
+}
+
+/// A fill in up to three dimensions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Filling {
+    /// What is written.
+    pub target: Layout,
+    /// How much. Its width is a multiple of the element's size.
+    pub extent: Extent,
+    /// The bytes that are repeated along each row.
+    pub element: SmallVec<[u8; 8]>,
+}
+
 impl Direction {
+    /// From anywhere to anywhere.
+    pub const INFERRED: Self = Self { to_device: false, from_device: false };
     /// From anywhere to the device.
     pub const TO_DEVICE: Self = Self { to_device: true, from_device: false };
     /// From the device to anywhere.
     pub const FROM_DEVICE: Self = Self { to_device: false, from_device: true };
+    /// From the device to the device.
+    pub const WITHIN_DEVICE: Self = Self { to_device: true, from_device: true };
 }
 
-/// A copy of one run of bytes.
-pub fn copy_of_bytes(target: Address, source: Address, bytes: usize) -> Transfer {
-    let row = |address| Rows { address, pitch: bytes };
-    Transfer { target: row(target), source: row(source), width: bytes, height: 1 }
+impl Extent {
+    /// One slice.
+    pub fn flat(width: usize, height: usize) -> Self {
+        Self { width, height, depth: 1 }
+    }
+
+    fn bytes(self) -> usize {
+        self.width.saturating_mul(self.height).saturating_mul(self.depth)
+    }
+
+    /// The fewest runs of evenly spaced rows that make it up in all the `layouts`: how many, and
+    /// how high each is.
+    fn runs(self, layouts: &[Layout]) -> (usize, usize) {
+        if self.bytes() == 0 {
+            (0, 0)
+        } else if layouts.iter().all(|layout| layout.rows == self.height) {
+            (1, self.height * self.depth)
+        } else {
+            (self.depth, self.height)
+        }
+    }
 }
 
-/// A fill of one run of bytes.
-pub fn fill_of_bytes(target: Address, bytes: usize, byte: u8) -> Fill {
-    Fill { target: Rows { address: target, pitch: bytes }, width: bytes, height: 1, byte }
+impl Layout {
+    /// The layout of one slice.
+    pub fn flat(address: Address, pitch: usize) -> Self {
+        Self { address, pitch, rows: 0 }
+    }
+
+    /// The layout that starts at this byte of this row of this slice.
+    pub fn at(self, byte: usize, row: usize, slice: usize) -> Self {
+        let row = self.rows.saturating_mul(slice).saturating_add(row);
+        let offset = self.pitch.saturating_mul(row).saturating_add(byte);
+        Self { address: self.address.saturating_add(offset as u64), ..self }
+    }
+
+    fn rows_from(self, byte: usize, slice: usize) -> Rows {
+        Rows { address: self.at(byte, 0, slice).address, pitch: self.pitch }
+    }
+}
+
+impl Copying {
+    /// A copy of one run of bytes.
+    pub fn bytes(target: Address, source: Address, bytes: usize, direction: Direction) -> Self {
+        let (target, source) = (Layout::flat(target, bytes), Layout::flat(source, bytes));
+        Self { target, source, extent: Extent::flat(bytes, 1), direction }
+    }
+
+    /// Checks both sides, and returns the kinds of the target and the source.
+    pub(super) fn check(&self, context: &Context) -> Result<[Option<MemoryKind>; 2]> {
+        Ok([
+            context.classify(self.target, self.extent, self.direction.to_device)?,
+            context.classify(self.source, self.extent, self.direction.from_device)?,
+        ])
+    }
+
+    /// # Safety
+    /// It has been checked, and both sides are valid and not raced for until it is complete.
+    pub(super) unsafe fn enqueue(&self, queue: &dyn Queue) -> backend::Result<()> {
+        let (runs, height) = self.extent.runs(&[self.target, self.source]);
+        (0..runs).try_for_each(|run| {
+            let (target, source) = (self.target.rows_from(0, run), self.source.rows_from(0, run));
+            // SAFETY: the rows are part of the box.
+            unsafe { queue.copy(&Transfer { target, source, width: self.extent.width, height }) }
+        })
+    }
+}
+
+impl Filling {
+    /// A fill of one run of bytes.
+    pub fn bytes(target: Address, bytes: usize, element: &[u8]) -> Self {
+        Self::new(Layout::flat(target, bytes), Extent::flat(bytes, 1), element)
+    }
+
+    /// A fill of a box.
+    pub fn new(target: Layout, extent: Extent, element: &[u8]) -> Self {
+        Self { target, extent, element: element.into() }
+    }
+
+    /// Checks the target, and returns its kind.
+    pub(super) fn check(&self, context: &Context) -> Result<Option<MemoryKind>> {
+        if !self.extent.width.is_multiple_of(self.element.len()) {
+            return Err(Cause::InvalidValue.because("a row must hold whole elements"));
+        }
+        context.classify(self.target, self.extent, true)
+    }
+
+    /// A back end repeats only a byte, so any other element is written once and then doubled.
+    ///
+    /// # Safety
+    /// It has been checked, and the target is valid and not raced for until it is complete.
+    pub(super) unsafe fn enqueue(&self, queue: &dyn Queue) -> backend::Result<()> {
+        let (width, element) = (self.extent.width, &self.element[..]);
+        let (runs, height) = self.extent.runs(&[self.target]);
+        for run in 0..runs {
+            let column = |offset| self.target.rows_from(offset, run);
+            let fill = |offset, width, byte| {
+                // SAFETY: these columns are part of the box.
+                unsafe { queue.fill(&Fill { target: column(offset), width, height, byte }) }
+            };
+            if element.iter().all(|&byte| byte == element[0]) {
+                fill(0, width, element[0])?;
+                continue;
+            }
+            element.iter().enumerate().try_for_each(|(offset, &byte)| fill(offset, 1, byte))?;
+            let mut done = element.len();
+            while done < width {
+                let (target, source, width) = (column(done), column(0), done.min(width - done));
+                // SAFETY: as above.
+                unsafe { queue.copy(&Transfer { target, source, width, height }) }?;
+                done += width;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// When a copy returns.
@@ -57,7 +215,7 @@ enum Until {
 
 impl Until {
     /// `None` stands for pageable memory.
-    fn of(target: Option<MemoryKind>, source: Option<MemoryKind>, call: Call) -> Self {
+    fn of([target, source]: [Option<MemoryKind>; 2], call: Call) -> Self {
         use MemoryKind::{Device, Pinned};
         match (target, source, call) {
             (None, _, _) | (Some(Pinned), None | Some(Pinned), _) => Self::Complete,
@@ -69,26 +227,28 @@ impl Until {
 }
 
 impl Context {
-    /// Checks one side of a copy or fill that is not empty, and returns its kind unless it is
-    /// pageable.
+    /// Checks one side of a copy or fill, and returns its kind unless it is pageable or empty.
     fn classify(
         &self,
-        rows: Rows,
-        (width, height): (usize, usize),
+        layout: Layout,
+        extent: Extent,
         must_be_known: bool,
     ) -> Result<Option<MemoryKind>> {
-        let Rows { address, pitch } = rows;
-        if width > pitch {
+        let (address, Extent { width, height, depth }) = (layout.address, extent);
+        if extent.bytes() == 0 {
+            return Ok(None);
+        } else if width > layout.pitch {
             return Err(Cause::InvalidPitch.because(format!("{width} bytes exceed the pitch")));
+        } else if depth > 1 && height > layout.rows {
+            return Err(Cause::InvalidValue.because(format!("{height} rows exceed a slice")));
         }
-        let span = pitch.saturating_mul(height - 1).saturating_add(width);
+        let span =
+            Layout { address: 0, ..layout }.at(width, height - 1, depth - 1).address as usize;
         let problem = match self.region_at(address) {
             Some(region) if region.holds(address, span) => return Ok(Some(region.kind)),
             Some(_) => "run past the end of their allocation",
             None if must_be_known => "are not in device memory",
-            None if address == 0 || address.saturating_add(span as u64) > i64::MAX as u64 => {
-                "are not in memory"
-            }
+            None if !is_plausible(address, span) => "are not in memory",
             None => return Ok(None),
         };
         Err(Cause::InvalidValue.because(format!("the {span} bytes at {address:#x} {problem}")))
@@ -101,25 +261,19 @@ impl Stream {
     /// # Safety
     /// A side in pageable memory is valid during the call. A side in an allocation is not freed
     /// or raced for until the copy is complete.
-    pub unsafe fn copy(&self, transfer: Transfer, direction: Direction, call: Call) -> Result<()> {
-        let context = self.context();
-        let extent = (transfer.width, transfer.height);
-        if transfer.width == 0 || transfer.height == 0 {
-            return context.check();
+    pub unsafe fn copy(&self, copying: &Copying, call: Call) -> Result<()> {
+        let bytes = copying.extent.bytes();
+        if bytes == 0 || call == Call::Async && self.capture(|| Ok(Work::Copy(*copying)))? {
+            return self.context().check();
         }
-        let target = context.classify(transfer.target, extent, direction.to_device)?;
-        let source = context.classify(transfer.source, extent, direction.from_device)?;
-        // SAFETY: both sides were checked, and this returns only once it is done with pageable
-        // memory. The caller vouches for the rest.
-        let copy = |queue: &dyn offramp_backend::Queue| unsafe { queue.copy(&transfer) };
-        match Until::of(target, source, call) {
+        // SAFETY: both sides are checked first, and this returns only once it is done with
+        // pageable memory. The caller vouches for the rest.
+        let copy = |queue: &dyn Queue| unsafe { copying.enqueue(queue) };
+        match Until::of(copying.check(self.context())?, call) {
             Until::Queued => self.submit(copy),
-            Until::SourceRead
-                if transfer.width * transfer.height <= MAX_STAGED_BYTES
-                    && self.is_held_back()? =>
-            {
+            Until::SourceRead if bytes <= MAX_STAGED_BYTES && self.is_held_back()? => {
                 // SAFETY: as above.
-                unsafe { self.copy_through_staging(transfer) }
+                unsafe { self.copy_through_staging(copying) }
             }
             Until::SourceRead | Until::Complete => {
                 Ok(self.submit_and_record(copy)?.synchronize()?)
@@ -129,21 +283,20 @@ impl Stream {
 
     /// # Safety
     /// The source is readable pageable memory, and the target is as [`Stream::copy`] needs it.
-    unsafe fn copy_through_staging(&self, transfer: Transfer) -> Result<()> {
-        let Transfer { source, width, height, .. } = transfer;
-        let mut staging = Vec::<u8>::with_capacity(width * height);
-        for row in 0..height {
-            let start =
-                std::ptr::with_exposed_provenance(source.address as usize + row * source.pitch);
+    unsafe fn copy_through_staging(&self, copying: &Copying) -> Result<()> {
+        let Extent { width, height, depth } = copying.extent;
+        let mut staging = Vec::<u8>::with_capacity(copying.extent.bytes());
+        for row in 0..height * depth {
+            let start = copying.source.at(0, row % height, row / height).address;
+            let start = std::ptr::with_exposed_provenance(start as usize);
             // SAFETY: the row is readable, and the new vector has room for every row.
             unsafe { staging.as_mut_ptr().add(row * width).copy_from_nonoverlapping(start, width) };
         }
         let address = staging.as_ptr().expose_provenance() as Address;
-        let staged = Transfer { source: Rows { address, pitch: width }, ..transfer };
+        let staged = Copying { source: Layout { address, pitch: width, rows: height }, ..*copying };
         // SAFETY: the vector is kept until the event that follows the copy.
-        let end = self.submit_and_record(|queue| unsafe { queue.copy(&staged) })?;
-        let context = self.context();
-        context.releases.add(&*context.backend, Resource::Staging(staging), vec![end]);
+        let end = self.submit_and_record(|queue| unsafe { staged.enqueue(queue) })?;
+        self.context().release(Resource::Staging(staging), LastUse::on(self, end));
         Ok(())
     }
 
@@ -151,13 +304,14 @@ impl Stream {
     ///
     /// # Safety
     /// The target is not freed or raced for until the fill is complete.
-    pub unsafe fn fill(&self, fill: Fill, call: Call) -> Result<()> {
-        if fill.width == 0 || fill.height == 0 {
+    pub unsafe fn fill(&self, filling: &Filling, call: Call) -> Result<()> {
+        let is_empty = filling.extent.bytes() == 0;
+        if is_empty || call == Call::Async && self.capture(|| Ok(Work::Fill(filling.clone())))? {
             return self.context().check();
         }
-        let kind = self.context().classify(fill.target, (fill.width, fill.height), true)?;
+        let kind = filling.check(self.context())?;
         // SAFETY: the target was checked, and the caller vouches for the rest.
-        let fill = |queue: &dyn offramp_backend::Queue| unsafe { queue.fill(&fill) };
+        let fill = |queue: &dyn Queue| unsafe { filling.enqueue(queue) };
         if call == Call::Async || kind == Some(MemoryKind::Device) {
             return self.submit(fill);
         }

@@ -5,7 +5,9 @@ mod launches;
 mod modules;
 mod notes;
 mod order;
+mod pools;
 mod release;
+mod streams;
 
 use std::fmt::Debug;
 use std::sync::LazyLock;

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Duration;
 
 use offramp::internal::Context;
@@ -22,7 +22,8 @@ pub struct Notes {
     pub allocations: BTreeSet<Address>,
     pub queues: usize,
     pub events_made: usize,
-    /// How many more records and waits succeed before one fails.
+    events: Vec<Weak<NotedEvent>>,
+    /// How many more records, waits and registrations succeed before one fails.
     pub fail_after: Option<usize>,
     last_address: Address,
 }
@@ -37,6 +38,12 @@ pub fn open() -> (Arc<Context>, Notebook) {
     let notebook = Notebook::default();
     let properties = Properties::with_standard_limits("notes".into(), 1, MEMORY_BYTES as u64);
     (Context::new(Box::new(Device(notebook.clone(), properties))).unwrap(), notebook)
+}
+
+impl Notes {
+    pub fn events_held(&self) -> usize {
+        self.events.iter().filter(|event| event.strong_count() > 0).count()
+    }
 }
 
 impl Notebook {
@@ -76,6 +83,16 @@ impl Backend for Device {
     }
 
     unsafe fn free(&self, _: MemoryKind, address: Address, _: NonZeroUsize) {
+        assert!(self.0.notes().allocations.remove(&address));
+    }
+
+    unsafe fn register(&self, address: Address, _: NonZeroUsize) -> Result<()> {
+        self.0.maybe_fail()?;
+        assert!(self.0.notes().allocations.insert(address));
+        Ok(())
+    }
+
+    unsafe fn unregister(&self, address: Address) {
         assert!(self.0.notes().allocations.remove(&address));
     }
 
@@ -134,8 +151,10 @@ impl Queue for NotedQueue {
 
     fn record(&self, _: bool) -> Result<Arc<dyn Event>> {
         self.0.maybe_fail()?;
-        self.0.notes().events_made += 1;
-        Ok(Arc::new(self.here()))
+        let (event, mut notes) = (Arc::new(self.here()), self.0.notes());
+        notes.events_made += 1;
+        notes.events.push(Arc::downgrade(&event));
+        Ok(event)
     }
 
     fn wait(&self, event: &Arc<dyn Event>) -> Result<()> {

@@ -1,6 +1,9 @@
 //! Streams are ordered as promised, and no more than that.
 
-use offramp::internal::{Event, Stream, StreamKind};
+use offramp::internal::{
+    Address, Call, Copying, Direction, Event, Executable, Filling, Graph, MemoryKind, Stream,
+    StreamKind, Work,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -15,9 +18,17 @@ const KINDS: [Option<StreamKind>; 5] = [
     Some(StreamKind::NonBlocking),
 ];
 
+#[derive(Clone, Copy, Debug)]
+enum Operation {
+    Call,
+    Copy,
+    Fill,
+    Graph,
+}
+
 #[derive(Clone, Debug)]
 enum Step {
-    Work,
+    Work(Operation),
     Record(usize),
     Wait(usize),
     Synchronize,
@@ -25,8 +36,10 @@ enum Step {
 }
 
 fn steps() -> impl Strategy<Value = Vec<(usize, Step)>> {
+    const OPERATIONS: [Operation; 4] =
+        [Operation::Call, Operation::Copy, Operation::Fill, Operation::Graph];
     let step = prop_oneof![
-        8 => Just(Step::Work),
+        8 => prop::sample::select(&OPERATIONS[..]).prop_map(Step::Work),
         2 => (0..2usize).prop_map(Step::Record),
         2 => (0..2usize).prop_map(Step::Wait),
         1 => Just(Step::Synchronize),
@@ -37,6 +50,23 @@ fn steps() -> impl Strategy<Value = Vec<(usize, Step)>> {
 
 fn work(stream: &Stream) -> offramp::Result<()> {
     stream.call(Box::new(|| ()))
+}
+
+fn submit(stream: &Stream, operation: Operation, memory: Address) -> offramp::Result<()> {
+    let copying = Copying::bytes(memory, memory + 1, 1, Direction::WITHIN_DEVICE);
+    // SAFETY: this back end touches no memory.
+    unsafe {
+        match operation {
+            Operation::Call => work(stream),
+            Operation::Copy => stream.copy(&copying, Call::Plain),
+            Operation::Fill => stream.fill(&Filling::bytes(memory, 1, &[0]), Call::Async),
+            Operation::Graph => {
+                let graph = Graph::new(stream.context());
+                graph.add(Work::Copy(copying), &[])?;
+                stream.launch_graph(&Executable::new(&graph, false)?)
+            }
+        }
+    }
 }
 
 /// The rules in their plainest form: sets of operations, with no events and no short cuts.
@@ -85,11 +115,12 @@ proptest! {
         };
         let mut streams = KINDS.map(make);
         let events = [(); 2].map(|()| Event::new(&context, false).unwrap());
+        let memory = context.allocate(MemoryKind::Device, 2).unwrap();
         let mut model = Model::default();
         for (at, step) in steps {
             match step {
-                Step::Work => {
-                    work(&streams[at]).unwrap();
+                Step::Work(operation) => {
+                    submit(&streams[at], operation, memory).unwrap();
                     let notes = notebook.notes();
                     let number = notes.predecessors.len() - 1;
                     let promised = &model.submit(at, [number].into()) - &model.complete;
@@ -142,6 +173,19 @@ fn a_dependency_is_taken_once_and_only_on_a_busy_stream() {
 }
 
 #[test]
+fn dependency_events_do_not_pile_up() {
+    let (context, notebook) = notes::open();
+    let streams = [Stream::legacy(&context), Stream::new(&context, StreamKind::Blocking).unwrap()];
+    for stream in streams.iter().cycle().take(200) {
+        work(stream).unwrap();
+        assert!(notebook.notes().events_held() <= 1);
+    }
+    context.synchronize().unwrap();
+    let notes = notebook.notes();
+    assert_eq!((notes.events_made, notes.events_held()), (199, 0));
+}
+
+#[test]
 fn a_dependency_that_fails_submits_nothing_and_is_not_forgotten() {
     for step in 0..4 {
         let (context, notebook) = notes::open();
@@ -151,6 +195,7 @@ fn a_dependency_that_fails_submits_nothing_and_is_not_forgotten() {
         }
         notebook.notes().fail_after = Some(step);
         assert_eq!(work(&legacy).unwrap_err().to_string(), "injected");
+        assert_eq!(notebook.notes().events_held(), 0);
         work(&legacy).unwrap();
         assert_eq!(notebook.notes().predecessors[2..], [[0, 1].into()]);
     }

@@ -2,13 +2,12 @@
 
 use offramp::ErrorKind;
 use offramp::internal::{
-    Address, Call, Direction, MemoryKind, Stream, StreamKind, copy_of_bytes, fill_of_bytes,
+    Address, Call, Copying, Direction, Filling, MemoryKind, Stream, StreamKind,
 };
 
 use crate::assert_error;
 use crate::notes::{self, MEMORY_BYTES};
 
-const INFERRED: Direction = Direction { to_device: false, from_device: false };
 const DEVICE: Option<MemoryKind> = Some(MemoryKind::Device);
 const PINNED: Option<MemoryKind> = Some(MemoryKind::Pinned);
 const MANAGED: Option<MemoryKind> = Some(MemoryKind::Managed);
@@ -16,15 +15,15 @@ const PAGEABLE: Option<MemoryKind> = None;
 
 fn copy(stream: &Stream, target: Address, source: Address, call: Call) -> offramp::Result<()> {
     // SAFETY: this back end touches no memory, and a pageable source has four bytes to stage.
-    unsafe { stream.copy(copy_of_bytes(target, source, 4), INFERRED, call) }
+    unsafe { stream.copy(&Copying::bytes(target, source, 4, Direction::INFERRED), call) }
 }
 
-fn busy(stream: Stream) -> Stream {
+pub fn busy(stream: Stream) -> Stream {
     stream.call(Box::new(|| ())).unwrap();
     stream
 }
 
-fn free(stream: &Stream, address: Address) -> offramp::Result<()> {
+pub fn free(stream: &Stream, address: Address) -> offramp::Result<()> {
     // SAFETY: nothing ever uses this back end's memory.
     unsafe { stream.free(address) }
 }
@@ -65,7 +64,7 @@ fn a_plain_fill_waits_if_the_host_can_read_it() {
             let (context, _) = notes::open();
             let (stream, target) = (Stream::legacy(&context), context.allocate(kind, 4).unwrap());
             // SAFETY: this back end touches no memory.
-            unsafe { stream.fill(fill_of_bytes(target, 4, 0), call) }.unwrap();
+            unsafe { stream.fill(&Filling::bytes(target, 4, &[0]), call) }.unwrap();
             assert_eq!(stream.is_idle(), Ok(call == Call::Plain && kind != MemoryKind::Device));
         }
     }
@@ -111,6 +110,18 @@ fn a_host_that_runs_ahead_neither_piles_up_memory_nor_runs_out() {
         }
         assert_eq!(held, most_held);
     }
+}
+
+#[test]
+fn a_registration_that_fails_leaves_no_trace() {
+    let (context, notebook) = notes::open();
+    // SAFETY: this back end touches no memory.
+    let register = || unsafe { context.register(4096, 4, 0) };
+    notebook.notes().fail_after = Some(0);
+    assert_error(register(), ErrorKind::System, "injected");
+    register().unwrap();
+    drop(context);
+    assert_eq!(notebook.notes().allocations.len(), 0);
 }
 
 #[test]

@@ -1,0 +1,123 @@
+//! Making graphs, and asking about and changing their shape.
+
+use std::ffi::c_uint;
+use std::sync::Arc;
+
+use offramp::internal::{Graph, NodeId, Work};
+
+use super::{find, find_node, node_handle, node_handles, nodes_of};
+use crate::entry::{In, Out, require};
+use crate::errors::Result;
+use crate::session;
+use crate::types::*;
+
+/// Gives a list of nodes, or only its length if there is no array for it.
+fn list(graph: &Graph, ids: &[NodeId], nodes: &Out<cudaGraphNode_t>, count: &Out<usize>) -> Result {
+    count.set(nodes.set_list(count.get()?, &node_handles(graph, ids)))
+}
+
+fn edges(
+    graph: &Graph,
+    from: In<cudaGraphNode_t>,
+    to: In<cudaGraphNode_t>,
+    count: usize,
+) -> Result<Vec<(NodeId, NodeId)>> {
+    Ok(std::iter::zip(nodes_of(graph, from, count)?, nodes_of(graph, to, count)?).collect())
+}
+
+calls! {
+    fn cudaGraphCreate(graph: Out<cudaGraph_t>, flags: c_uint) {
+        require(flags == 0)?;
+        let session = session::get()?;
+        graph.set_with(|| Ok(session.graphs.own(Arc::new(Graph::new(&session.context)))))
+    }
+
+    fn cudaGraphDestroy(graph: cudaGraph_t) {
+        session::get()?.graphs.owned.remove(graph)
+    }
+
+    fn cudaGraphClone(clone: Out<cudaGraph_t>, original: cudaGraph_t) {
+        clone.set_with(|| Ok(session::get()?.graphs.own(Arc::new(find(original)?.duplicate()?))))
+    }
+
+    fn cudaGraphNodeFindInClone(
+        node: Out<cudaGraphNode_t>, original: cudaGraphNode_t, clone: cudaGraph_t,
+    ) {
+        let ((original, id), clone) = (find_node(original)?, find(clone)?);
+        require(clone.has_duplicate_of(&original, id))?;
+        node.set(node_handle(&clone, id))
+    }
+
+    fn cudaGraphDestroyNode(node: cudaGraphNode_t) {
+        let (graph, id) = find_node(node)?;
+        Ok(graph.remove(id)?)
+    }
+
+    fn cudaGraphNodeGetType(node: cudaGraphNode_t, sort: Out<cudaGraphNodeType>) {
+        let (graph, id) = find_node(node)?;
+        sort.set(match graph.work(id)? {
+            Work::Empty => cudaGraphNodeTypeEmpty,
+            Work::Launch(_) => cudaGraphNodeTypeKernel,
+            Work::Copy(_) => cudaGraphNodeTypeMemcpy,
+            Work::Fill(_) => cudaGraphNodeTypeMemset,
+            Work::Call(_) => cudaGraphNodeTypeHost,
+            Work::Graph(_) => cudaGraphNodeTypeGraph,
+            Work::Record(_) => cudaGraphNodeTypeEventRecord,
+            Work::Wait(_) => cudaGraphNodeTypeWaitEvent,
+            Work::Allocate(_) => cudaGraphNodeTypeMemAlloc,
+            Work::Free(_) => cudaGraphNodeTypeMemFree,
+        })
+    }
+
+    fn cudaGraphGetNodes(graph: cudaGraph_t, nodes: Out<cudaGraphNode_t>, count: Out<usize>) {
+        let graph = find(graph)?;
+        list(&graph, &graph.nodes(), &nodes, &count)
+    }
+
+    fn cudaGraphGetRootNodes(graph: cudaGraph_t, nodes: Out<cudaGraphNode_t>, count: Out<usize>) {
+        let graph = find(graph)?;
+        let mut roots = graph.nodes();
+        roots.retain(|&id| graph.dependencies(id).is_ok_and(|earlier| earlier.is_empty()));
+        list(&graph, &roots, &nodes, &count)
+    }
+
+    fn cudaGraphGetEdges(
+        graph: cudaGraph_t, from: Out<cudaGraphNode_t>, to: Out<cudaGraphNode_t>, count: Out<usize>,
+    ) {
+        require(from.is_null() == to.is_null())?;
+        let graph = find(graph)?;
+        let (sources, targets): (Vec<_>, Vec<_>) = graph.edges().into_iter().unzip();
+        from.set_list(count.get()?, &node_handles(&graph, &sources));
+        list(&graph, &targets, &to, &count)
+    }
+
+    fn cudaGraphNodeGetDependencies(
+        node: cudaGraphNode_t, nodes: Out<cudaGraphNode_t>, count: Out<usize>,
+    ) {
+        let (graph, id) = find_node(node)?;
+        list(&graph, &graph.dependencies(id)?, &nodes, &count)
+    }
+
+    fn cudaGraphNodeGetDependentNodes(
+        node: cudaGraphNode_t, nodes: Out<cudaGraphNode_t>, count: Out<usize>,
+    ) {
+        let (graph, id) = find_node(node)?;
+        graph.work(id)?;
+        let later = graph.edges().into_iter().filter_map(|(from, to)| (from == id).then_some(to));
+        list(&graph, &Vec::from_iter(later), &nodes, &count)
+    }
+
+    fn cudaGraphAddDependencies(
+        graph: cudaGraph_t, from: In<cudaGraphNode_t>, to: In<cudaGraphNode_t>, count: usize,
+    ) {
+        let graph = find(graph)?;
+        Ok(graph.connect(&edges(&graph, from, to, count)?)?)
+    }
+
+    fn cudaGraphRemoveDependencies(
+        graph: cudaGraph_t, from: In<cudaGraphNode_t>, to: In<cudaGraphNode_t>, count: usize,
+    ) {
+        let graph = find(graph)?;
+        Ok(graph.disconnect(&edges(&graph, from, to, count)?)?)
+    }
+}

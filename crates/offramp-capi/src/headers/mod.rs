@@ -1,0 +1,88 @@
+//! Tests that keep the C headers equal to the tables that they are generated from.
+
+mod text;
+
+use std::collections::BTreeSet;
+
+use crate::calls::*;
+use crate::hip;
+use crate::types::{self, attributes, graphs, options, status, structures};
+pub use text::{Function, Header};
+
+const INCLUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../offramp-toolchain/include");
+
+const GROUPS: &[(&str, &[Function])] = &[
+    ("Devices", device::FUNCTIONS),
+    ("Allocation", allocation::FUNCTIONS),
+    ("Pools", pool::FUNCTIONS),
+    (
+        "Copies and fills. A symbol is a variable's address as host code sees it.",
+        transfer::FUNCTIONS,
+    ),
+    ("Streams", stream::FUNCTIONS),
+    ("Host functions", host::FUNCTIONS),
+    ("Events", event::FUNCTIONS),
+    ("Kernels. One is named by its address as host code sees it.", kernel::FUNCTIONS),
+    ("Stream capture", capture::FUNCTIONS),
+    ("Graphs", graph::structure::FUNCTIONS),
+    ("Nodes", graph::nodes::FUNCTIONS),
+    ("Executable graphs", graph::executable::FUNCTIONS),
+    ("These return cudaErrorNotSupported.", unsupported::FUNCTIONS),
+];
+
+fn driver_types() -> String {
+    let mut header = Header::default();
+    status::write_enumerations(&mut header);
+    options::write_enumerations(&mut header);
+    attributes::write_enumerations(&mut header);
+    graphs::write_enumerations(&mut header);
+    options::write_macros(&mut header);
+    header.aliases(types::ALIASES);
+    structures::write_structures(&mut header);
+    graphs::write_structures(&mut header);
+    header.item(
+        &[" The default streams by name, whatever null means in this file."],
+        &format!(
+            "#define cudaStreamLegacy ((cudaStream_t){})\n\
+             #define cudaStreamPerThread ((cudaStream_t){})\n",
+            types::cudaStreamLegacy,
+            types::cudaStreamPerThread
+        ),
+    );
+    header.within(include_str!("driver_types.h.in"))
+}
+
+fn runtime_api() -> String {
+    let mut header = Header::default();
+    GROUPS.iter().for_each(|(title, functions)| header.functions(title, functions));
+    header.within(include_str!("cuda_runtime_api.h.in"))
+}
+
+/// Whatever CUDA's headers name gets a HIP name, unless the library defines that too.
+fn hip_names() -> String {
+    let by_hand = ["driver_functions.h", "offramp/former_names.h", "offramp/runtime_templates.h"];
+    let by_hand = by_hand.map(|name| std::fs::read_to_string(format!("{INCLUDE}/{name}")).unwrap());
+    let text = driver_types() + &runtime_api() + &by_hand.concat();
+    let words = BTreeSet::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let names = words.iter().filter(|word| {
+        let rest = word.trim_start_matches("make_").strip_prefix("cuda");
+        rest.is_some_and(|rest| rest.starts_with(char::is_uppercase) && !rest.contains("_pt"))
+    });
+    let pairs = names.map(|name| (hip::spelling(name), name));
+    let lines = pairs.filter(|(hip, _)| !words.contains(&**hip));
+    let mut header = Header::default();
+    header
+        .item(&[], &String::from_iter(lines.map(|(hip, cuda)| format!("#define {hip} {cuda}\n"))));
+    header.within(include_str!("hip_names.h.in"))
+}
+
+#[test]
+fn the_headers_are_current() {
+    for (name, text) in [
+        ("driver_types.h", driver_types()),
+        ("cuda_runtime_api.h", runtime_api()),
+        ("hip/hip_names.h", hip_names()),
+    ] {
+        expect_test::expect_file![format!("{INCLUDE}/{name}")].assert_eq(&text);
+    }
+}

@@ -1,0 +1,129 @@
+//! Writes Rust's declarations in C.
+
+use std::ffi::c_int;
+
+use crate::types::ALIASES;
+
+const LINE_WIDTH: usize = 100;
+
+/// What `calls!` notes of a function, as it was written. What it lacks is empty.
+pub struct Function {
+    pub name: &'static str,
+    pub per_thread: &'static str,
+    /// The name, type and default of each.
+    pub parameters: &'static [(&'static str, &'static str, &'static str)],
+}
+
+/// The generated part of a header.
+#[derive(Default)]
+pub struct Header(String);
+
+/// The C declaration of `name`, given its type as Rust source.
+fn declare(name: &str, r#type: &str) -> String {
+    let (name, r#type) = (name.trim_start_matches("r#"), r#type.replace([' ', '\n'], ""));
+    let within = |start, end| r#type.strip_prefix(start)?.strip_suffix(end);
+    if let Some((item, count)) = within("[", ']').and_then(|array| array.rsplit_once(';')) {
+        return declare(&format!("{name}[{count}]"), item);
+    } else if let Some(target) = within("Out<", '>') {
+        return declare(&format!("*{name}"), target);
+    } else if let Some(target) = within("In<", '>') {
+        return format!("const {}", declare(&format!("*{name}"), target));
+    } else if let Some((_, spelling)) = ALIASES.iter().find(|(alias, _)| *alias == r#type)
+        && !is_typedef(&r#type)
+    {
+        return spelling.replace('@', name);
+    }
+    let spelling = match &*r#type {
+        "()" => "void",
+        "bool" => "unsigned char",
+        "c_char" => "char",
+        "c_ushort" => "unsigned short",
+        "c_int" => "int",
+        "c_uint" => "unsigned int",
+        "c_ulonglong" => "unsigned long long",
+        "usize" => "size_t",
+        "f32" => "float",
+        same => same,
+    };
+    format!("{spelling} {name}")
+}
+
+/// Whether C knows an alias by name. The others only tell pointers apart.
+fn is_typedef(alias: &str) -> bool {
+    alias.starts_with("cuda")
+}
+
+impl Function {
+    fn declaration(&self) -> String {
+        let parameters = self.parameters.iter().map(|(name, r#type, default)| {
+            let declared = declare(name.trim_start_matches('_'), r#type);
+            if default.is_empty() {
+                declared
+            } else {
+                format!("{declared} OFFRAMP_DEFAULT({default})")
+            }
+        });
+        let list = parameters.reduce(|list, next| list + ",\n" + &next).unwrap_or("void".into());
+        let mut parts = format!("cudaError_t {}(\n{list})", self.name);
+        if !self.per_thread.is_empty() {
+            parts += &format!("\nOFFRAMP_PER_THREAD({})", self.per_thread);
+        }
+        let joined = parts.lines().map(String::from).reduce(|text, part| {
+            let column = text.lines().last().map_or(0, str::len);
+            match (column + part.len() + 2 > LINE_WIDTH, text.ends_with('(')) {
+                (true, _) => text + "\n    " + &part,
+                (false, true) => text + &part,
+                (false, false) => text + " " + &part,
+            }
+        });
+        joined.unwrap_or_default() + ";\n"
+    }
+}
+
+impl Header {
+    pub fn enumeration(&mut self, doc: &[&str], name: &str, constants: &[(&str, c_int)]) {
+        let members = constants.iter().map(|(name, value)| format!("  {name} = {value},\n"));
+        self.definition(doc, "enum", name, members.collect());
+    }
+
+    pub fn structure(&mut self, doc: &[&str], keyword: &str, name: &str, fields: &[(&str, &str)]) {
+        let members = fields.iter().map(|(name, r#type)| format!("  {};\n", declare(name, r#type)));
+        self.definition(doc, keyword, name, members.collect());
+    }
+
+    fn definition(&mut self, doc: &[&str], keyword: &str, name: &str, members: String) {
+        self.item(doc, &format!("typedef {keyword} {name} {{\n{members}}} {name};\n"));
+    }
+
+    pub fn macros(&mut self, doc: &[&str], constants: &[(&str, i64)]) {
+        let lines = constants.iter().map(|(name, value)| match value {
+            ..0 => format!("#define {name} ({value})\n"),
+            _ => format!("#define {name} {value}\n"),
+        });
+        self.item(doc, &String::from_iter(lines));
+    }
+
+    pub fn aliases(&mut self, aliases: &[(&str, &str)]) {
+        let named = aliases.iter().filter(|(name, _)| is_typedef(name));
+        let lines =
+            named.map(|(name, spelling)| format!("typedef {};\n", spelling.replace('@', name)));
+        self.item(&[], &String::from_iter(lines));
+    }
+
+    /// Leaves out the functions that only a compiler calls.
+    pub fn functions(&mut self, title: &str, functions: &[Function]) {
+        let public = functions.iter().filter(|function| !function.name.starts_with('_'));
+        self.item(&[&format!(" {title}")], &String::from_iter(public.map(Function::declaration)));
+    }
+
+    pub fn item(&mut self, doc: &[&str], text: &str) {
+        self.0.push('\n');
+        self.0.extend(doc.iter().map(|line| format!("/*{line} */\n")));
+        self.0.push_str(text);
+    }
+
+    /// The whole header, given the rest of it.
+    pub fn within(self, template: &str) -> String {
+        template.replace("\n@GENERATED@\n", &self.0)
+    }
+}

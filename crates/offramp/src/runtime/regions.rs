@@ -1,0 +1,120 @@
+//! Knowing what an address points into.
+
+use std::collections::BTreeMap;
+
+use offramp_backend::{Address, MemoryKind};
+use parking_lot::RwLock;
+
+use super::pool::PoolId;
+use crate::Result;
+use crate::error::Cause;
+
+/// An allocation, a module's variable, or registered host memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// Where it starts.
+    pub address: Address,
+    /// Its size.
+    pub bytes: usize,
+    /// Who can reach it.
+    pub kind: MemoryKind,
+    /// Whatever the interface that made it wants to remember.
+    pub flags: u32,
+    pub(super) origin: Origin,
+}
+
+/// Where a region's memory came from, and so how it goes back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    Backend,
+    Pool(PoolId),
+    /// An allocation node's. It is held by that node, and from each launch until it is freed.
+    Graph {
+        has_node: bool,
+        is_live: bool,
+    },
+    Variable,
+    Registered,
+}
+
+/// A device's regions, by address. None is empty, and none overlaps another.
+#[derive(Default)]
+pub(super) struct Regions(RwLock<BTreeMap<Address, Region>>);
+
+impl Region {
+    pub(super) fn new(address: Address, bytes: usize, kind: MemoryKind, origin: Origin) -> Self {
+        Self { address, bytes, kind, flags: 0, origin }
+    }
+
+    /// Whether `bytes` bytes from `address` on lie within it.
+    pub fn holds(&self, address: Address, bytes: usize) -> bool {
+        let end = address.checked_sub(self.address).and_then(|at| at.checked_add(bytes as u64));
+        end.is_some_and(|end| end <= self.bytes as u64)
+    }
+}
+
+impl Regions {
+    /// The region that has the byte at `address`.
+    pub fn at(&self, address: Address) -> Option<Region> {
+        let regions = self.0.read();
+        let (_, region) = regions.range(..=address).next_back()?;
+        region.holds(address, 1).then_some(*region)
+    }
+
+    pub fn insert(&self, region: Region) {
+        if region.bytes > 0 {
+            self.0.write().insert(region.address, region);
+        }
+    }
+
+    /// Inserts a region whose address the program chose, or returns one that is in its way.
+    pub fn try_insert(&self, region: Region) -> Result<(), Region> {
+        let mut regions = self.0.write();
+        match regions.range(..region.address + region.bytes as u64).next_back() {
+            Some((_, last)) if last.address + last.bytes as u64 > region.address => Err(*last),
+            _ => Ok(_ = regions.insert(region.address, region)),
+        }
+    }
+
+    pub fn remove(&self, region: Region) {
+        if region.bytes > 0 {
+            self.0.write().remove(&region.address);
+        }
+    }
+
+    pub fn take_all(&mut self) -> impl Iterator<Item = Region> + use<> {
+        std::mem::take(self.0.get_mut()).into_values()
+    }
+
+    /// Changes the region that starts at `address`, if any, and removes it if `change` says so.
+    pub fn take_if(
+        &self,
+        address: Address,
+        change: impl FnOnce(&mut Region) -> bool,
+    ) -> Option<Region> {
+        let mut regions = self.0.write();
+        change(regions.get_mut(&address)?).then(|| regions.remove(&address))?
+    }
+
+    /// Ends the allocation that starts at `address`, if it is of one of the `kinds`. Returns it
+    /// unless a graph still holds it.
+    pub fn free(&self, address: Address, kinds: &[MemoryKind]) -> Result<Option<Region>> {
+        let mut was_live = false;
+        let taken = self.take_if(address, |region| {
+            let has_kind = kinds.contains(&region.kind);
+            let is_held;
+            (was_live, is_held) = match &mut region.origin {
+                Origin::Backend | Origin::Pool(_) if has_kind => (true, false),
+                Origin::Graph { has_node, is_live } if has_kind => {
+                    (std::mem::take(is_live), *has_node)
+                }
+                _ => (false, true),
+            };
+            !is_held
+        });
+        was_live.then_some(taken).ok_or_else(|| {
+            Cause::InvalidValue
+                .because(format!("no allocation of this kind starts at {address:#x}"))
+        })
+    }
+}
