@@ -1,0 +1,4 @@
+/* Cooperative groups. HIP and CUDA name them alike. */
+#pragma once
+
+#include "../cooperative_groups.h"

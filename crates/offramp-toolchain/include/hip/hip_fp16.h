@@ -1,0 +1,4 @@
+/* The half-precision format. HIP and CUDA name it alike. */
+#pragma once
+
+#include "../cuda_fp16.h"

@@ -1,0 +1,4 @@
+/* The math library comes with the runtime. */
+#pragma once
+
+#include "hip_runtime.h"
