@@ -34,11 +34,13 @@ thread_local! {
 }
 
 /// The kernel that host code knows by `address`, which it remembers for a graph to tell.
+#[inline]
 pub fn named(session: &Session, address: Address) -> Result<Arc<registry::Kernel>> {
     session.kernel(address).inspect(|kernel| _ = kernel.inner.handle().get_or_init(|| address))
 }
 
 /// Only the exported functions call this, with what their callers vouch for.
+#[inline]
 pub fn pack(kernel: &Kernel, arguments: Arguments) -> Result<PackedArguments> {
     let arguments = std::ptr::with_exposed_provenance::<*const u8>(arguments as usize);
     kernel.pack(|index, parameter| {

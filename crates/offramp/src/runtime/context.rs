@@ -39,11 +39,13 @@ impl Context {
     }
 
     /// The fault that stopped the device, if one is known.
+    #[inline]
     pub fn fault(&self) -> Option<Error> {
         self.backend.fault().map(|fault| offramp_backend::Error::Fault(fault).into())
     }
 
     /// Fails unless the device can be used, and by this thread.
+    #[inline]
     pub fn check(&self) -> Result<()> {
         host::check_outside()?;
         self.fault().map_or(Ok(()), Err)

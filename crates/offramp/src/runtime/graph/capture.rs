@@ -149,7 +149,12 @@ impl Captures {
     /// Runs `access` if there are any captures.
     #[inline]
     fn with<T: Default>(&self, access: impl FnOnce(&mut [Capture]) -> Result<T>) -> Result<T> {
-        if self.are_any.load(Relaxed) { access(&mut self.all.lock()) } else { Ok(T::default()) }
+        if self.are_any.load(Relaxed) { self.locked(access) } else { Ok(T::default()) }
+    }
+
+    #[cold]
+    fn locked<T>(&self, access: impl FnOnce(&mut [Capture]) -> T) -> T {
+        access(&mut self.all.lock())
     }
 
     /// Runs `access` if `stream` is capturing.
@@ -291,6 +296,11 @@ impl Stream {
     /// Adds a node if the stream is capturing. If not it returns false, and work can be queued.
     #[inline]
     pub(crate) fn capture(&self, work: impl FnOnce() -> Result<Work>) -> Result<bool> {
+        if self.captures().are_any.load(Relaxed) { self.add_node(work) } else { Ok(false) }
+    }
+
+    #[cold]
+    fn add_node(&self, work: impl FnOnce() -> Result<Work>) -> Result<bool> {
         // Making the work may wait for memory, so the lock is let go meanwhile.
         if self.captures().with_own(self, |capture| capture.check_valid())?.is_none() {
             return self.check_not_capturing().map(|()| false);
