@@ -11,6 +11,10 @@
 #include "offramp/host_defines.h"
 #include "vector_types.h"
 
+/* A field must have this name, which is also a likely one for a macro of the program's. */
+#pragma push_macro("val")
+#undef val
+
 /* How a call ended. Some are never returned, and are here for programs that name them. */
 typedef enum cudaError {
   cudaSuccess = 0,
@@ -882,5 +886,7 @@ typedef struct cudaGraphExecUpdateResultInfo {
 /* The default streams by name, whatever null means in this file. */
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
+
+#pragma pop_macro("val")
 
 #endif
