@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
-use crate::sandbox::{Expect, KERNEL, Sandbox, files};
+use crate::sandbox::{Expect, Sandbox, files};
 
 const SIMULATED: &str = "100 101 49 cudaSuccess";
 
@@ -75,7 +75,15 @@ fn hipcc_takes_cxx_for_hip_and_passes_unknown_flags_on() {
                       || defined __CUDA_ARCH__ != defined __HIP_DEVICE_COMPILE__
                   #error not HIP
                   #endif";
-    sandbox.write("a.cpp", [checks, KERNEL].concat());
+    let program = r#"
+        #include <hip/hip_runtime.h>
+        __managed__ int value;
+        __global__ void answer(int given) { value = given; }
+        int main() {
+          hipLaunchKernelGGL(answer, 1, 1, 0, 0, 42);
+          if (hipDeviceSynchronize() == hipSuccess) printf("%d", value);
+        }"#;
+    sandbox.write("a.cpp", [checks, program].concat());
     let flags = "--offload-arch=gfx90a -Wall -Werror -fPIC -munsafe-fp-atomics -fgpu-rdc";
     sandbox.offramp(&format!("exec -- hipcc {flags} -c a.cpp")).succeeds();
     sandbox.offramp("exec -- g++ a.o -lamdhip64").succeeds();
