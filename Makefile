@@ -16,7 +16,7 @@ ifeq ($(shell uname -m),x86_64)
 SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
-.PHONY: demo release test test-build test-rust test-cases test-ptxas lint bench
+.PHONY: demo release test test-build test-rust test-cases test-ptxas lint bench bench-host-calls
 .NOTPARALLEL:
 
 demo: release
@@ -44,6 +44,9 @@ test-cases: test-build
 		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels || exit; \
 	done
 	@echo "stream cases with one worker"; OFFRAMP_WORKERS=1 $(TEST_ENV) $(CASES) tests/cases/streams
+	@echo "host-call cases with one port"; OFFRAMP_PORTS=1 $(TEST_ENV) $(CASES) tests/cases/hostcalls
+	@echo "and on one core"; core=$$(taskset -pc $$$$ | sed 's/.*: //; s/[-,].*//'); \
+		OFFRAMP_PORTS=1 $(TEST_ENV) taskset -c "$$core" $(CASES) tests/cases/hostcalls
 
 test-ptxas: test-build
 	@echo "ptxas on every kernel case"; $(TEST_ENV) $(PYTHON) tests/cases/ptxas.py tests/cases/kernels
@@ -62,3 +65,6 @@ bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
 	@POCL="$(POCL)" scripts/setup.sh bench
 	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/compare.py $(ARGS)
+
+bench-host-calls: release
+	"$(TARGET)/release/offramp" run -O2 bench/host_calls/host_calls.cu

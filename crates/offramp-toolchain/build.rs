@@ -1,15 +1,17 @@
-//! Lists the headers, so that a new one is embedded without being named anywhere.
+//! Lists the headers and the C library's sources, so that a new one is embedded without being named anywhere.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=include");
     let mut files = Vec::new();
-    list(Path::new("include"), &mut files)?;
+    for dir in ["include", "libc"] {
+        println!("cargo::rerun-if-changed={dir}");
+        list(Path::new(dir), &mut files)?;
+    }
     files.sort();
     let rows = files.iter().map(|path| {
-        let name = path.strip_prefix("include").expect("it was found there");
+        let name = path.strip_prefix("include").map_or(Path::new("offramp").join(path), Into::into);
         format!("({name:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), '/', {path:?}))),")
     });
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));

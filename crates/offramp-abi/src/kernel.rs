@@ -34,6 +34,11 @@ pub const ALIGNMENT: usize = 128;
 /// In [`Block::next_phase`]: no thread waits at the end of a phase.
 pub const NO_PHASE: u32 = u32::MAX;
 
+/// How the names of some of the host-call client's functions start. Such a function waits only for
+/// the host, or for another such function to end, and works for any set of lanes. So it is run to
+/// its end for one lane at a time, and its caller needs no point at which to suspend.
+pub const SOLO: &str = "__offramp_solo_";
+
 /// The symbol of a [`PhasesFn`].
 pub const PHASES: &str = "offramp_phases";
 /// The symbol of a [`ResumeFn`].
@@ -173,13 +178,7 @@ pub enum Service {
     /// `sqrt(a)` or `a * b + c` for operations 0 to 4, rounded towards zero, down or up for
     /// roundings 0 to 2.
     Directed,
-    /// `(format: u64, arguments: u64) -> i32`: CUDA's `vprintf`.
-    Vprintf,
-    /// `(thread: u32, message: u64, file: u64, line: u32, function: u64) -> !`: CUDA's
-    /// `__assertfail`, in the thread with that x-fastest index.
-    AssertFail,
-    /// `(bytes: u64) -> u64`
-    Malloc,
-    /// `(address: u64)`
-    Free,
+    /// `(nanoseconds: u32)`: one turn of a wait in a [`SOLO`] function. The longer the delay, the
+    /// longer it has been waiting.
+    Pause,
 }

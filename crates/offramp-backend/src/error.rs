@@ -42,8 +42,12 @@ pub enum FaultKind {
     MisalignedAddress,
     /// A thread ran out of stack.
     StackOverflow,
-    /// A failed `assert`. The device has already printed CUDA's message for it.
+    /// A failed `assert`. CUDA's message for it has been printed.
     Assert,
+    /// A call of `exit`, with its status.
+    Exit(i32),
+    /// A call of `abort`.
+    Abort,
     /// A `trap`, or any other failure.
     Trap,
 }

@@ -29,6 +29,7 @@ mod work;
 use std::any::Any;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::thread::Thread;
 use std::time::Duration;
 
 use offramp_abi::compile::Unit;
@@ -88,6 +89,14 @@ pub trait Backend: Send + Sync {
     /// The fault that stopped the device, as far as is known without waiting. Every call of the
     /// runtime asks, so this costs about one atomic load.
     fn fault(&self) -> Option<Fault>;
+
+    /// Stops the device with this fault, unless it has one. A kernel that waits for the host will
+    /// trap by itself.
+    fn stop(&self, fault: Fault);
+
+    /// Names the thread that serves host calls. It polls, but a back end that notices a kernel
+    /// waiting may unpark it.
+    fn note_server(&self, _thread: Thread) {}
 }
 
 /// A loaded program. Kernels and variables go by their positions in the [`Program`].
@@ -139,7 +148,7 @@ pub trait Queue: Send + Sync {
     /// Whether all work submitted so far is complete. It never blocks.
     fn is_idle(&self) -> Result<bool>;
 
-    /// Waits for all work submitted so far, and for what its kernels printed.
+    /// Waits for all work submitted so far.
     fn synchronize(&self) -> Result<()>;
 }
 
@@ -148,7 +157,7 @@ pub trait Event: Any + Send + Sync {
     /// Whether its queue has reached it. It never blocks.
     fn is_complete(&self) -> Result<bool>;
 
-    /// Waits until its queue has reached it, and for what the kernels before it printed.
+    /// Waits until its queue has reached it.
     fn synchronize(&self) -> Result<()>;
 
     /// The time from `earlier` to this event, or `None` if this one was reached first. Both are

@@ -104,7 +104,9 @@ pub fn status_of(error: &offramp::Error) -> cudaError_t {
         Cause::Fault(FaultKind::MisalignedAddress) => cudaErrorMisalignedAddress,
         Cause::Fault(FaultKind::StackOverflow) => cudaErrorHardwareStackError,
         Cause::Fault(FaultKind::Assert) => cudaErrorAssert,
-        Cause::Fault(FaultKind::Trap) => cudaErrorLaunchFailure,
+        Cause::Fault(FaultKind::Trap | FaultKind::Abort | FaultKind::Exit(_)) => {
+            cudaErrorLaunchFailure
+        }
         Cause::System => cudaErrorOperatingSystem,
         Cause::AlreadyRegistered => cudaErrorHostMemoryAlreadyRegistered,
         Cause::NotRegistered => cudaErrorHostMemoryNotRegistered,

@@ -73,6 +73,21 @@ pub fn is_exiting() -> bool {
     EXITING.load(Relaxed)
 }
 
+/// Ends the process for a kernel that called `exit`.
+///
+/// The program's own threads are still running, so its destructors must not run under them. Nor
+/// may anything that they do delay the exit or change its status.
+pub fn exit_for_kernel(status: i32) -> ! {
+    unsafe extern "C" {
+        fn fcloseall() -> libc::c_int;
+    }
+    // SAFETY: this is how `exit` itself flushes the streams. It waits for no lock, and frees none.
+    unsafe {
+        fcloseall();
+        libc::_exit(status)
+    }
+}
+
 /// Lets queued kernels print, and reports a fault that the program never asked about.
 extern "C" fn drain() {
     static GAVE_UP: AtomicBool = AtomicBool::new(false);

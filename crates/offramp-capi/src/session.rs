@@ -33,7 +33,6 @@ pub struct Hints {
     pub cache: cudaFuncCache,
     pub banks: cudaSharedMemConfig,
     pub printf_bytes: usize,
-    pub heap_bytes: usize,
 }
 
 /// The handle of a thread's default stream, which retires with the thread.
@@ -78,12 +77,12 @@ fn open() -> Result<Arc<Session>> {
     }
     process::watch();
     let context = open_from_env(process::compiler())?;
+    context.on_exit(process::exit_for_kernel);
     let hints = Hints {
         flags: cudaDeviceScheduleAuto,
         cache: cudaFuncCachePreferNone,
         banks: cudaSharedMemBankSizeFourByte,
         printf_bytes: 1 << 20,
-        heap_bytes: 8 << 20,
     };
     let session = Session {
         streams: Handles::new(cudaErrorInvalidResourceHandle),

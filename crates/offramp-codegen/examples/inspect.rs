@@ -22,7 +22,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let wanted: Option<Stage> = (stage != "object").then(|| stage.parse()).transpose()?;
     let text = std::fs::read_to_string(file)?;
-    let program = Program::link([(file.as_str(), text.as_str())])?;
+    let files = [(file.as_str(), text.as_str()), ("client", offramp_rpc::CLIENT)];
+    let program = Program::link(files)?;
     let kernel =
         program.kernels().iter().position(|k| k.name.contains(kernel)).ok_or("no such kernel")?;
     let mut block = [1; 3];
@@ -30,7 +31,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         *dim = size.parse()?;
     }
 
-    let units = vec![Unit { name: file.clone(), text: text.as_str().into() }];
+    let units = files.map(|(name, text)| Unit { name: name.into(), text: text.into() }).into();
     let request =
         Request { units, kernel: kernel as u32, block, cpu: cpu.clone(), form: Form::WarpWide };
     let start = Instant::now();

@@ -58,14 +58,15 @@ pub fn compile(
 
     let llvm = &target.module();
     let unit = Unit { llvm, ir: &module, features: target.features, geometry };
-    let lowered =
-        match (request.form == Form::WarpWide).then(|| machine(&module, geometry)).flatten() {
-            Some(machine) => {
-                watch(Stage::Machine, &|| machine.function.to_string());
-                unit.warp_wide(&machine)
-            }
-            None => unit.one_lane(),
-        };
+    // A block of one thread has nothing to put in vectors.
+    let is_wide = request.form == Form::WarpWide && geometry.threads() > 1;
+    let lowered = match is_wide.then(|| machine(&module, geometry)).flatten() {
+        Some(machine) => {
+            watch(Stage::Machine, &|| machine.function.to_string());
+            unit.warp_wide(&machine)
+        }
+        None => unit.one_lane(),
+    };
     watch(Stage::Lowered, &|| llvm.print());
     llvm.verify().and_then(|()| target.optimise(llvm)).map_err(internal)?;
     watch(Stage::Optimised, &|| llvm.print());

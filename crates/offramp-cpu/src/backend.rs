@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::thread::Thread;
 
 use offramp_abi::compile::Unit;
 use offramp_backend::{
@@ -37,7 +38,7 @@ impl Cpu {
             cache_bytes: host::cache_bytes().min(i32::MAX as usize) as u32,
             ..Properties::with_standard_limits(name, workers, memory_bytes)
         };
-        let device = Arc::new(Device::new(settings));
+        let device = Device::new(settings);
         let memory = Arc::new(Memory::new(memory_bytes, device.fence.clone()));
         Self { device, memory, source: Arc::new(source), properties }
     }
@@ -97,6 +98,14 @@ impl Backend for Cpu {
 
     fn fault(&self) -> Option<Fault> {
         self.device().ok()?.status.fault()
+    }
+
+    fn stop(&self, fault: Fault) {
+        self.device.status.raise(fault);
+    }
+
+    fn note_server(&self, thread: Thread) {
+        self.device.server.get_or_init(|| thread);
     }
 }
 

@@ -2,28 +2,30 @@
 
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
+use std::thread::Thread;
 
 use offramp_backend::{Fault, Result};
 
 use crate::Settings;
 use crate::callers::Callers;
-use crate::memory::{Fence, Heap};
+use crate::memory::Fence;
 use crate::pool::Pool;
 use crate::process::Process;
-use crate::services::Output;
 
 /// The stack limit of a new device, which is CUDA's.
 const DEFAULT_STACK_LIMIT: usize = 1024;
 
 pub struct Device {
+    /// Itself, for device code that has to start a thread.
+    pub shared: Weak<Self>,
     pub process: Process,
     pub status: Status,
     pub pool: Pool,
     pub callers: Callers,
     pub fence: Arc<Fence>,
-    pub heap: Mutex<Heap>,
-    pub output: Output,
+    /// The thread that serves host calls.
+    pub server: OnceLock<Thread>,
     pub stack_limit: AtomicUsize,
 }
 
@@ -36,18 +38,17 @@ pub struct Status {
 }
 
 impl Device {
-    pub fn new(settings: &Settings) -> Self {
-        let fence = Fence::new(settings.discrete_memory);
-        Self {
+    pub fn new(settings: &Settings) -> Arc<Self> {
+        Arc::new_cyclic(|shared| Self {
+            shared: shared.clone(),
             process: Process::current(),
             status: Status::default(),
             pool: Pool::new(settings.workers.get()),
             callers: Callers::default(),
-            heap: Mutex::new(Heap::new(fence.clone())),
-            fence,
-            output: Output::default(),
+            fence: Fence::new(settings.discrete_memory),
+            server: OnceLock::new(),
             stack_limit: AtomicUsize::new(DEFAULT_STACK_LIMIT),
-        }
+        })
     }
 
     /// Fails if the device can do no work.

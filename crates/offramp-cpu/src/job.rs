@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use crate::execute::Movement;
 use crate::module::Code;
+use crate::pool::Stall;
 use crate::queue::Line;
 
 /// Work that should take less than this is not worth a thread's wake-up.
@@ -46,6 +47,7 @@ pub struct Grid {
     pub arguments: SmallVec<[u8; 64]>,
     /// Only a cooperative launch has one.
     pub workspace: Option<Box<Workspace>>,
+    pub stall: Stall,
 }
 
 #[derive(Default)]

@@ -118,6 +118,7 @@ fn run(
         (Goal::Ptx, Language::Gpu(dialect)) => {
             Some(compiler.ptx(Source::File(source), dialect, log)?.into())
         }
+        (Goal::Ptx, _) => Some(compiler.on_device_ptx(source, language, log)?.into()),
         (Goal::HostSource, Language::Gpu(dialect)) => {
             Some(compiler.host_source(source, dialect, log)?.into())
         }
@@ -175,12 +176,25 @@ fn check_files(options: &Options) -> Result<(), Error> {
     if one_each && goal != Goal::Rules && options.output.is_some() && count > 1 {
         return usage(&format!("`-o` names one file, but `{flag}` writes one for each input"));
     }
+    if options.on_device && goal == Goal::SharedLibrary {
+        return usage("`--on-device` builds a program, not a shared library");
+    }
+    if options.blocks.is_some() && !options.on_device {
+        return usage("`--blocks` is for `--on-device`");
+    }
+    if options.on_device && !(1..=1024).contains(&options.threads.unwrap_or(1)) {
+        return usage("`--threads` takes a number from 1 to 1024");
+    }
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
     for input in options.inputs() {
         check_readable(input)?;
         let name = input.display();
         match options.language_of(input)? {
+            Some(Language::Gpu(_)) if options.on_device => {
+                return usage(&format!("`--on-device` takes C and C++ sources, not {name}"));
+            }
             Some(Language::Gpu(_)) => {}
+            Some(_) if options.on_device && goal == Goal::Ptx => {}
             _ if matches!(goal, Goal::HostSource | Goal::Ptx) => {
                 return usage(&format!("`{flag}` takes CUDA sources, not {name}"));
             }
@@ -199,7 +213,7 @@ fn named_after(source: &Path, extension: &str) -> PathBuf {
 }
 
 /// Maps `items` on a thread for each core, keeping their order.
-fn in_parallel<T: Sync, R: Send + Sync, F: Fn(&T) -> R + Sync>(
+pub(crate) fn in_parallel<T: Sync, R: Send + Sync, F: Fn(&T) -> R + Sync>(
     items: &[T],
     work: F,
 ) -> impl Iterator<Item = R> + use<T, R, F> {

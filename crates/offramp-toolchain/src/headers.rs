@@ -12,6 +12,11 @@ const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs")
 /// allows any folder name; and under this name no installed toolkit can be found in its place.
 pub(crate) const IMPLICIT: &str = "__offramp_implicit.h";
 
+/// The headers that a program for the device finds before the host's.
+pub(crate) const ON_DEVICE: &str = "offramp/on_device";
+/// The sources of its C library, from the `libc` folder.
+pub(crate) const LIBC: &str = "offramp/libc";
+
 /// Puts the headers where clang can read them.
 pub fn unpack() -> Result<PathBuf, Error> {
     let key = FILES.iter().fold(Key::of("headers"), |key, (name, text)| key.with(name).with(text));

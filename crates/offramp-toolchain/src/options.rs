@@ -71,6 +71,11 @@ pub struct Options {
     pub(crate) shared: bool,
     /// Whether device code links with that of other files.
     pub(crate) relocatable: bool,
+    /// Whether C and C++ files are for the device, where `main` runs as a kernel.
+    pub(crate) on_device: bool,
+    /// The blocks that run it, and the threads in each.
+    pub(crate) blocks: Option<u32>,
+    pub(crate) threads: Option<u32>,
     /// Whether a flag that is not nvcc's goes to the host compiler.
     pub(crate) forwards_unknown: bool,
     /// Whether the version is wanted, rather than a build.

@@ -1,5 +1,54 @@
 //! Adding to clang's PTX what it cannot say itself.
 
+use std::sync::LazyLock;
+
+use offramp_ptx::{Binding, Symbol};
+
+use crate::Error;
+
+/// Whether the runtime defines this name, in its host-call client.
+pub(crate) fn is_supplied(name: &str) -> bool {
+    static SUPPLIED: LazyLock<Vec<Symbol<'static>>> = LazyLock::new(|| {
+        offramp_ptx::symbols("client", offramp_rpc::CLIENT).expect("the client is valid PTX")
+    });
+    SUPPLIED.iter().any(|symbol| symbol.name == name)
+}
+
+/// What a file defines, and what it wants that the runtime does not supply.
+pub(crate) fn symbols<'a>(name: &str, ptx: &'a str) -> Result<Vec<Symbol<'a>>, Error> {
+    let mut symbols = offramp_ptx::symbols(name, ptx).map_err(Error::Ptx)?;
+    symbols.retain(|symbol| symbol.binding != Binding::Wanted || !is_supplied(symbol.name));
+    Ok(symbols)
+}
+
+/// If the file defines `main`, adds the function through which the C library calls it. PTX needs
+/// a call to pass just the parameters that a function declares.
+pub(crate) fn with_main_adapter(ptx: String) -> String {
+    let is_main = |line: &&str| line.starts_with(".visible .func") && line.contains(" main(");
+    let Some(head) = ptx.lines().find(is_main) else { return ptx };
+    let count = (0..3).take_while(|index| ptx.contains(&format!(" main_param_{index}"))).count();
+    let arguments = ["a", "b", "c"][..count].join(", ");
+    let call = match head.contains("func_retval0") {
+        true => format!("call (result), main, ({arguments}); ld.param.b32 r, [result];"),
+        false => format!("call main, ({arguments}); mov.b32 r, 0;"),
+    };
+    format!(
+        "{ptx}
+.visible .func (.param .b32 status) __offramp_main(.param .b32 argc, .param .b64 argv, .param .b64 envp)
+{{
+.reg .b32 r; .reg .b64 p;
+.param .b32 result; .param .b32 a; .param .b64 b; .param .b64 c;
+ld.param.b32 r, [argc]; st.param.b32 [a], r;
+ld.param.b64 p, [argv]; st.param.b64 [b], p;
+ld.param.b64 p, [envp]; st.param.b64 [c], p;
+{call}
+st.param.b32 [status], r;
+ret;
+}}
+"
+    )
+}
+
 /// The name of the `.global` variable that `line` defines, if it does.
 fn global_variable(line: &str) -> Option<&str> {
     let line = line.strip_prefix(".visible ").or(line.strip_prefix(".weak ")).unwrap_or(line);

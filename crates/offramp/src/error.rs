@@ -37,8 +37,11 @@ pub enum ErrorKind {
     Compile,
     /// A kernel's fault: it used an address that it may not.
     IllegalAddress,
-    /// A kernel's fault: it trapped, failed an `assert` or overflowed its stack.
+    /// A kernel's fault: it trapped, aborted, failed an `assert`, overflowed its stack or made a
+    /// host call that failed.
     KernelFailed,
+    /// A kernel called `exit`, with this status. Like a fault, that stops the device.
+    Exited(i32),
     /// The operating system or a driver refused.
     System,
     /// The call cannot be made here: inside a host function, or on a stream that is capturing.
@@ -112,6 +115,7 @@ impl Error {
             Cause::Fault(FaultKind::IllegalAddress | FaultKind::MisalignedAddress) => {
                 ErrorKind::IllegalAddress
             }
+            Cause::Fault(FaultKind::Exit(status)) => ErrorKind::Exited(status),
             Cause::Fault(_) => ErrorKind::KernelFailed,
             Cause::NotPermitted | Cause::NotSupported | Cause::IllegalState | Cause::Capture(_) => {
                 ErrorKind::NotPermitted

@@ -25,6 +25,8 @@
 //! even while queued work uses them. Only launching is unsafe, since a kernel can do whatever C++
 //! can.
 //!
+//! Kernels can print, allocate and use files, and [call Rust](host_call).
+//!
 //! # Faults
 //!
 //! A launch returns before its kernel has run. If the kernel then faults, the device stops: its
@@ -44,6 +46,7 @@ mod device;
 mod error;
 mod event;
 mod graph;
+pub mod host_call;
 #[doc(hidden)]
 pub mod internal;
 mod module;

@@ -138,7 +138,7 @@ calls! {
         value.set(match limit {
             cudaLimitStackSize => session.context.stack_limit(),
             cudaLimitPrintfFifoSize => session.hints.lock().printf_bytes,
-            cudaLimitMallocHeapSize => session.hints.lock().heap_bytes,
+            cudaLimitMallocHeapSize => session.context.heap_bytes(),
             _ => refuse_limit(limit)?,
         })
     }
@@ -148,7 +148,7 @@ calls! {
         match limit {
             cudaLimitStackSize => session.context.set_stack_limit(value)?,
             cudaLimitPrintfFifoSize => session.hints.lock().printf_bytes = value,
-            cudaLimitMallocHeapSize => session.hints.lock().heap_bytes = value,
+            cudaLimitMallocHeapSize => session.context.set_heap_bytes(value)?,
             _ => refuse_limit(limit)?,
         }
         Ok(())

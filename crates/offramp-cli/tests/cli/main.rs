@@ -5,6 +5,7 @@ mod caching;
 mod cc;
 mod commands;
 mod exec;
+mod on_device;
 mod relocatable;
 mod run;
 mod sandbox;

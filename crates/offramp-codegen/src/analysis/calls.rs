@@ -1,7 +1,13 @@
 //! The call graph.
 
 use cranelift_entity::EntitySet;
+use offramp_abi::kernel::SOLO;
 use offramp_ptx::ir::{Func, Function, Module, Op};
+
+/// Whether the function runs to its end without giving way; see [`SOLO`].
+pub fn is_solo(function: &Function) -> bool {
+    function.name.starts_with(SOLO)
+}
 
 /// Once for each call.
 pub fn callees(function: &Function) -> impl Iterator<Item = Func> {

@@ -5,7 +5,7 @@
 //! missed by those who go on.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use offramp_ptx::ir::{Block, Function};
+use offramp_ptx::ir::{Block, Function, Terminator};
 
 use super::structure::{Node, Structure};
 
@@ -13,6 +13,8 @@ pub struct Convergence<'a> {
     function: &'a Function,
     structure: &'a Structure,
     quiet: EntitySet<Node>,
+    /// Quiet nodes after which the others go on, which they do not after a trap.
+    exits: EntitySet<Node>,
     /// Nodes that all of their parent's threads get to, except those who leave quietly.
     reunions: EntitySet<Node>,
     divergent: EntitySet<Block>,
@@ -42,6 +44,15 @@ impl<'a> Convergence<'a> {
         };
         let mut quiet = EntitySet::new();
         quiet.extend(structure.order().iter().copied().filter(is_quiet));
+        let is_exit = |node: Node| {
+            matches!(
+                function.blocks[node.block()].terminator,
+                Terminator::Exit | Terminator::Return(_)
+            )
+        };
+        let exiting = structure.reach(function, |_| false, is_exit);
+        let mut exits = EntitySet::new();
+        exits.extend(quiet.iter().filter(|&node| exiting[node] == 0));
         let loud = |node| !quiet.contains(node);
         let reach = structure.reach(function, loud, |node| loud(node) && structure[node].closed);
         let mut reunions = EntitySet::new();
@@ -52,6 +63,7 @@ impl<'a> Convergence<'a> {
             function,
             structure,
             quiet,
+            exits,
             reunions,
             divergent: EntitySet::new(),
             partly_entered: EntitySet::new(),
@@ -136,6 +148,6 @@ impl<'a> Convergence<'a> {
     pub fn loses_threads(&self, block: Block) -> bool {
         let mut targets = self.structure.targets(self.function, Node::of_block(block));
         (self.is_divergent(block) || !self.is_convergent(block))
-            && targets.any(|to| self.quiet.contains(to))
+            && targets.any(|to| self.exits.contains(to))
     }
 }

@@ -3,7 +3,7 @@
 use cranelift_entity::EntitySet;
 use offramp_ptx::ir::{Block, Func, Function, Inst, Module, Op, Order};
 
-use super::calls::inheriting;
+use super::calls::{inheriting, is_solo};
 use super::convergence::Convergence;
 use super::definitions::Definitions;
 use super::dependence::dependents;
@@ -23,11 +23,8 @@ fn polls(inst: &Inst, definitions: &Definitions) -> bool {
 pub fn polling_functions(module: &Module) -> EntitySet<Func> {
     inheriting(module, |_, function| {
         let definitions = Definitions::new(function);
-        function
-            .blocks
-            .values()
-            .flat_map(|block| &block.insts)
-            .any(|inst| polls(inst, &definitions))
+        let mut insts = function.blocks.values().flat_map(|block| &block.insts);
+        !is_solo(function) && insts.any(|inst| polls(inst, &definitions))
     })
 }
 
@@ -37,6 +34,9 @@ pub fn spin_loops(
     structure: &Structure,
     polling_functions: &EntitySet<Func>,
 ) -> EntitySet<Block> {
+    if is_solo(function) {
+        return EntitySet::new();
+    }
     let definitions = Definitions::new(function);
     let inst_polls = |inst: &Inst| match inst.op {
         Op::Call(callee) => polling_functions.contains(callee),

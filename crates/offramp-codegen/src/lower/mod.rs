@@ -41,7 +41,7 @@ impl Unit<'_> {
     }
 
     pub fn one_lane(self) -> Lowered {
-        let mut waits = one_lane::Waits::new(self.ir);
+        let mut waits = one_lane::Waits::new(self);
         // A callee's points come before its caller's, so that lanes finish a call before going on.
         for func in callees_first(self.ir).0 {
             one_lane::lower(self, func, Some(&mut waits));

@@ -1,15 +1,15 @@
 //! The one-lane form: an ordinary scalar function for each function of the kernel.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use offramp_abi::kernel::{Failure, THREAD, Wait};
+use offramp_abi::kernel::{Failure, Service, THREAD, Wait};
 use offramp_ptx::ir::{
-    Block, Edge, Func, Function, Inst, Module, Op, Slot, Special, Terminator, Type, Value,
+    Block, Edge, Func, Function, Inst, Op, Slot, Special, Terminator, Type, Value,
 };
 
 use super::thread::{Thread, declare};
 use super::{Unit, scalar_type};
 use crate::analysis::addresses::elements;
-use crate::analysis::calls::inheriting;
+use crate::analysis::calls::{inheriting, is_solo};
 use crate::analysis::polling::{polling_functions, spin_loops};
 use crate::analysis::structure::Structure;
 use crate::geometry::LANES;
@@ -20,19 +20,18 @@ use crate::machine::wait_of;
 pub struct Waits {
     polling: EntitySet<Func>,
     waiting: EntitySet<Func>,
+    has_company: bool,
     points: u32,
 }
 
 impl Waits {
-    pub fn new(module: &Module) -> Self {
-        let waiting = inheriting(module, |_, function| {
-            function
-                .blocks
-                .values()
-                .flat_map(|block| &block.insts)
-                .any(|inst| wait_before(inst).is_some())
+    pub fn new(unit: Unit) -> Self {
+        let has_company = unit.geometry.threads() > 1;
+        let waiting = inheriting(unit.ir, |_, function| {
+            let mut insts = function.blocks.values().flat_map(|block| &block.insts);
+            !is_solo(function) && insts.any(|inst| wait_before(inst, has_company).is_some())
         });
-        Self { polling: polling_functions(module), waiting, points: 0 }
+        Self { polling: polling_functions(unit.ir), waiting, has_company, points: 0 }
     }
 
     pub fn any(&self) -> bool {
@@ -40,16 +39,18 @@ impl Waits {
     }
 
     fn waits_in(&self, inst: &Inst) -> bool {
-        wait_before(inst).is_some()
+        wait_before(inst, self.has_company).is_some()
             || matches!(inst.op, Op::Call(callee) if self.waiting.contains(callee))
     }
 }
 
 /// Lanes come into step wherever they could notice that they are not.
-fn wait_before(inst: &Inst) -> Option<Wait> {
+fn wait_before(inst: &Inst, has_company: bool) -> Option<Wait> {
     match inst.op {
         Op::ActiveMask => Some(Wait::Step),
-        Op::Load(access) | Op::Store(access) => access.is_strong().then_some(Wait::Step),
+        Op::Load(access) | Op::Store(access) => {
+            (has_company && access.is_strong()).then_some(Wait::Step)
+        }
         op => wait_of(op),
     }
 }
@@ -57,6 +58,7 @@ fn wait_before(inst: &Inst) -> Option<Wait> {
 /// The function must be normalised. Without `waits` it must have no need to wait.
 pub fn lower(unit: Unit, func: Func, waits: Option<&mut Waits>) {
     let function = &unit.ir.functions[func];
+    let waits = waits.filter(|_| !is_solo(function));
     let handle = match func == unit.ir.kernel {
         true => unit.llvm.function(
             THREAD,
@@ -193,7 +195,9 @@ impl Lowering<'_> {
                 // Lanes of one loop count alike, and so give way together.
                 let spins = b.in_entry(|| b.variable_with(b.i32(0)));
                 b.choose(self.thread.spun_enough(spins), Some(false), |enough| {
-                    self.wait(if enough { Wait::Spin } else { Wait::Step }, &[]);
+                    if enough || self.thread.unit.geometry.threads() > 1 {
+                        self.wait(if enough { Wait::Spin } else { Wait::Step }, &[]);
+                    }
                     Vec::new()
                 });
             }
@@ -219,14 +223,20 @@ impl Lowering<'_> {
     fn inst(&mut self, inst: &Inst) -> Vec<Val> {
         let args = self.read(&inst.args);
         let operands = if wait_of(inst.op).is_some() { &args[..] } else { &[] };
-        let outcome = wait_before(inst).and_then(|wait| self.wait(wait, operands));
+        let outcome = wait_before(inst, self.thread.unit.geometry.threads() > 1)
+            .and_then(|wait| self.wait(wait, operands));
         let (thread, b, types) = (&self.thread, self.thread.b, &self.function.values);
         let address_of = |memory| vec![b.convert(Opcode::LLVMPtrToInt, memory, b.int(64))];
         match inst.op {
             Op::Barrier | Op::Arrive | Op::Collective(_) | Op::ActiveMask => {
                 outcome.into_iter().collect()
             }
-            Op::Sleep => Vec::new(),
+            Op::Sleep => {
+                if is_solo(self.function) {
+                    thread.service(Service::Pause, &args, &[]);
+                }
+                Vec::new()
+            }
             Op::Special(Special::Lane) => vec![self.lane],
             Op::Special(Special::Warp) => vec![self.warp],
             Op::SlotAddress(slot) => {
@@ -265,10 +275,8 @@ impl Lowering<'_> {
                 thread.fence(scope);
                 Vec::new()
             }
-            Op::Call(_) | Op::Builtin(_) => {
-                let results: Vec<_> =
-                    inst.results.iter().map(|&result| scalar_type(b, types[result])).collect();
-                thread.call(inst.op, thread.thread_index(self.warp, self.lane), &args, &results)
+            Op::Call(callee) => {
+                thread.call(callee, thread.thread_index(self.warp, self.lane), &args)
             }
             op => {
                 let from = inst.args.first().map_or(Type::I1, |&arg| types[arg]);

@@ -5,12 +5,13 @@ use std::mem::offset_of;
 
 use offramp_abi::kernel::{Block, Failure, Launch, Mailbox, Service, WARP_SIZE, Wait};
 use offramp_ptx::ir::{
-    Access, Atomic, Binary, Builtin, Convert, Func, Op, Order, Scope, Space, Special, Type,
+    Access, Atomic, Binary, Convert, Func, Op, Order, Scope, Space, Special, Type,
 };
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::Arithmetic;
 use super::{Unit, scalar_type};
+use crate::analysis::calls::is_solo;
 use crate::geometry::LANES;
 use crate::llvm::IntTest::*;
 use crate::llvm::Opcode::*;
@@ -162,7 +163,7 @@ impl<'a> Thread<'a> {
         let args = [&[self.block], args].concat();
         let params: Vec<_> = args.iter().map(|arg| arg.ty()).collect();
         let function = self.b.function(service.into(), &params, results, Linkage::External);
-        if matches!(service, Service::Fail | Service::AssertFail) {
+        if service == Service::Fail {
             ["noreturn", "cold"].into_iter().for_each(|flag| self.b.add_flag(function, flag));
         }
         self.b.call(function, &args)
@@ -204,21 +205,11 @@ impl<'a> Thread<'a> {
         self.service(Service::Suspend, &[warp, point, lanes, wait, scalars, count], &[]);
     }
 
-    /// A call or a builtin, by the thread with that index in the block.
-    pub fn call(&self, op: Op, thread: Val, args: &[Val], results: &[Ty]) -> Vec<Val> {
-        let result = match op {
-            Op::Call(callee) => {
-                self.b.call(declare(self.unit, callee), &[&[self.block, thread], args].concat())
-            }
-            Op::Builtin(Builtin::Vprintf) => self.service(Service::Vprintf, args, results),
-            Op::Builtin(Builtin::AssertFail) => {
-                self.service(Service::AssertFail, &[&[thread], args].concat(), results)
-            }
-            Op::Builtin(Builtin::Malloc) => self.service(Service::Malloc, args, results),
-            Op::Builtin(Builtin::Free) => self.service(Service::Free, args, results),
-            _ => panic!("{op:?} is not a call"),
-        };
-        match results.len() as u32 {
+    /// A call by the thread with that index in the block.
+    pub fn call(&self, callee: Func, thread: Val, args: &[Val]) -> Vec<Val> {
+        let result =
+            self.b.call(declare(self.unit, callee), &[&[self.block, thread], args].concat());
+        match self.unit.ir.functions[callee].returns.len() as u32 {
             1 => vec![result],
             count => (0..count).map(|index| self.b.field(result, index)).collect(),
         }
@@ -362,7 +353,13 @@ pub fn declare(unit: Unit, func: Func) -> Val {
     let own = own.map(|&param| scalar_type(llvm, function.values[param]));
     let params: Vec<_> = [llvm.pointer(), llvm.int(32)].into_iter().chain(own).collect();
     let results: Vec<_> = function.returns.iter().map(|&ty| scalar_type(llvm, ty)).collect();
-    llvm.function(&format!("{}.{func}", function.name), &params, &results, Linkage::Internal)
+    let name = format!("{}.{func}", function.name);
+    let handle = llvm.function(&name, &params, &results, Linkage::Internal);
+    if is_solo(function) {
+        // A call clobbers every vector register, and the code around it must not pay for that.
+        llvm.add_flag(handle, "cold");
+    }
+    handle
 }
 
 /// Whether only the worker that runs the block can touch the memory.

@@ -3,18 +3,18 @@
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use offramp_ptx::ir::{Block, Edge, Func, Function, Module, Op, Slot, Terminator, Value};
 
-use crate::analysis::calls::{callees, callees_first};
+use crate::analysis::calls::{callees, callees_first, is_solo};
 
 /// Inlining may double a module, or bring it to this many instructions.
 const SIZE_ALLOWANCE: usize = 20_000;
 
-/// Functions that are no longer called are left empty.
-pub fn inline(module: &mut Module) {
+/// A function larger than `limit` is not copied. Those that are no longer called are left empty.
+pub fn inline(module: &mut Module, mut limit: usize) {
     let (order, mut kept) = callees_first(module);
     for &func in &order {
         let mut insts = module.functions[func].blocks.values().flat_map(|block| &block.insts);
-        // Its memory is freed when it returns.
-        if insts.any(|inst| matches!(inst.op, Op::Alloca(_))) {
+        // What it allocates is freed when it returns.
+        if is_solo(&module.functions[func]) || insts.any(|inst| matches!(inst.op, Op::Alloca(_))) {
             kept.insert(func);
         }
     }
@@ -22,7 +22,6 @@ pub fn inline(module: &mut Module) {
 
     let budget =
         SIZE_ALLOWANCE.max(2 * order.iter().map(|&f| module.functions[f].size()).sum::<usize>());
-    let mut limit = usize::MAX;
     let kept = loop {
         let (kept, total) = plan(module, &order, &kept, limit);
         if total <= budget || limit == 0 {

@@ -1,5 +1,6 @@
 //! Rewrites of the IR. Each takes and leaves a function in SSA form.
 
+mod alone;
 mod dead_code;
 mod disjoint;
 mod exits;
@@ -20,18 +21,28 @@ pub use normal_form::normalise;
 pub use reducible::dispatch;
 pub use simplify::simplify;
 
+use crate::analysis::calls::is_solo;
 use crate::geometry::Geometry;
 
 /// Promoting a slot can reveal addresses that were stored in it, and so on, but seldom far.
 const PROMOTION_ROUNDS: usize = 4;
 
+const SMALL_FUNCTION: usize = 60;
+
 /// What both forms start from: the kernel with its callees inlined as far as is reasonable, and
 /// specialised for one block shape.
 pub fn prepare(module: &mut Module, geometry: Geometry) {
     module.functions.values_mut().for_each(tidy);
-    inline::inline(module);
+    // Warps need their callees inlined to run them in vectors. A lone thread saves only the call.
+    inline::inline(module, if geometry.threads() == 1 { SMALL_FUNCTION } else { usize::MAX });
     exits::return_exits(module);
     for function in module.functions.values_mut() {
+        if geometry.threads() == 1 {
+            alone::without_barriers(function);
+        }
+        if geometry.threads() == 1 || is_solo(function) {
+            alone::without_peers(function);
+        }
         thread_index::specialise(function, geometry);
         tidy(function);
     }

@@ -32,7 +32,7 @@ pub struct State {
     pub block: Block,
     launch: kernel::Launch,
     pub device: *const Device,
-    pub shape: [u32; 3],
+    pub grid: *const Grid,
     pub frame: Range<usize>,
     /// The stack that device code is running on.
     pub stack: Range<usize>,
@@ -88,7 +88,7 @@ impl Default for State {
                 grid_workspace: 0,
             },
             device: ptr::null(),
-            shape: [0; 3],
+            grid: ptr::null(),
             frame: 0..0,
             stack: 0..0,
             exit: ptr::null(),
@@ -174,7 +174,7 @@ impl Context {
             id: grid.id,
             grid_workspace: grid.workspace.as_ref().map_or(0, |it| it.0.as_ptr() as u64),
         };
-        (state.device, state.shape) = (device, code.block);
+        (state.device, state.grid) = (device, grid);
         Ok(())
     }
 

@@ -1,10 +1,9 @@
-//! The memory that programs allocate, from the host or from kernels.
+//! The memory that programs allocate.
 
 mod arena;
 mod fence;
 mod mapping;
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use offramp_backend::{ALLOCATION_ALIGNMENT, Address, Error, MemoryKind, MemoryUse, Result};
@@ -67,39 +66,5 @@ impl Books {
             MemoryKind::Device => &mut self.device,
             MemoryKind::Pinned | MemoryKind::Managed => &mut self.host,
         }
-    }
-}
-
-/// What kernels allocate with `malloc`.
-pub struct Heap {
-    arena: Arena,
-    sizes: HashMap<usize, usize>,
-    used: usize,
-}
-
-impl Heap {
-    const LIMIT_BYTES: usize = 512 << 20;
-    const ALIGNMENT: usize = 16;
-
-    pub fn new(fence: Arc<Fence>) -> Self {
-        Self { arena: Arena::new(Self::ALIGNMENT, fence), sizes: HashMap::new(), used: 0 }
-    }
-
-    pub fn allocate(&mut self, bytes: usize) -> Option<usize> {
-        let bytes = bytes.max(Self::ALIGNMENT);
-        let used = self.used.checked_add(bytes).filter(|&used| used <= Self::LIMIT_BYTES)?;
-        let address = self.arena.allocate(bytes)?;
-        self.sizes.insert(address, bytes);
-        self.used = used;
-        Some(address)
-    }
-
-    /// Tells whether `address` was allocated.
-    #[must_use]
-    pub fn free(&mut self, address: usize) -> bool {
-        let Some(bytes) = self.sizes.remove(&address) else { return false };
-        self.arena.free(address, bytes);
-        self.used -= bytes;
-        true
     }
 }

@@ -14,6 +14,7 @@
 
 mod seats;
 mod spin;
+mod stall;
 
 use std::cell::RefCell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -31,6 +32,7 @@ use crate::process::{self, futex_wait, futex_wake};
 use crate::queue::Line;
 use seats::Seats;
 use spin::Spinner;
+pub use stall::{Stall, pause};
 
 const NAP: Duration = Duration::from_micros(250);
 
@@ -218,18 +220,7 @@ fn work(device: &Arc<Device>) {
             && let Some(seat) = pool.seats.take()
         {
             let place = Place { device, seat: seat.number };
-            loop {
-                round += 1;
-                executor.revisit_parked(place);
-                match pool.pick(round, |job| !executor.has_parked(job)) {
-                    Some(job) => {
-                        expecting |= !job.is_brief();
-                        executor.take_turn(place, &job);
-                    }
-                    None if executor.is_idle() => break,
-                    None => {}
-                }
-            }
+            expecting |= work_through(place, &mut executor, &mut round, |_| true);
             executor.trim();
             drop(seat);
             if pool.has_unclaimed(|_| true) {
@@ -237,6 +228,28 @@ fn work(device: &Arc<Device>) {
             }
         }
         pool.rest(seen, expecting, &mut spinner);
+    }
+}
+
+/// Takes turns at the `wanted` jobs until none is left, and tells whether any was not brief.
+fn work_through(
+    place: Place<'_>,
+    executor: &mut Executor,
+    round: &mut usize,
+    wanted: impl Fn(&Arc<Job>) -> bool,
+) -> bool {
+    let mut was_long = false;
+    loop {
+        *round += 1;
+        executor.revisit_parked(place);
+        match place.device.pool.pick(*round, |job| !executor.has_parked(job) && wanted(job)) {
+            Some(job) => {
+                was_long |= !job.is_brief();
+                executor.take_turn(place, &job);
+            }
+            None if executor.is_idle() => return was_long,
+            None => {}
+        }
     }
 }
 

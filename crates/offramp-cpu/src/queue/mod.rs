@@ -87,6 +87,7 @@ impl Queue for CpuQueue {
             stack_bytes: stack_bytes.saturating_add(code.local_bytes),
             arguments: smallvec::SmallVec::from_slice(launch.arguments),
             workspace: launch.cooperative.then(Box::default),
+            stall: Default::default(),
             code,
         };
         self.submit(device, Work::Launch(grid))
@@ -162,9 +163,7 @@ fn query(device: &Device, line: &Line, ticket: u64) -> Result<bool> {
     // In this order, so that work which was dropped never looks complete.
     let complete = line.is_past(ticket);
     device.check()?;
-    if complete {
-        device.output.flush();
-    } else {
+    if !complete {
         device.pool.hurry();
     }
     Ok(complete)
@@ -176,6 +175,5 @@ fn wait(device: &Arc<Device>, line: &Arc<Line>, ticket: u64) -> Result<()> {
         pool::assist(device, line, ticket);
         line.sleep_until(ticket);
     }
-    device.output.flush();
     device.check()
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use offramp_abi::kernel::{Failure, Wait};
-use offramp_backend::FaultKind::{self, Assert, IllegalAddress, StackOverflow, Trap};
+use offramp_backend::FaultKind::{self, IllegalAddress, StackOverflow, Trap};
 
 use crate::harness::{Device, KINDS, Kernel, Kind, eventually, fault, load};
 use crate::queues::gate;
@@ -21,7 +21,7 @@ fn recurse(depth: usize, at_each_level: &dyn Fn()) -> u8 {
 #[test]
 fn each_misdeed_is_named() {
     type Misdeed = fn(&Kernel);
-    let misdeeds: [(Misdeed, FaultKind, &str); 11] = [
+    let misdeeds: [(Misdeed, FaultKind, &str); 7] = [
         (|_| _ = load(16), IllegalAddress, "accessed the illegal address 0x10"),
         (|_| _ = load(0xdead << 48), IllegalAddress, "accessed an illegal address"),
         (
@@ -37,46 +37,11 @@ fn each_misdeed_is_named() {
         (|_| _ = recurse(usize::MAX, &|| {}), StackOverflow, "overflowed its stack"),
         (
             // The stack must not run out while a service holds a lock.
-            |it| {
-                _ = recurse(usize::MAX, &|| {
-                    (it.call.free)(it.block, (it.call.linked.malloc)(it.block, 1))
-                })
-            },
+            |it| _ = recurse(usize::MAX, &|| (it.call.pause)(it.block, 0)),
             StackOverflow,
             "overflowed its stack",
         ),
         (|kernel| kernel.fail(Failure::Trap), Trap, "trapped"),
-        (
-            |it| _ = (it.call.linked.vprintf)(it.block, 32, 0),
-            IllegalAddress,
-            "accessed the illegal address 0x20",
-        ),
-        (
-            |it| {
-                _ = (it.call.linked.vprintf)(
-                    it.block,
-                    c"%s".as_ptr() as u64,
-                    [48u64].as_ptr() as u64,
-                )
-            },
-            IllegalAddress,
-            "accessed the illegal address 0x30",
-        ),
-        (|it| (it.call.free)(it.block, 64), IllegalAddress, "freed 0x40"),
-        (
-            |it| {
-                (it.call.linked.assert_fail)(
-                    it.block,
-                    0,
-                    c"x < 3".as_ptr() as u64,
-                    c"a.cu".as_ptr() as u64,
-                    7,
-                    0,
-                )
-            },
-            Assert,
-            "failed the assertion `x < 3` at a.cu:7",
-        ),
     ];
     // A thread that waits runs the kernel itself if it can, and one that only watches never does.
     for (kind, waits) in KINDS.into_iter().flat_map(|kind| [(kind, true), (kind, false)]) {

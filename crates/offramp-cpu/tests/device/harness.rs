@@ -189,9 +189,6 @@ pub struct Linked {
     pub clock: extern "C" fn(*mut Block) -> u64,
     pub is_local: extern "C" fn(*mut Block, u64) -> u32,
     pub directed: extern "C" fn(*mut Block, u32, u32, f64, f64, f64) -> f64,
-    pub vprintf: extern "C" fn(*mut Block, u64, u64) -> i32,
-    pub assert_fail: extern "C" fn(*mut Block, u32, u64, u64, u32, u64) -> !,
-    pub malloc: extern "C" fn(*mut Block, u64) -> u64,
     pub through_half: extern "C" fn(f32) -> f32,
     pub floor_of_fma: extern "C" fn(f64, f64, f64) -> f64,
 }
@@ -200,7 +197,7 @@ pub struct Linked {
 #[repr(C)]
 pub struct Call {
     pub linked: &'static Linked,
-    pub free: extern "C" fn(*mut Block, u64),
+    pub pause: extern "C" fn(*mut Block, u32),
     entry: u32,
     pub warp_or_thread: u32,
     pub point: u32,

@@ -5,7 +5,7 @@ typedef unsigned u32;
 typedef void Function(void);
 
 Function offramp_suspend, offramp_fail, offramp_clock, offramp_is_local, offramp_directed,
-    offramp_vprintf, offramp_assert_fail, offramp_malloc, offramp_free;
+    offramp_pause;
 
 // For baseline x86-64, each of these is a call to the library.
 static float through_half(float x) { return (_Float16)x; }
@@ -16,13 +16,12 @@ static double floor_of_fma(double a, double b, double c) {
 // Absolute addresses in data.
 static Function *const linked[] = {
     offramp_suspend,  offramp_fail,    offramp_clock,       offramp_is_local,
-    offramp_directed, offramp_vprintf, offramp_assert_fail, offramp_malloc,
-    (Function *)through_half, (Function *)floor_of_fma,
+    offramp_directed, (Function *)through_half, (Function *)floor_of_fma,
 };
 
 struct Call {
     Function *const *linked;
-    Function *free;  // An address through a slot.
+    Function *pause;  // An address through a slot.
     u32 entry, warp_or_thread, point, lanes;
     const unsigned long *scalars;
 };
@@ -31,7 +30,7 @@ struct Block { const struct Launch *launch; };
 
 static void forward(struct Block *block, u32 entry, u32 who, u32 point, u32 lanes,
                     const unsigned long *scalars) {
-    struct Call call = {linked, offramp_free, entry, who, point, lanes, scalars};
+    struct Call call = {linked, offramp_pause, entry, who, point, lanes, scalars};
     block->launch->params[0](block, &call);
 }
 

@@ -140,10 +140,8 @@ fn discrete_memory_is_closed_to_the_host_but_not_to_the_device() {
         for bytes in [100, 1 << 20] {
             let address = device.allocate(MemoryKind::Device, bytes);
             device.fill(address, bytes, 9);
-            let outcome = device.run(Kind::Fibers.shape(50, 1), move |kernel| {
-                let own = (kernel.call.linked.malloc)(kernel.block, 1 << 20);
-                assert_eq!([load(address), load(text), load(own)], [9, 1, 0]);
-                (kernel.call.free)(kernel.block, own);
+            let outcome = device.run(Kind::Fibers.shape(50, 1), move |_| {
+                assert_eq!([load(address), load(text)], [9, 1]);
             });
             assert_eq!(outcome, Ok(()));
             assert!(device.read(address, bytes) == vec![9; bytes]);
@@ -152,16 +150,4 @@ fn discrete_memory_is_closed_to_the_host_but_not_to_the_device() {
             assert!(host_can_read(device.allocate(MemoryKind::Managed, bytes)));
         }
     }
-}
-
-#[test]
-fn the_heap_reuses_what_is_freed_and_refuses_too_much() {
-    let outcome = Device::new(2).run(Kind::Threads.shape(100, 10), |kernel| {
-        let malloc = |bytes| (kernel.call.linked.malloc)(kernel.block, bytes);
-        let addresses = [malloc(100 << 20), malloc(kernel.thread() as u64)];
-        assert!(addresses.iter().all(|&address| address != 0 && address % 16 == 0));
-        assert_eq!([malloc(1 << 30), malloc(u64::MAX)], [0, 0]);
-        addresses.into_iter().chain([0]).for_each(|it| (kernel.call.free)(kernel.block, it));
-    });
-    assert_eq!(outcome, Ok(()));
 }

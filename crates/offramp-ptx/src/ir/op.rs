@@ -117,14 +117,12 @@ pub enum Op {
     Collective(Collective),
     /// `-> i32`: the lanes that run this together.
     ActiveMask,
-    /// A hint that the thread waits for memory to change.
+    /// `nanoseconds: i32 ->`: a hint that the thread waits for memory to change.
     Sleep,
 
     /// The function's parameters `->` its results. An aggregate is passed as the local address of
     /// the caller's copy; to return one, the caller passes the address for it first.
     Call(Func),
-    /// A function that the device supplies.
-    Builtin(Builtin),
 
     /// `point: -> T...`: what [`Suspend`](super::Terminator::Suspend) left. State machines only.
     Resume(u32),
@@ -326,19 +324,5 @@ keywords! {
         /// Unsigned.
         ReduceMin,
         ReduceOr, ReduceXor,
-    }
-}
-
-keywords! {
-    /// The functions that PTX may call without defining. Their addresses are generic.
-    Builtin {
-        /// `format: i64, arguments: i64 -> i32`
-        Vprintf,
-        /// `message: i64, file: i64, line: i32, function: i64 ->`
-        AssertFail,
-        /// `i64 -> i64`
-        Malloc,
-        /// `i64 ->`
-        Free,
     }
 }

@@ -171,7 +171,7 @@ fn op(name: &str) -> Parsed<Op> {
         ["active_mask"] => Op::ActiveMask,
         ["sleep"] => Op::Sleep,
         ["call", func] => Op::Call(entity(func, "fn")?),
-        ["builtin", builtin] => Op::Builtin(word(builtin)?),
+
         ["resume", point] => Op::Resume(word(point)?),
         ["peers_present"] => Op::PeersPresent,
         ["spun_enough"] => Op::SpunEnough,

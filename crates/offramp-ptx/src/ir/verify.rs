@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::Type::{F32, F64, I1, I16, I32, I64};
 use super::{
-    Access, Atomic, Binary, Block, Builtin, Cfg, Collective, Compare, Convert, Directed, Function,
-    Inst, Module, Op, Order, Space, Special, Terminator, Type, Unary, Value,
+    Access, Atomic, Binary, Block, Cfg, Collective, Compare, Convert, Directed, Function, Inst,
+    Module, Op, Order, Space, Special, Terminator, Type, Unary, Value,
 };
 
 /// A rule of the IR that a function breaks.
@@ -189,7 +189,8 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
             let count = if op == Atomic::CompareSwap { 2 } else { 1 };
             fits && *operands == [*t; 2][..count] && access.is_strong() && is_writable(access)
         }
-        (Op::Fence(_) | Op::Sleep, [], [])
+        (Op::Fence(_), [], [])
+        | (Op::Sleep, [I32], [])
         | (Op::Barrier, [I32, I32, I1], [I32])
         | (Op::Arrive, [I32, I32], [])
         | (Op::ActiveMask, [], [I32])
@@ -204,10 +205,6 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
             Collective::Match => matches!(operands, [I32 | I64]) && results == [I32],
             _ => operands == [I32] && results == [I32],
         },
-        (Op::Builtin(Builtin::Vprintf), [I64, I64], [I32])
-        | (Op::Builtin(Builtin::AssertFail), [I64, I64, I32, I64], [])
-        | (Op::Builtin(Builtin::Malloc), [I64], [I64])
-        | (Op::Builtin(Builtin::Free), [I64], []) => true,
         _ => false,
     }
 }

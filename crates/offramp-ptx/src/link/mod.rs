@@ -12,7 +12,6 @@ mod symbols;
 use rustc_hash::FxHashMap;
 
 use crate::error::Fault;
-use crate::ir::Builtin;
 use crate::syntax::Position;
 use crate::{Error, Kernel, Variable, limits};
 pub use shared::{SharedLayout, SharedSearch};
@@ -73,7 +72,6 @@ pub struct Routine {
 pub enum RoutineKind {
     Kernel,
     Device,
-    Builtin(Builtin),
     /// Declared, but defined by no file.
     Missing,
 }

@@ -5,9 +5,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::collect::{Content, Outline, Symbol, Symbols};
-use super::{
-    Entity, Linked, Routine, RoutineKind, SharedVariable, Signature, Unit, function_pointer,
-};
+use super::{Entity, Linked, Routine, RoutineKind, SharedVariable, Unit, function_pointer};
 use crate::error::{Fault, quote};
 use crate::ir::Space;
 use crate::syntax::{Declaration, InitialAddress, Linkage, StateSpace};
@@ -155,7 +153,7 @@ impl Linked {
             Content::Alias(_) => Entity::Missing,
             Content::Function(outline) => {
                 let index = self.routines.len() as u32;
-                let mut signature = std::mem::take(&mut outline.signature);
+                let signature = std::mem::take(&mut outline.signature);
                 let kind = match (is_defined, outline.kernel.take()) {
                     (true, Some(kernel)) => {
                         self.kernels.push(kernel);
@@ -163,13 +161,7 @@ impl Linked {
                         RoutineKind::Kernel
                     }
                     (true, None) => RoutineKind::Device,
-                    (false, _) => match Signature::of_builtin(symbol.name) {
-                        Some((builtin, true_signature)) => {
-                            signature = true_signature;
-                            RoutineKind::Builtin(builtin)
-                        }
-                        None => RoutineKind::Missing,
-                    },
+                    (false, _) => RoutineKind::Missing,
                 };
                 self.routines.push(Routine {
                     name: symbol.name.into(),

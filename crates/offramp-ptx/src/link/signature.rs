@@ -1,7 +1,7 @@
 //! How arguments reach kernels and device functions.
 
 use crate::error::{Fault, quote};
-use crate::ir::{Builtin, Type};
+use crate::ir::Type;
 use crate::syntax::{Class, Declaration, Function, Prototype, StateSpace};
 use crate::{Kernel, Parameter, ParameterKind, limits};
 
@@ -33,20 +33,6 @@ impl Signature {
     pub fn of(prototype: &Prototype<'_>) -> Self {
         let passing = |formals: &[Declaration<'_>]| formals.iter().map(Passing::of).collect();
         Self { returns: passing(&prototype.returns), params: passing(&prototype.params) }
-    }
-
-    /// The function that the device supplies under this name.
-    pub fn of_builtin(name: &str) -> Option<(Builtin, Self)> {
-        use Type::{I32, I64};
-        let (builtin, returns, params): (_, &[_], &[_]) = match name {
-            "vprintf" => (Builtin::Vprintf, &[I32], &[I64, I64]),
-            "__assertfail" => (Builtin::AssertFail, &[], &[I64, I64, I32, I64, I64]),
-            "malloc" => (Builtin::Malloc, &[I64], &[I64]),
-            "free" => (Builtin::Free, &[], &[I64]),
-            _ => return None,
-        };
-        let passing = |types: &[Type]| types.iter().copied().map(Passing::Value).collect();
-        Some((builtin, Self { returns: passing(returns), params: passing(params) }))
     }
 
     /// The parameters in the IR: the addresses for aggregate results come first.

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Signature;
 use super::collect::{Content, Symbols, collect};
 use crate::Error;
 use crate::syntax::{Linkage, StateSpace};
@@ -27,16 +26,13 @@ pub enum Binding {
     Wanted,
 }
 
-/// The symbols of the file called `unit`, by name. What the device itself supplies, its system
-/// calls and dynamic shared memory, is not wanted.
+/// The symbols of the file called `unit`, by name. Dynamic shared memory comes from the launch,
+/// and so is not wanted.
 pub fn symbols<'a>(unit: &str, text: &'a str) -> Result<Vec<Symbol<'a>>, Error> {
     let collected = collect(&[(unit, text)])?;
     let listed = collected.by_name.iter().flatten().filter_map(|(&name, &index)| {
         let symbol = &collected.all[index];
-        let is_supplied = match &symbol.content {
-            Content::Variable(variable, _) => variable.space == StateSpace::Shared,
-            _ => Signature::of_builtin(name).is_some(),
-        };
+        let is_supplied = matches!(&symbol.content, Content::Variable(variable, _) if variable.space == StateSpace::Shared);
         let binding = match symbol.linkage {
             Linkage::File => return None,
             Linkage::Extern if is_supplied => return None,
@@ -51,8 +47,13 @@ pub fn symbols<'a>(unit: &str, text: &'a str) -> Result<Vec<Symbol<'a>>, Error> 
     Ok(listed)
 }
 
-/// A function that a kernel of the file can come to call, but that the file does not define.
-pub fn undefined_callee<'a>(unit: &str, text: &'a str) -> Result<Option<&'a str>, Error> {
+/// A function that a kernel of the file can come to call, but that the file does not define and
+/// that is not `supplied`.
+pub fn undefined_callee<'a>(
+    unit: &str,
+    text: &'a str,
+    supplied: impl Fn(&str) -> bool,
+) -> Result<Option<&'a str>, Error> {
     let Symbols { all, by_name } = collect(&[(unit, text)])?;
     let is_kernel = |&index: &usize| matches!(&all[index].content, Content::Function(outline) if outline.kernel.is_some());
     let mut pending: Vec<_> = (0..all.len()).filter(is_kernel).collect();
@@ -60,10 +61,7 @@ pub fn undefined_callee<'a>(unit: &str, text: &'a str) -> Result<Option<&'a str>
     while let Some(index) = pending.pop() {
         let symbol = &all[index];
         let Content::Function(outline) = &symbol.content else { continue };
-        if outline.kernel.is_none()
-            && symbol.linkage == Linkage::Extern
-            && Signature::of_builtin(symbol.name).is_none()
-        {
+        if outline.kernel.is_none() && symbol.linkage == Linkage::Extern && !supplied(symbol.name) {
             return Ok(Some(symbol.name));
         }
         let used = outline.references.iter().filter_map(|(name, _)| by_name[0].get(name));

@@ -4,18 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::builder::{Builder, Val, Vals};
 use super::{Context, Source};
-use crate::ir::{Builtin, Function, Op, Terminator, Type};
+use crate::ir::{Function, Op, Terminator, Type};
 use crate::link::{Linked, RoutineKind, Signature, function_pointer};
 
-/// Calls a device function or a builtin with arguments that fit its signature.
+/// Calls a device function with arguments that fit its signature.
 pub fn call<'b>(context: &Context<'_>, b: &'b Builder, routine: u32, args: &[Val<'b>]) -> Vals<'b> {
     let callee = &context.linked.routines[routine as usize];
-    let (op, args) = match callee.kind {
-        // Its last argument is the size of a character, which is always one.
-        RoutineKind::Builtin(Builtin::AssertFail) => (Op::Builtin(Builtin::AssertFail), &args[..4]),
-        RoutineKind::Builtin(builtin) => (Op::Builtin(builtin), args),
-        _ => (Op::Call(context.func(Source::Routine(routine))), args),
-    };
+    let op = Op::Call(context.func(Source::Routine(routine)));
     b.emit_many(op, args, callee.signature.return_types())
 }
 
@@ -27,7 +22,7 @@ impl<'a> Targets<'a> {
         let mut targets: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for &index in &linked.address_taken {
             let routine = &linked.routines[index as usize];
-            if matches!(routine.kind, RoutineKind::Device | RoutineKind::Builtin(_)) {
+            if routine.kind == RoutineKind::Device {
                 targets.entry(&routine.signature).or_default().push(index);
             }
         }

@@ -228,6 +228,7 @@ fn a_file_lists_what_it_defines_and_wants() {
     assert_eq!(
         listed.iter().map(|symbol| (symbol.name, symbol.binding)).collect::<Vec<_>>(),
         [
+            ("free", Binding::Wanted),
             ("later", Binding::Defined),
             ("merged", Binding::Weak),
             ("table", Binding::Wanted),

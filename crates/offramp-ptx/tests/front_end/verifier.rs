@@ -42,7 +42,7 @@ fn an_instruction_must_have_the_right_types_and_arity() {
         ),
         ("v9: i32 = barrier v1, v1, v0", "barrier v1, v1, v0"),
         ("v9: i32 = collective.match v1, v2", "v9: i32 = collective.reduce_add v1, v2"),
-        ("builtin.free v2", "builtin.free v1"),
+        ("sleep v1", "sleep v2"),
     ] {
         assert_eq!(verdict(&format!("{right} / exit")), Ok(()));
         let message = verdict(&format!("{wrong} / exit")).expect_err(wrong);

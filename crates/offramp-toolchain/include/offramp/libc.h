@@ -4,6 +4,7 @@
 // because `using ::printf;` there takes only the overloads that it can already see.
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "host_defines.h"
@@ -17,6 +18,40 @@ __device__ void free(void*) __attribute__((__nothrow__));
 __device__ void __assertfail(const char* __message, const char* __file, unsigned __line,
                              const char* __function, size_t __char_size)
     __attribute__((__noreturn__));
+}
+
+// What the host serves; see docs/host-calls.md.
+typedef struct _IO_FILE FILE;
+extern "C" {
+#ifdef __CUDA_ARCH__
+extern __device__ FILE *stdin, *stdout, *stderr;
+#endif
+__device__ int fprintf(FILE*, const char*, ...) __attribute__((__format__(__printf__, 2, 3)));
+__device__ int vfprintf(FILE*, const char*, va_list);
+__device__ int puts(const char*);
+__device__ int fputs(const char*, FILE*);
+__device__ int putchar(int);
+__device__ int fputc(int, FILE*);
+__device__ size_t fwrite(const void*, size_t, size_t, FILE*);
+__device__ size_t fread(void*, size_t, size_t, FILE*);
+__device__ char* fgets(char*, int, FILE*);
+__device__ int fgetc(FILE*);
+__device__ int getchar();
+__device__ int ungetc(int, FILE*);
+__device__ FILE* fopen(const char*, const char*);
+__device__ int fclose(FILE*);
+__device__ int fflush(FILE*);
+__device__ int fseek(FILE*, long, int);
+__device__ long ftell(FILE*);
+__device__ int feof(FILE*);
+__device__ int ferror(FILE*);
+__device__ void clearerr(FILE*);
+__device__ int remove(const char*);
+__device__ int rename(const char*, const char*);
+__device__ int system(const char*);
+__device__ void exit(int) __attribute__((__noreturn__));
+__device__ void _Exit(int) __attribute__((__noreturn__));
+__device__ void abort() __attribute__((__noreturn__));
 }
 
 // What the C library's assert macro calls.

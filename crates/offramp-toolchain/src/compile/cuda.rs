@@ -108,7 +108,7 @@ impl Compiler<'_> {
 
         let name = source.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let symbols = if self.options.relocatable {
-            Some(offramp_ptx::symbols(&name, &ptx).map_err(Error::Ptx)?)
+            Some(ptx::symbols(&name, &ptx)?)
         } else {
             check_self_contained(source, &ptx)?;
             ptx = ptx::mark_managed(&ptx, &ir::managed_variables(&host));
@@ -208,7 +208,11 @@ impl Compiler<'_> {
         self.cuda_pass(Side::Device, file, UNOPTIMISED_IR)?.conclude(file.name, log).map(text)
     }
 
-    fn write_scratch(&self, name: &str, text: impl AsRef<[u8]>) -> Result<PathBuf, Error> {
+    pub(super) fn write_scratch(
+        &self,
+        name: &str,
+        text: impl AsRef<[u8]>,
+    ) -> Result<PathBuf, Error> {
         let path = self.scratch(name);
         fs::write(&path, text).map_err(Error::io("write", &path))?;
         Ok(path)
@@ -218,7 +222,9 @@ impl Compiler<'_> {
 /// Nothing will supply what a file that is not relocatable lacks. PTX that cannot be read is left
 /// for the launch to report, since the program may never launch it.
 fn check_self_contained(source: &Path, ptx: &str) -> Result<(), Error> {
-    let Ok(Some(name)) = offramp_ptx::undefined_callee("", ptx) else { return Ok(()) };
+    let Ok(Some(name)) = offramp_ptx::undefined_callee("", ptx, ptx::is_supplied) else {
+        return Ok(());
+    };
     let readable = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
     let readable = readable.and_then(|symbol| symbol.demangle().ok());
     let summary = format!(

@@ -32,6 +32,9 @@ impl Compiler<'_> {
                 Operand::LinkFlag(flag) => command.arg(flag),
             };
         }
+        if self.options.on_device {
+            command.args(self.on_device_start(log)?);
+        }
         command.args((!is_grouped).then_some("-Wl,--end-group"));
 
         // Found by search, it is recorded by name, so LD_LIBRARY_PATH can supply another.

@@ -2,6 +2,7 @@
 
 mod cuda;
 mod link;
+mod on_device;
 mod precompiled;
 mod recipe;
 
@@ -68,6 +69,9 @@ impl<'a> Compiler<'a> {
         if let Language::Gpu(dialect) = language {
             return self.cuda_object(source, dialect, output, log);
         }
+        if self.options.on_device {
+            return self.wrap_ptx(source, &self.on_device_ptx(source, language, log)?, output, log);
+        }
         let mut command = self.front_end(language);
         command.args(self.host_flags()).arg("-c").arg("-o").arg(operand(output));
         self.read_source(command, source)?.conclude(source, log).map(drop)
@@ -86,6 +90,10 @@ impl<'a> Compiler<'a> {
                 self.cuda_preprocess(&file, Side::Host)?.conclude(source, log)?;
             }
             self.cuda_preprocess(&file, Side::Device)
+        } else if self.options.on_device {
+            let mut command = self.on_device_command(language)?;
+            command.arg("-E");
+            self.read_source(command, source)
         } else {
             let mut command = self.front_end(language);
             command.args(self.host_flags()).arg("-E");

@@ -64,6 +64,25 @@ pub(super) const DEVICE_CODE: &[&str] = &[
 pub(super) const BACK_END: &[&str] =
     &["--target=nvptx64-nvidia-cuda", "-nogpulib", "--cuda-path=/dev/null", "-Wno-pass-failed"];
 
+/// How a whole program's source is read. The host's headers must leave calls as calls.
+pub(super) const ON_DEVICE: &[&str] = &[
+    "-nostdinc",
+    "-fno-builtin",
+    "-fmath-errno",
+    "-fno-strict-aliasing",
+    "-D__NO_CTYPE",
+    "-D__NO_INLINE__",
+    "-D__regparm__(count)=",
+    "-D__linux__",
+    "-D__unix__",
+    "-D_GNU_SOURCE",
+    "-U_FORTIFY_SOURCE",
+];
+
+/// How its IR becomes PTX. Unlike a kernel's, its loops are not worth unrolling.
+pub(super) const ON_DEVICE_CODE: &[&str] =
+    &["--cuda-feature=+ptx80", "-O2", "-fno-unroll-loops", "-fno-verbose-asm", "-S"];
+
 pub(super) const HOST: &[&str] = &[
     "--cuda-host-only",
     // The image is empty for now.

@@ -30,6 +30,10 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-lib", "--lib", "--emit-static-lib"], "Build a static library", Switch(|o| stop_at(o, Goal::Archive))),
     flag(&["-dlink", "--device-link"], "Write the object that a host link expects", Switch(|o| stop_at(o, Goal::DeviceLink))),
 
+    flag(&["--on-device"], "Run main itself, in C or C++, as a kernel", Switch(|o| o.on_device = true)),
+    flag(&["--blocks"], "With --on-device, in this many blocks", Value("N", blocks)),
+    flag(&["--threads"], "And with this many threads in each", Value("N", threads)),
+
     flag(&["-M", "--generate-dependencies"], "Print a Make rule for each source", Switch(|o| rule(o, Some(Goal::Rules), false))),
     flag(&["-MM", "--generate-nonsystem-dependencies"], "The same, without system headers", Switch(|o| rule(o, Some(Goal::Rules), true))),
     flag(&["-MD", "--generate-dependencies-with-compile"], "Write the rule, and compile too", Switch(|o| rule(o, None, false))),
@@ -110,7 +114,7 @@ pub(super) const FLAGS: &[Flag] = &[
     ignored_with_value(&["-cudadevrt", "--cudadevrt"]),
     ignored_with_value(&["-keep-dir", "--keep-dir"]),
     ignored_with_value(&["-dopt", "--dopt"]),
-    flag(&["-t", "--threads"], "", Joined("", |_, _| Ok(()))),
+    flag(&["-t"], "", Joined("", |_, _| Ok(()))),
     ignored_with_value(&["-split-compile", "--split-compile"]),
     ignored_with_value(&["-maxrregcount", "--maxrregcount"]),
     ignored_with_value(&["-ftemplate-backtrace-limit", "--ftemplate-backtrace-limit"]),

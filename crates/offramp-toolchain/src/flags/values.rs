@@ -190,6 +190,18 @@ pub(super) fn optimise(options: &mut Options, value: &OsStr) -> Applied {
     Ok(())
 }
 
+pub(super) fn blocks(options: &mut Options, value: &OsStr) -> Applied {
+    let count = value.to_str().and_then(|text| text.parse::<i32>().ok()).filter(|&count| count > 0);
+    options.blocks = Some(count.ok_or("a number from 1 to 2147483647")?.unsigned_abs());
+    Ok(())
+}
+
+/// To nvcc it is the number of compilations at a time, which has no effect here.
+pub(super) fn threads(options: &mut Options, value: &OsStr) -> Applied {
+    options.threads = Some(value.to_str().and_then(|text| text.parse().ok()).ok_or("a number")?);
+    Ok(())
+}
+
 pub(super) fn line_info(options: &mut Options) {
     options.device.push("-gline-directives-only".into());
 }

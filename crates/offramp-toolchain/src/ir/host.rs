@@ -22,11 +22,8 @@ pub(crate) fn complete(ir: &str, image: &Image, symbols: Option<&[Symbol<'_>]>) 
             && (line.contains(r#", section ".nv_fatbin""#)
                 || line.contains(r#", section "__nv_relfatbin""#))
         {
-            let bytes = image.encode();
             let section = if symbols.is_some() { relocatable::SECTION } else { ".offramp" };
-            let _ = write!(output, "{name} = private constant [{} x i8] c\"", bytes.len());
-            escape(&bytes, &mut output);
-            let _ = writeln!(output, r#"", section "{section}", align 1"#);
+            embed(image, name, section, &mut output);
             output.extend(symbols.map(|symbols| relocatable::stand_ins(symbols, name)));
         } else if symbols.is_some() {
             output += &relocatable::register(line, &ir);
@@ -53,12 +50,16 @@ fn order_constructors(table: &str, has_initialiser: bool) -> String {
     format!("@llvm.global_ctors = appending global [{count} x {ROW}] [{rows}")
 }
 
-fn escape(bytes: &[u8], output: &mut String) {
-    for &byte in bytes {
+/// Defines the global `name`, which holds `image`.
+pub(super) fn embed(image: &Image, name: &str, section: &str, output: &mut String) {
+    let bytes = image.encode();
+    let _ = write!(output, "{name} = private constant [{} x i8] c\"", bytes.len());
+    for byte in bytes {
         if matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\') {
             output.push(byte.into());
         } else {
             let _ = write!(output, "\\{byte:02X}");
         }
     }
+    let _ = writeln!(output, r#"", section "{section}", align 1"#);
 }

@@ -15,7 +15,7 @@ use super::syntax::token;
 pub(super) const SECTION: &str = "offramp_relocatable";
 
 /// Lists the file's image and the symbols that it wants.
-const NEEDS: &str = "@offramp.needs";
+pub(super) const NEEDS: &str = "@offramp.needs";
 
 /// The host symbols for a file's device symbols. They are hidden, since device code does not link
 /// across shared libraries. The linker still demangles a name that has a suffix.

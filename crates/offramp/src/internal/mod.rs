@@ -10,6 +10,7 @@ pub use discovery::{DeviceChoice, Probe, open_from_env, survey, warn};
 pub use offramp_backend::{ALLOCATION_ALIGNMENT, Address, FaultKind, MemoryKind, Properties};
 pub use offramp_cache::Cache;
 pub use offramp_cpu::Settings as CpuSettings;
+pub use offramp_rpc::Handler;
 
 pub use crate::error::Cause;
 pub use crate::runtime::*;

@@ -6,6 +6,7 @@ use offramp_backend::{Backend, MemoryUse, Properties};
 
 use super::graph::Captures;
 use super::host;
+use super::host_calls::HostCalls;
 use super::order::Order;
 use super::pool::Pools;
 use super::regions::Regions;
@@ -15,22 +16,25 @@ use crate::{Error, Result};
 
 /// A back end, with what the runtime tracks for it. Streams, events and modules keep it alive.
 pub struct Context {
-    pub(super) order: Order,
+    pub(super) order: Arc<Order>,
     pub(super) regions: Regions,
     pub(super) releases: Releases,
     pub(super) pools: Pools,
     pub(super) captures: Captures,
+    pub(super) host_calls: Arc<HostCalls>,
     // Last, so that it is dropped after its queues.
-    pub(super) backend: Box<dyn Backend>,
+    pub(super) backend: Arc<dyn Backend>,
 }
 
 impl Context {
     /// Takes charge of a back end that has just been opened.
     pub fn new(backend: Box<dyn Backend>) -> Result<Arc<Self>> {
-        let order = Order::new(backend.create_queue()?);
+        let backend = Arc::<dyn Backend>::from(backend);
+        let order = Arc::new(Order::new(backend.create_queue()?));
+        let host_calls = HostCalls::new(backend.clone(), order.clone());
         let releases = Releases::for_device(backend.properties());
         let (regions, pools, captures) = Default::default();
-        Ok(Arc::new(Self { order, regions, releases, pools, captures, backend }))
+        Ok(Arc::new(Self { order, regions, releases, pools, captures, host_calls, backend }))
     }
 
     /// What never changes about the device.
@@ -83,8 +87,10 @@ impl Context {
         self.conclude_wait(self.order.synchronize_all())
     }
 
-    /// Gives back what the work that the host has just waited for was holding, even if that failed.
+    /// Serves the last calls of the work that the host has just waited for, and gives back what it
+    /// was holding, even if it failed.
     pub(super) fn conclude_wait(&self, result: offramp_backend::Result<()>) -> Result<()> {
+        self.host_calls.server.drain();
         self.releases.collect(&*self.backend);
         self.pools.trim_to_thresholds(&*self.backend);
         result?;
@@ -106,5 +112,6 @@ impl Drop for Context {
             self.dispose(region, LastUse::default());
         }
         self.pools.flush(&*self.backend);
+        self.host_calls.server.close();
     }
 }

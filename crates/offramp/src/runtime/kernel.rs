@@ -305,6 +305,10 @@ impl Stream {
             cooperative: residency == Residency::Cooperative,
         };
         // SAFETY: the contract is the same.
-        self.submit(|queue| unsafe { queue.launch(&launch) })
+        self.submit(|queue| unsafe { queue.launch(&launch) })?;
+        if kernel.module.calls_host {
+            self.context().host_calls.server.expect_calls();
+        }
+        Ok(())
     }
 }

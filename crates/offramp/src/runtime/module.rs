@@ -8,7 +8,7 @@ use offramp_ptx::{Program, ir};
 
 use super::regions::Origin;
 use super::release::Resource;
-use super::{Context, Kernel, Region};
+use super::{Context, Kernel, Region, host_calls};
 use crate::Result;
 use crate::error::Cause;
 
@@ -18,13 +18,17 @@ pub struct Module {
     loaded: Option<Box<dyn backend::Module>>,
     program: Arc<Program>,
     variables: Vec<Region>,
+    pub(super) calls_host: bool,
     context: Arc<Context>,
 }
 
 impl Module {
-    /// Links and loads `units`.
+    /// Links and loads `units`, with the host-call client if they may need it.
     pub fn load(context: &Arc<Context>, units: &[Unit]) -> Result<Arc<Self>> {
         context.check()?;
+        let client = host_calls::client_for(units);
+        let calls_host = client.is_some();
+        let units = &Vec::from_iter(units.iter().cloned().chain(client));
         let texts = units.iter().map(|unit| (unit.name.as_str(), &*unit.text));
         let program = Program::link(texts).map_err(|error| Cause::InvalidPtx.because(error))?;
         let program = Arc::new(program);
@@ -37,7 +41,13 @@ impl Module {
         let variables: Vec<Region> =
             program.variables().iter().enumerate().map(locate).collect::<Result<_>>()?;
         variables.iter().for_each(|&region| context.regions.insert(region));
-        Ok(Arc::new(Self { loaded: Some(loaded), program, variables, context: context.clone() }))
+        let module =
+            Self { loaded: Some(loaded), program, variables, calls_host, context: context.clone() };
+        let link = module.variable(offramp_rpc::LINK_VARIABLE);
+        if let Some(link) = link.filter(|link| calls_host && link.bytes == size_of::<u64>()) {
+            context.connect_client(link.address)?;
+        }
+        Ok(Arc::new(module))
     }
 
     /// Its kernels and variables.

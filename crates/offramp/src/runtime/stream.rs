@@ -95,6 +95,17 @@ impl Stream {
         Ok(end?)
     }
 
+    /// Submits an operation and waits for it, and so for the host calls of the kernels before it.
+    pub(super) fn submit_and_wait(
+        &self,
+        operation: impl FnOnce(&dyn Queue) -> offramp_backend::Result<()>,
+    ) -> Result<()> {
+        let result = self.submit_and_record(operation)?.synchronize();
+        self.context.host_calls.server.drain();
+        result?;
+        self.context.check()
+    }
+
     /// Whether an operation submitted now would have to wait for others.
     pub(super) fn is_held_back(&self) -> Result<bool> {
         Ok(self.context.order.is_held_back(&self.track)?)

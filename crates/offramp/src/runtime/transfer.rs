@@ -275,9 +275,7 @@ impl Stream {
                 // SAFETY: as above.
                 unsafe { self.copy_through_staging(copying) }
             }
-            Until::SourceRead | Until::Complete => {
-                Ok(self.submit_and_record(copy)?.synchronize()?)
-            }
+            Until::SourceRead | Until::Complete => self.submit_and_wait(copy),
         }
     }
 
@@ -315,6 +313,6 @@ impl Stream {
         if call == Call::Async || kind == Some(MemoryKind::Device) {
             return self.submit(fill);
         }
-        Ok(self.submit_and_record(fill)?.synchronize()?)
+        self.submit_and_wait(fill)
     }
 }

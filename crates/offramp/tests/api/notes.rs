@@ -113,6 +113,10 @@ impl Backend for Device {
         unreachable!()
     }
 
+    fn stop(&self, fault: offramp_backend::Fault) {
+        panic!("no module here can call the host, and yet: {fault}");
+    }
+
     fn fault(&self) -> Option<Fault> {
         None
     }

@@ -59,7 +59,7 @@ pub fn lower(unit: Unit, machine: &Machine) -> u64 {
             number: b.i32(0),
             values: SecondaryMap::new(),
             arrivals: SecondaryMap::new(),
-            spare_size: MAX_COPIED + function.size() / 2,
+            spare_size: MAX_COPIED + function.size(),
         });
         b.finish(&[]);
     };
@@ -127,7 +127,9 @@ impl Warp<'_> {
         }
         if machine.points[point as usize].ragged {
             let live = b.get(self.live_lanes());
-            b.when(b.is_set(live), None, || self.run(Node::of_block(root), self.mask(live)));
+            b.when(b.is_set(live), None, || {
+                self.run_maybe_whole(Node::of_block(root), self.mask(live))
+            });
         } else {
             self.run(Node::of_block(root), self.mask(self.existing_lanes()));
         }

@@ -53,6 +53,18 @@ impl Warp<'_> {
         }
     }
 
+    /// As [`Warp::run`], with a copy for a whole warp if that pays.
+    pub fn run_maybe_whole(&mut self, node: Node, mask: Val) {
+        let Some(cost) = self.cost_of_copy(node, self.facts.structure[node].size) else {
+            return self.run(node, mask);
+        };
+        self.spare_size -= cost;
+        self.b.choose(self.is_full(mask), Some(true), |is_full| {
+            self.run(node, if is_full { self.full_mask() } else { mask });
+            Vec::new()
+        });
+    }
+
     fn run_block(&mut self, block: Block, mask: Val) {
         let (b, facts) = (self.b, self.facts);
         let data = &facts.function.blocks[block];
@@ -82,7 +94,9 @@ impl Warp<'_> {
             return self.diverge(block, condition, edges, mask);
         };
         let edge = &edges[usize::from(!side)];
-        let cost = self.cost_of_copy(self.facts.structure.target(block, edge.target));
+        let node = self.facts.structure.target(block, edge.target);
+        let data = &self.facts.structure[node];
+        let cost = self.cost_of_copy(node, if data.direct { data.size } else { 0 });
         let test = cost.and_then(|cost| Some((cost, self.unanimous(condition, side)?)));
         let Some((cost, unanimous)) = test else {
             return self.branch_whole(block, condition, edges, others);
@@ -97,10 +111,8 @@ impl Warp<'_> {
         });
     }
 
-    /// The instructions that one more edge to `node` adds, if it is worth them.
-    fn cost_of_copy(&self, node: Node) -> Option<usize> {
-        let data = &self.facts.structure[node];
-        let size = if data.direct { data.size } else { 0 };
+    /// The `size` of a copy that starts at `node`, if it is worth that.
+    fn cost_of_copy(&self, node: Node, size: usize) -> Option<usize> {
         let pays = size <= TRIFLE || self.gains_from_full_mask(node);
         (pays && size <= self.spare_size).then_some(size)
     }

@@ -16,7 +16,7 @@ mod values;
 
 use cranelift_entity::SecondaryMap;
 use offramp_abi::kernel::WARP_SIZE;
-use offramp_ptx::ir::{Function, Inst, Op, Value};
+use offramp_ptx::ir::{Func, Function, Inst, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::scalar_type;
@@ -89,7 +89,7 @@ impl Warp<'_> {
                 self.thread.spun_enough(self.of_block(Item::Spins, self.b.int(32))),
             )],
             Op::Resume(point) => self.resume(point, &inst.results),
-            Op::Call(_) | Op::Builtin(_) => self.call(inst, mask),
+            Op::Call(callee) => self.call(inst, callee, mask),
             _ => vec![self.compute(inst, mask)],
         };
         for (&result, lanes) in inst.results.iter().zip(results) {
@@ -97,10 +97,10 @@ impl Warp<'_> {
         }
     }
 
-    fn call(&self, inst: &Inst, mask: Val) -> Vec<Lanes> {
+    fn call(&self, inst: &Inst, callee: Func, mask: Val) -> Vec<Lanes> {
         let types: Vec<_> = inst.results.iter().map(|&result| self.scalar_type(result)).collect();
         let results = self.each_lane(mask, &self.operands(&inst.args), &types, |lane, args| {
-            self.thread.call(inst.op, self.thread.thread_index(self.number, lane), args, &types)
+            self.thread.call(callee, self.thread.thread_index(self.number, lane), args)
         });
         results.into_iter().map(Lanes::Vector).collect()
     }

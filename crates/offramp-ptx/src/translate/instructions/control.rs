@@ -65,8 +65,7 @@ pub fn leave(step: &Step<'_, '_>) -> Translated {
 }
 
 pub fn sleep(step: &Step<'_, '_>) -> Translated {
-    step.read(0, step.ty(&[T::U32])?)?;
-    step.b.effect(Op::Sleep, &[]);
+    step.b.effect(Op::Sleep, &[step.read(0, step.ty(&[T::U32])?)?]);
     Ok(())
 }
 

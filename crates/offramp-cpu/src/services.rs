@@ -2,9 +2,6 @@
 //!
 //! All are unsafe in the same way: the caller is the device code of the block that it passes.
 
-mod format;
-mod text;
-
 use std::hint::black_box;
 use std::sync::LazyLock;
 use std::time::Instant;
@@ -15,9 +12,8 @@ use offramp_backend::FaultKind;
 use crate::arch::{FloatMode, Rounding};
 use crate::device::Device;
 use crate::execute::State;
-use crate::lock;
+use crate::pool;
 use crate::trap::{self, Stop};
-pub use text::Output;
 
 pub fn address(service: Service) -> *const () {
     match service {
@@ -26,10 +22,7 @@ pub fn address(service: Service) -> *const () {
         Service::Clock => clock as _,
         Service::IsLocal => is_local as _,
         Service::Directed => directed as _,
-        Service::Vprintf => text::vprintf as _,
-        Service::AssertFail => text::assert_fail as _,
-        Service::Malloc => malloc as _,
-        Service::Free => free as _,
+        Service::Pause => pause as _,
     }
 }
 
@@ -124,19 +117,13 @@ extern "C" fn directed(
     }
 }
 
-unsafe extern "C" fn malloc(state: *mut State, bytes: usize) -> usize {
-    // SAFETY: The caller is device code.
-    unsafe { on_host(state, |_, device| Ok(lock(&device.heap).allocate(bytes).unwrap_or(0))) }
-}
-
-unsafe extern "C" fn free(state: *mut State, address: usize) {
-    let free = |_: &State, device: &Device| {
-        if address == 0 || lock(&device.heap).free(address) {
-            return Ok(());
-        }
-        let deed = format!("freed {address:#x}, which is not a live result of `malloc`");
-        Err(Stop::Fault(FaultKind::IllegalAddress, deed))
+unsafe extern "C" fn pause(state: *mut State, nanoseconds: u32) {
+    let pause = |state: &State, device: &Device| {
+        // SAFETY: A launch outlives the runs of its blocks.
+        let grid = unsafe { &*state.grid };
+        pool::pause(device, grid, state.block.multiprocessor as usize, nanoseconds);
+        Ok(())
     };
     // SAFETY: The caller is device code.
-    unsafe { on_host(state, free) }
+    unsafe { on_host(state, pause) }
 }

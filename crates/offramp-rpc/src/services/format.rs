@@ -1,70 +1,82 @@
-//! The formats of CUDA's `printf`: `%[flags][width][.precision][size]type`.
+//! The formats of `printf`: `%[flags][width][.precision][size]type`.
 //!
 //! The format and the arguments are untrusted. The C library sees one conversion at a time, which
 //! we have put together ourselves, and never a pointer of the kernel's.
 
 use std::ffi::{CString, c_int};
 
-use offramp_backend::FaultKind;
-
-use crate::trap::Stop;
+use super::Result;
+use crate::port::CallError;
 
 /// The largest width, and the largest precision of a number.
 const MAX_FIELD: u32 = 1 << 20;
+/// The most text that one call may produce.
+const MAX_TEXT: usize = i32::MAX as usize;
 
 /// The memory that a kernel's pointers lead to.
 pub trait Reader {
-    fn bytes(&self, address: u64, count: usize) -> Result<Vec<u8>, Stop>;
+    fn bytes(&mut self, address: u64, count: usize) -> Result<Vec<u8>>;
     /// The bytes before the first zero, or the first `most` of them.
-    fn string(&self, address: u64, most: usize) -> Result<Vec<u8>, Stop>;
+    fn string(&mut self, address: u64, most: usize) -> Result<Vec<u8>>;
 }
 
 /// Gives the text, and how many arguments it took. They lie at `arguments`, naturally aligned.
-pub fn format(
-    mut template: &[u8],
-    arguments: u64,
-    memory: &impl Reader,
-) -> Result<(Vec<u8>, i32), Stop> {
-    let mut arguments = Arguments { memory, start: arguments, offset: 0, count: 0 };
+pub fn format(template: u64, arguments: u64, memory: &mut impl Reader) -> Result<(Vec<u8>, i64)> {
+    let template = memory.string(template, usize::MAX)?;
+    let pieces = parse(&template)?;
+    let conversions = pieces.iter().filter_map(|(_, conversion)| conversion.as_ref());
+    let (mut places, mut end) = (Vec::new(), 0usize);
+    for size in conversions.flat_map(Conversion::argument_sizes) {
+        end = end.next_multiple_of(size) + size;
+        places.push(end - size..end);
+    }
+    let bytes = memory.bytes(arguments, end)?;
+    let mut values = places.iter().map(|place| {
+        let bytes = bytes.get(place.clone()).unwrap_or_default();
+        bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    });
+
     let mut text = Vec::new();
-    loop {
-        text.extend(take_while(&mut template, |byte| byte != b'%'));
+    for (literal, conversion) in pieces {
+        text.extend(literal);
+        if let Some(conversion) = conversion {
+            conversion.write(&mut || values.next().unwrap_or(0), memory, &mut text)?;
+        }
+        if text.len() > MAX_TEXT {
+            return refuse(&format!("more than {MAX_TEXT} bytes to print"));
+        }
+    }
+    Ok((text, places.len() as i64))
+}
+
+/// Cuts a format into literal texts, each with the conversion that follows it.
+fn parse(mut template: &[u8]) -> Result<Vec<(&[u8], Option<Conversion<'_>>)>> {
+    let mut pieces = Vec::new();
+    while !template.is_empty() {
+        let literal = take_while(&mut template, |byte| byte != b'%');
         if template.split_off_first().is_none() {
-            return Ok((text, arguments.count));
+            pieces.push((literal, None));
+            break;
         }
         let mut rest = template;
         match Conversion::parse(&mut rest) {
+            Some(Conversion { kind: b'n', .. }) => return refuse("`%n`, which is not allowed"),
+            Some(Conversion { kind: b'$', .. }) => {
+                return refuse("a positional argument, which is not allowed");
+            }
             Some(conversion) => {
-                conversion.write(&mut arguments, &mut text)?;
+                pieces.push((literal, Some(conversion)));
                 template = rest;
             }
             // What is no conversion is printed as it stands.
-            None => text.push(b'%'),
+            None => pieces.extend([(literal, None), (b"%", None)]),
         }
     }
+    Ok(pieces)
 }
 
-struct Arguments<'a, R> {
-    memory: &'a R,
-    start: u64,
-    offset: usize,
-    count: i32,
-}
-
-impl<R: Reader> Arguments<'_, R> {
-    fn next(&mut self, size: usize) -> Result<u64, Stop> {
-        let offset = self.offset.next_multiple_of(size);
-        let bytes = self.memory.bytes(self.start.wrapping_add(offset as u64), size)?;
-        (self.offset, self.count) = (offset + size, self.count + 1);
-        Ok(bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
-    }
-
-    fn field(&mut self, field: Field) -> Result<i32, Stop> {
-        match field {
-            Field::Given(value) => Ok(value),
-            Field::Argument => self.next(4).map(|value| value as i32),
-        }
-    }
+fn refuse<T>(what: &str) -> Result<T> {
+    Err(CallError::new(format!("a kernel called printf with {what}")))
 }
 
 #[derive(Clone, Copy)]
@@ -89,18 +101,35 @@ impl<'a> Conversion<'a> {
         let width = Field::parse(rest);
         let precision = if skip(rest, b'.') { Field::parse(rest) } else { Field::Given(-1) };
         let size = take_while(rest, |byte| b"hlLjzt".contains(&byte));
-        let kind = *rest.split_off_first().filter(|kind| b"%cdiouxXpeEfFgGaAsn".contains(kind))?;
-        Some(Self { flags, width, precision, size, kind })
+        let numbered = [width, precision].iter().any(|field| matches!(field, Field::Argument))
+            && rest.iter().find(|byte| !byte.is_ascii_digit()) == Some(&b'$');
+        let kind = if numbered { b'$' } else { *rest.split_off_first()? };
+        let is_kind = b"%cdiouxXpeEfFgGaAsn".contains(&kind)
+            || kind == b'$' && (numbered || matches!(width, Field::Given(1..)));
+        is_kind.then_some(Self { flags, width, precision, size, kind })
+    }
+
+    fn takes_int(&self) -> bool {
+        self.kind == b'c'
+            || b"diouxX".contains(&self.kind) && matches!(self.size, b"" | b"h" | b"hh")
+    }
+
+    fn argument_sizes(&self) -> impl Iterator<Item = usize> + use<> {
+        let field = |field| matches!(field, Field::Argument).then_some(4);
+        let value = (self.kind != b'%').then_some(if self.takes_int() { 4 } else { 8 });
+        [field(self.width), field(self.precision), value].into_iter().flatten()
     }
 
     fn write(
         &self,
-        arguments: &mut Arguments<impl Reader>,
+        argument: &mut impl FnMut() -> u64,
+        memory: &mut impl Reader,
         text: &mut Vec<u8>,
-    ) -> Result<(), Stop> {
-        let refuse =
-            |what: &str| Err(Stop::Fault(FaultKind::Trap, format!("called printf with {what}")));
-        let (width, precision) = (arguments.field(self.width)?, arguments.field(self.precision)?);
+    ) -> Result<()> {
+        let [width, precision] = [self.width, self.precision].map(|field| match field {
+            Field::Given(value) => value,
+            Field::Argument => argument() as i32,
+        });
         if width.unsigned_abs() > MAX_FIELD || (precision > MAX_FIELD as i32 && self.kind != b's') {
             return refuse(&format!("a width or precision above {MAX_FIELD}"));
         }
@@ -118,24 +147,21 @@ impl<'a> Conversion<'a> {
         }
         match self.kind {
             b'%' => text.push(b'%'),
-            b'n' => return refuse("`%n`, which is not allowed"),
-            b'c' => print!(b"", -1, arguments.next(4)? as c_int),
-            b'p' => print!(b"", -1, arguments.next(8)? as *const u8),
+            b'c' => print!(b"", -1, argument() as c_int),
+            b'p' => print!(b"", -1, argument() as *const u8),
             b's' => {
                 let most = usize::try_from(precision).unwrap_or(usize::MAX);
-                let string = match arguments.next(8)? {
+                let string = match argument() {
                     0 => b"(null)".to_vec(),
-                    address => arguments.memory.string(address, most)?,
+                    address => memory.string(address, most)?,
                 };
                 // Another thread may have changed the string meanwhile, so it may hold a zero.
                 let string = [&string[..], b"\0"].concat();
                 print!(b"", precision, string.as_ptr());
             }
-            b'd' | b'i' | b'o' | b'u' | b'x' | b'X' => match self.size {
-                b"" | b"h" | b"hh" => print!(self.size, precision, arguments.next(4)? as c_int),
-                _ => print!(b"ll", precision, arguments.next(8)?),
-            },
-            _ => print!(b"", precision, f64::from_bits(arguments.next(8)?)),
+            _ if self.takes_int() => print!(self.size, precision, argument() as c_int),
+            b'd' | b'i' | b'o' | b'u' | b'x' | b'X' => print!(b"ll", precision, argument()),
+            _ => print!(b"", precision, f64::from_bits(argument())),
         }
         Ok(())
     }
@@ -182,13 +208,11 @@ mod tests {
 
     /// Memory whose addresses are positions in the vector.
     impl Reader for Vec<u8> {
-        fn bytes(&self, address: u64, count: usize) -> Result<Vec<u8>, Stop> {
-            self.get(address as usize..address as usize + count)
-                .map(Vec::from)
-                .ok_or(Stop::Cancelled)
+        fn bytes(&mut self, address: u64, count: usize) -> Result<Vec<u8>> {
+            Ok(self[address as usize..][..count].to_vec())
         }
 
-        fn string(&self, address: u64, most: usize) -> Result<Vec<u8>, Stop> {
+        fn string(&mut self, address: u64, most: usize) -> Result<Vec<u8>> {
             Ok(self[address as usize..]
                 .iter()
                 .copied()
@@ -199,20 +223,22 @@ mod tests {
     }
 
     /// The string `hello` lies at address 1.
-    fn print(template: &str, arguments: &[&[u8]]) -> Result<(String, i32), Stop> {
+    fn print(template: &str, arguments: &[&[u8]]) -> std::result::Result<(String, i64), String> {
         let mut memory = b"\0hello\0\0".to_vec();
         for argument in arguments {
             memory.resize(memory.len().next_multiple_of(argument.len()), 0xee);
             memory.extend(*argument);
         }
-        let (text, count) = format(template.as_bytes(), 8, &memory)?;
+        let start = memory.len() as u64;
+        memory.extend(template.as_bytes());
+        let (text, count) = format(start, 8, &mut memory).map_err(|error| error.to_string())?;
         Ok((String::from_utf8(text).unwrap(), count))
     }
 
     macro_rules! check {
         ($template:expr $(, $argument:expr)* => $text:expr) => {
             let arguments: &[&[u8]] = &[$(&$argument.to_le_bytes()),*];
-            assert_eq!(print($template, arguments), Ok(($text.into(), arguments.len() as i32)));
+            assert_eq!(print($template, arguments), Ok(($text.into(), arguments.len() as i64)));
         };
     }
 
@@ -229,20 +255,21 @@ mod tests {
 
     #[test]
     fn what_is_no_conversion_is_text() {
-        check!("100%% %y %1$d %5" => "100% %y %1$d %5");
+        check!("100%% %y %$ %5" => "100% %y %$ %5");
         check!("%" => "%");
     }
 
     #[test]
     fn dangerous_formats_are_refused() {
-        for (template, reason) in
-            [("%n", "`%n`"), ("%99999999999d", "width"), ("%.2000000f", "precision")]
-        {
+        for (template, reason) in [
+            ("%n", "`%n`"),
+            ("%1$d", "positional"),
+            ("%*1$d", "positional"),
+            ("%99999999999d", "width"),
+            ("%.2000000f", "precision"),
+        ] {
             let outcome = print(template, &[&[0; 8]]);
-            assert!(
-                matches!(&outcome, Err(Stop::Fault(_, text)) if text.contains(reason)),
-                "{outcome:?}"
-            );
+            assert!(outcome.as_ref().is_err_and(|text| text.contains(reason)), "{outcome:?}");
         }
     }
 }

@@ -1,0 +1,134 @@
+//! What the client and the server agree on. The client's C declarations are made from these tables.
+
+use strum::{EnumIter, FromRepr, IntoStaticStr};
+
+/// Lanes in a warp, and so slots in a packet.
+pub const LANES: usize = 32;
+/// The size of a slot.
+pub const SLOT_BYTES: usize = 64;
+/// One lane's part of a packet.
+pub type Slot = [u64; SLOT_BYTES / 8];
+
+/// How much of a new heap must be zero. No heap is smaller.
+pub const HEAP_CLEARED_BYTES: usize = 512;
+
+/// The top byte of every [`Builtin`], which no other opcode may have.
+pub const RESERVED_BYTE: u8 = b'c';
+
+/// Declares structures of 64-bit words, and their C text.
+macro_rules! structures {
+    ($($(#[doc = $doc:literal])* $name:ident {
+        $($(#[doc = $field_doc:literal])* $field:ident: $c_type:literal,)*
+    })*) => {
+        $(
+            $(#[doc = $doc])*
+            #[repr(C)]
+            #[derive(Clone, Copy, Debug, Default)]
+            pub struct $name {
+                $($(#[doc = $field_doc])* pub $field: u64,)*
+            }
+        )*
+
+        /// The structures, in C.
+        pub const C_STRUCTURES: &str = concat!($(
+            "struct ", stringify!($name), " {", $($c_type, " ", stringify!($field), ";",)* "};\n",
+        )*);
+    };
+}
+
+structures! {
+    /// Where the client finds everything.
+    Link {
+        /// How many ports there are.
+        ports: "uint64_t",
+        /// Each port's bit that the client writes, in a word of its own.
+        client_bits: "uint32_t *",
+        /// Each port's bit that the server writes.
+        server_bits: "uint32_t *",
+        /// For each port, whether its client has closed it without waiting for the server.
+        departures: "uint32_t *",
+        /// Each port's [`Header`], padded to a slot, and then its packet.
+        packets: "uint64_t *",
+        /// Each port's lock, in device memory.
+        locks: "uint32_t *",
+        /// Not zero once the server has stopped. A client that is still waiting then traps.
+        stopped: "uint64_t",
+        /// Not zero once any port has had a departure.
+        has_departures: "uint64_t",
+        /// The memory for `malloc`. Its first word is zero until it is used.
+        heap: "struct Heap *",
+        /// Its size.
+        heap_bytes: "uint64_t",
+    }
+
+    /// What a client writes when it opens a port.
+    Header {
+        /// Which handler is wanted.
+        opcode: "uint64_t",
+        /// The lanes that take part.
+        lanes: "uint64_t",
+    }
+}
+
+/// The calls that the server offers by itself. Each is named after the C function that it serves.
+///
+/// A lane sends its arguments in its slot, and then obeys [`Request`]s until one is `Return`.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, FromRepr, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+#[allow(missing_docs, reason = "C documents them")]
+pub enum Builtin {
+    /// CUDA's, which returns the number of arguments.
+    Vprintf = (RESERVED_BYTE as u32) << 24,
+    Vfprintf,
+    Puts,
+    Fputs,
+    Fputc,
+    Fwrite,
+    Fread,
+    Fgets,
+    Fgetc,
+    Ungetc,
+    Fopen,
+    Fclose,
+    Fflush,
+    Fseek,
+    Ftell,
+    Feof,
+    Ferror,
+    Clearerr,
+    Remove,
+    Rename,
+    System,
+    /// Takes the number and a buffer with its size.
+    Strerror,
+    /// Takes the clock, and returns nanoseconds.
+    Clock,
+    Exit,
+    Abort,
+    /// Takes the message, file, line and function, and then the block and the thread, each with x in
+    /// the lower half and y and z in 16 bits.
+    Assert,
+    /// Reports that `free` was given this address.
+    BadFree,
+}
+
+/// What the server asks of a lane during a [`Builtin`], in the first word of its slot.
+///
+/// The host cannot use device pointers, so data goes through a staging area. A copy takes a device
+/// address, a staging address and a size. Every lane answers with the number of bytes it copied.
+#[repr(u64)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Request {
+    /// Copy nothing: it is another lane's turn.
+    Stay,
+    /// Copy to the staging area.
+    Fetch,
+    /// The same, but stop before a zero byte.
+    FetchString,
+    /// Copy from the staging area.
+    Store,
+    /// Take a result and an `errno`, and close the port. All lanes get this together.
+    Return,
+}

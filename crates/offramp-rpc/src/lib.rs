@@ -1,0 +1,34 @@
+//! Calls from kernels to the host.
+//!
+//! Internal to offramp: nothing here is stable but what the `offramp` crate exports again. This
+//! crate knows no back end: it needs memory that both sides can reach, and a [`Device`] to stop.
+//!
+//! Device code is the *client*, and a host thread is the *server*. They share a number of *ports*.
+//! A port has a packet, with a slot for each lane of a warp, and two one-bit mailboxes. Each side
+//! writes only its own mailbox.
+//!
+//! - **Equal bits: the client owns the packet. Different bits: the server does.**
+//! - Only the owner touches the packet. It hands the packet over by flipping its bit, with release
+//!   order, and cannot take it back.
+//! - Clients exclude each other by locks in device memory. No read-modify-write touches the shared
+//!   memory, since a bus may not make it atomic.
+//!
+//! The client is in `device/`. It is linked into modules as the PTX in [`CLIENT`], so programs know
+//! only its functions' names, and the layout may change from one release to the next.
+
+mod backoff;
+pub mod layout;
+mod port;
+mod region;
+mod server;
+mod services;
+
+pub use port::{CallError, CanSend, Fresh, Port, Received, Sent, Side, State, Wire};
+pub use region::Region;
+pub use server::{Device, Handler, RegisterError, Server};
+
+/// The client, with the C library's functions that are built on it. All its definitions are weak.
+pub const CLIENT: &str = include_str!("../device/client.ptx");
+
+/// The client's variable that must be given [`Region::link`].
+pub const LINK_VARIABLE: &str = "__offramp_link";

@@ -1,0 +1,215 @@
+//! The streams that kernels use. To them a `FILE *` is a number, which is never used again.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, c_int};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+use libc::FILE;
+
+use super::caller::Caller;
+use super::{Outcome, Result};
+use crate::layout::Builtin;
+use crate::port::CallError;
+
+const STDIN: u64 = 1;
+pub const STDOUT: u64 = 2;
+const STDERR: u64 = 3;
+
+unsafe extern "C" {
+    static mut stdin: *mut FILE;
+    static mut stdout: *mut FILE;
+    static mut stderr: *mut FILE;
+    fn flockfile(stream: *mut FILE);
+    fn funlockfile(stream: *mut FILE);
+}
+
+/// The C library's standard output, which keeps what kernels print in order with what the program
+/// does.
+#[derive(Default)]
+pub struct Output {
+    written: AtomicU64,
+    flushed: AtomicU64,
+}
+
+impl Output {
+    /// Passes on what kernels have printed, for programs that write by other means.
+    #[inline]
+    pub fn flush(&self) {
+        let written = self.written.load(SeqCst);
+        if self.flushed.load(SeqCst) < written {
+            // SAFETY: the stream is the C library's own.
+            unsafe { libc::fflush(stdout) };
+            self.flushed.fetch_max(written, SeqCst);
+        }
+    }
+}
+
+pub struct Files<'a> {
+    output: &'a Output,
+    /// Null stands for a standard stream, which the program may replace at any time.
+    open: HashMap<u64, *mut FILE>,
+    last_handle: u64,
+}
+
+/// An open stream, locked so that one call's data stays in one piece.
+pub struct File<'a> {
+    stream: *mut FILE,
+    /// If it is standard output.
+    output: Option<&'a Output>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(output: &'a Output) -> Self {
+        let open = [STDIN, STDOUT, STDERR].map(|handle| (handle, std::ptr::null_mut())).into();
+        Self { output, open, last_handle: STDERR }
+    }
+
+    pub fn get(&self, handle: u64, function: Builtin) -> Result<File<'_>> {
+        let Some(&opened) = self.open.get(&handle) else {
+            let function = <&str>::from(function).to_lowercase();
+            let was_open = (STDIN..=self.last_handle).contains(&handle);
+            let problem = if was_open { "is closed" } else { "was never opened" };
+            return Err(CallError::new(format!(
+                "a kernel called {function} with the FILE * {handle:#x}, which {problem}"
+            )));
+        };
+        // SAFETY: the C library sets these before any of our code runs.
+        let stream = unsafe {
+            match handle {
+                STDIN => stdin,
+                STDOUT => stdout,
+                STDERR => stderr,
+                _ => opened,
+            }
+        };
+        // SAFETY: the stream is open, and stays so while the table is borrowed.
+        unsafe { flockfile(stream) };
+        Ok(File { stream, output: (handle == STDOUT).then_some(self.output) })
+    }
+
+    pub fn open(&mut self, path: &CStr, mode: &CStr) -> Outcome {
+        let mut stream = std::ptr::null_mut();
+        let outcome = Outcome::of(|| {
+            // SAFETY: both are C strings.
+            stream = unsafe { libc::fopen(path.as_ptr(), mode.as_ptr()) };
+            0
+        });
+        if stream.is_null() {
+            return outcome;
+        }
+        self.last_handle += 1;
+        self.open.insert(self.last_handle, stream);
+        Outcome::from(self.last_handle as i64)
+    }
+
+    /// A standard stream is the host's too, so it is closed only to kernels.
+    pub fn close(&mut self, handle: u64) -> Result<Outcome> {
+        let flushed = self.get(handle, Builtin::Fclose)?.apply(libc::fflush);
+        let opened = self.open.remove(&handle).filter(|stream| !stream.is_null());
+        // SAFETY: it has left the table, so this is its last use.
+        let closed = opened.map(|stream| Outcome::of(|| unsafe { libc::fclose(stream) }));
+        Ok(closed.filter(|_| flushed.value == 0).unwrap_or(flushed))
+    }
+
+    pub fn flush_all(&self) -> Outcome {
+        let writable = self.open.keys().filter(|&&handle| handle != STDIN);
+        let files = writable.filter_map(|&handle| self.get(handle, Builtin::Fflush).ok());
+        let outcomes = files.map(|file| file.apply(libc::fflush));
+        outcomes.min_by_key(|outcome| outcome.value).unwrap_or_default()
+    }
+}
+
+impl Drop for Files<'_> {
+    fn drop(&mut self) {
+        for &stream in self.open.values().filter(|stream| !stream.is_null()) {
+            // SAFETY: we opened it, and the table is going.
+            unsafe { libc::fclose(stream) };
+        }
+    }
+}
+
+impl File<'_> {
+    /// Calls a function that needs nothing but an open stream, and leaves it open.
+    pub fn apply<T: Into<i64>>(&self, function: unsafe extern "C" fn(*mut FILE) -> T) -> Outcome {
+        // SAFETY: the stream is open.
+        Outcome::of(|| unsafe { function(self.stream) })
+    }
+
+    /// Gives the length, or -1.
+    pub fn put(&self, text: &[u8]) -> Outcome {
+        Outcome::of(|| if self.write_some(text) == text.len() { text.len() as i64 } else { -1 })
+    }
+
+    pub fn write(&self, caller: &mut Caller, address: u64, bytes: usize) -> Result<Outcome> {
+        let mut total = Outcome::default();
+        caller.fetch(address, bytes, |chunk| {
+            let written = Outcome::of(|| self.write_some(chunk) as i64);
+            total = written.with(total.value + written.value);
+            written.value as usize == chunk.len()
+        })?;
+        Ok(total)
+    }
+
+    pub fn read(&self, caller: &mut Caller, address: u64, bytes: usize) -> Result<Outcome> {
+        let mut total = Outcome::default();
+        caller.store_with(address, bytes, |room| {
+            // SAFETY: the stream is open, and the room is part of the staging area.
+            let read = Outcome::of(|| unsafe {
+                libc::fread(room.cast(), 1, room.len(), self.stream) as i64
+            });
+            total = read.with(total.value + read.value);
+            read.value as usize
+        })?;
+        Ok(total)
+    }
+
+    /// As `fgets`.
+    pub fn read_line(&self, caller: &mut Caller, address: u64, size: c_int) -> Result<Outcome> {
+        let Some(most) = usize::try_from(size).ok().and_then(|size| size.checked_sub(1)) else {
+            return Ok(Outcome { value: 0, errno: libc::EINVAL });
+        };
+        let (mut line, mut last) = (Vec::new(), Outcome::default());
+        while line.len() < most && line.last() != Some(&b'\n') {
+            last = self.apply(libc::fgetc);
+            let Ok(byte) = u8::try_from(last.value) else { break };
+            line.push(byte);
+        }
+        if last.value < 0 && (line.is_empty() || last.errno != 0) {
+            return Ok(last.with(0));
+        }
+        line.push(0);
+        caller.store(address, &line)?;
+        Ok(Outcome::from(address as i64))
+    }
+
+    pub fn unget(&self, byte: c_int) -> Outcome {
+        // SAFETY: the stream is open.
+        Outcome::of(|| unsafe { libc::ungetc(byte, self.stream) })
+    }
+
+    pub fn seek(&self, offset: i64, whence: c_int) -> Outcome {
+        // SAFETY: the stream is open.
+        Outcome::of(|| unsafe { libc::fseek(self.stream, offset, whence) })
+    }
+
+    pub fn clear_error(&self) -> Outcome {
+        // SAFETY: the stream is open.
+        unsafe { libc::clearerr(self.stream) };
+        Outcome::default()
+    }
+
+    /// The bytes are a slice, or part of the staging area.
+    fn write_some(&self, bytes: *const [u8]) -> usize {
+        // SAFETY: the stream is open, and the bytes are readable.
+        let written = unsafe { libc::fwrite(bytes.cast(), 1, bytes.len(), self.stream) };
+        self.output.inspect(|output| _ = output.written.fetch_add(1, SeqCst));
+        written
+    }
+}
+
+impl Drop for File<'_> {
+    fn drop(&mut self) {
+        // SAFETY: this thread locked it in `get`.
+        unsafe { funlockfile(self.stream) };
+    }
+}
