@@ -1,5 +1,7 @@
 //! How C gets in, and results get out.
 
+use std::ffi::{CStr, c_char};
+
 use crate::errors::Result;
 use crate::types::cudaErrorInvalidValue;
 
@@ -29,22 +31,41 @@ macro_rules! calls {
         }),*];
     };
     (@define $attributes:tt $name:ident $per_thread:ident $null:ident $parameters:tt $body:block) => {
-        calls!(@define $attributes $name $parameters {
-            let $null = $crate::types::cudaStreamLegacy;
-            $body
-        });
-        calls!(@define $attributes $per_thread $parameters {
-            let $null = $crate::types::cudaStreamPerThread;
-            $body
-        });
+        body!($attributes $name [$null] $parameters $body);
+        calls!(@export $name $name [cudaStreamLegacy] $parameters);
+        calls!(@export $per_thread $name [cudaStreamPerThread] $parameters);
     };
-    (@define [$($attribute:tt)*] $name:ident ($($parameter:ident: $type:ty),*) $body:block) => {
+    (@define $attributes:tt $name:ident $parameters:tt $body:block) => {
+        body!($attributes $name [] $parameters $body);
+        calls!(@export $name $name [] $parameters);
+    };
+    (@export $symbol:ident $name:ident $null:tt $parameters:tt) => {
+        const _: *const () =
+            export!(stringify!($symbol), $crate::errors::conclude, $name $null $parameters);
+    };
+}
+
+/// Defines what a call does, as a function that both interfaces may use. If the call has a
+/// per-thread form, it first takes what the null stream means.
+macro_rules! body {
+    ([$($attribute:tt)*] $name:ident [$($null:ident)?] ($($parameter:ident: $type:ty),*) $body:block) => {
         $($attribute)*
-        #[unsafe(no_mangle)]
-        unsafe extern "C" fn $name($($parameter: $type),*) -> $crate::types::cudaError_t {
-            $crate::errors::conclude(|| $body)
-        }
+        #[allow(clippy::too_many_arguments)]
+        pub fn $name(
+            $($null: $crate::types::cudaStream_t,)? $($parameter: $type),*
+        ) -> $crate::errors::Result $body
     };
+}
+
+/// Exports a symbol that runs a body through `conclude`, and gives its address.
+macro_rules! export {
+    ($symbol:expr, $conclude:path, $body:ident [$($null:ident)?] ($($parameter:ident: $type:ty),*)) => {{
+        #[unsafe(export_name = $symbol)]
+        unsafe extern "C" fn exported($($parameter: $type),*) -> std::ffi::c_int {
+            $conclude(|| $body($($crate::types::$null,)? $($parameter),*)).0
+        }
+        exported as *const ()
+    }};
 }
 
 /// Where a caller wants a result. Only C makes one, and promises that it is null or writable.
@@ -52,6 +73,23 @@ macro_rules! calls {
 pub struct Out<T>(*mut T);
 
 impl<T> Out<T> {
+    /// No place.
+    pub const NONE: Self = Self(std::ptr::null_mut());
+
+    /// What `call` stores. It must not keep the place.
+    pub fn receive(call: impl FnOnce(Self) -> Result) -> Result<T>
+    where
+        T: Default,
+    {
+        let mut value = T::default();
+        call(Self(&raw mut value)).map(|()| value)
+    }
+
+    /// The place of an item, within the length that came with the array.
+    pub fn item(&self, index: usize) -> Self {
+        if self.is_null() { Self::NONE } else { Self(self.0.wrapping_add(index)) }
+    }
+
     /// Stores `value`. A null place is an error.
     pub fn set(&self, value: T) -> Result {
         self.set_with(|| Ok(value))
@@ -96,9 +134,18 @@ impl<T> Out<T> {
             return items.len();
         }
         for index in 0..room {
-            Self(self.0.wrapping_add(index)).offer(items.get(index).copied().unwrap_or_default());
+            self.item(index).offer(items.get(index).copied().unwrap_or_default());
         }
         items.len().min(room)
+    }
+}
+
+impl Out<c_char> {
+    /// Stores as much of `text` as fits in `room` bytes with a zero after it. Returns how much.
+    pub fn set_text(&self, room: usize, text: &str) -> Result<usize> {
+        require(!self.is_null() && room > 0)?;
+        let kept = Vec::from_iter(text.bytes().take(room - 1).map(|byte| byte as c_char));
+        Ok(self.set_list(kept.len() + 1, &kept))
     }
 }
 
@@ -109,6 +156,11 @@ impl<T> Out<T> {
 pub struct In<T>(*const T);
 
 impl<T> In<T> {
+    /// Passes `value` to `call`, which must not keep the address.
+    pub fn lend(value: T, call: impl FnOnce(Self) -> Result) -> Result {
+        call(Self(&raw const value))
+    }
+
     /// The value. A null address is an error.
     pub fn get(&self) -> Result<T> {
         self.at(0)
@@ -124,6 +176,15 @@ impl<T> In<T> {
     /// The first `count` items of the array, each as `convert` makes it.
     pub fn list<U>(&self, count: usize, convert: impl Fn(T) -> Result<U>) -> Result<Vec<U>> {
         (0..count).map(|index| convert(self.at(index)?)).collect()
+    }
+}
+
+impl In<c_char> {
+    /// The string. A null address is an error.
+    pub fn text(&self) -> Result<&CStr> {
+        require(!self.0.is_null())?;
+        // SAFETY: it is not null, so the caller of the interface passed a string.
+        Ok(unsafe { CStr::from_ptr(self.0) })
     }
 }
 

@@ -47,10 +47,20 @@ impl From<offramp::Error> for Failure {
 /// Runs the body of a call, and turns its end into a number and the thread's last error.
 #[inline]
 pub fn conclude(body: impl FnOnce() -> Result) -> cudaError_t {
+    let status = run(body);
+    if !matches!(status, cudaSuccess | cudaErrorNotReady) {
+        LAST_ERROR.set(status);
+    }
+    status
+}
+
+/// As [`conclude`], but leaves the thread's last error alone.
+#[inline]
+pub fn run(body: impl FnOnce() -> Result) -> cudaError_t {
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => cudaSuccess,
         Ok(Err(failure)) => note(failure),
-        Err(_panic) => note(cudaErrorUnknown.into()),
+        Err(_panic) => cudaErrorUnknown,
     }
 }
 
@@ -136,8 +146,7 @@ fn needs_report(cause: Cause) -> bool {
 
 #[cold]
 fn note(failure: Failure) -> cudaError_t {
-    let status = match failure {
-        Failure::Status(cudaErrorNotReady) => return cudaErrorNotReady,
+    match failure {
         Failure::Status(status) => status,
         Failure::Runtime(error) => {
             let (cause, status) = (Cause::of(&error), status_of(&error));
@@ -149,9 +158,7 @@ fn note(failure: Failure) -> cudaError_t {
             }
             status
         }
-    };
-    LAST_ERROR.set(status);
-    status
+    }
 }
 
 #[cfg(test)]

@@ -1,4 +1,5 @@
-//! The CUDA runtime interface, which HIP's names also lead to. It ships as `libofframp.so`.
+//! CUDA's runtime interface, which HIP's names also lead to, and its driver interface. They ship as
+//! `libofframp.so`.
 //!
 //! The exported symbols are the interface. Their headers are generated from the definitions here,
 //! and `UPDATE_EXPECT=1 cargo test -p offramp-capi` rewrites them. As a Rust crate this is internal
@@ -14,8 +15,12 @@
 
 #[macro_use]
 mod entry;
+#[macro_use]
+mod types;
 
 mod calls;
+mod contexts;
+mod driver;
 mod errors;
 mod handles;
 #[cfg(test)]
@@ -24,4 +29,3 @@ mod hip;
 mod process;
 mod registry;
 mod session;
-mod types;

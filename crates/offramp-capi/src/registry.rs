@@ -2,18 +2,23 @@
 //!
 //! Constructors that clang generates register these before `main`. Nothing is parsed or loaded
 //! until it is used, apart from modules with `__managed__` variables.
+//!
+//! The driver interface's modules and libraries are binaries too, whose kernels go by handles in
+//! place of addresses. So a kernel from either interface serves both.
 
 use std::alloc::Layout;
 use std::collections::BTreeMap;
-use std::ffi::c_int;
+use std::ffi::CString;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, AtomicU64, Ordering::Relaxed};
 
 use offramp::internal::{self, Address, Module, Region};
+use offramp_abi::compile::Unit;
 use offramp_abi::image::{Image, ImageError};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
+use crate::contexts::CUcontext;
 use crate::errors::{Result, report_once};
 use crate::session::{self, Session};
 use crate::types::*;
@@ -24,12 +29,20 @@ static BINARIES: RwLock<BTreeMap<usize, Binary>> = RwLock::new(BTreeMap::new());
 
 /// What one translation unit registered, or all the relocatable ones of a program or library.
 pub struct Binary {
-    image: std::result::Result<&'static [u8], ImageError>,
+    pub code: Code,
     /// Names in the PTX, by host address.
     pub kernels: FxHashMap<Address, String>,
     /// Names in the PTX, by host address.
     pub variables: FxHashMap<Address, String>,
     pub managed: Vec<Managed>,
+}
+
+/// Where a binary's PTX is.
+pub enum Code {
+    /// In the program, readable until [`remove`].
+    Embedded(std::result::Result<&'static [u8], ImageError>),
+    /// The program handed it over. A module ends with its context, and a library has none.
+    Given { units: Vec<Unit>, context: Option<CUcontext> },
 }
 
 /// A `__managed__` variable.
@@ -53,19 +66,44 @@ pub struct Loaded {
 pub struct Kernel {
     pub inner: internal::Kernel,
     pub carveout: AtomicI32,
+    pub binary: usize,
+    pub name: CString,
 }
 
-/// Registers an image, which must stay readable until [`remove`], and returns its handle.
-pub fn add(image: std::result::Result<&'static [u8], ImageError>) -> usize {
+/// Registers a binary, and returns its handle.
+pub fn add(code: Code) -> usize {
     let (kernels, variables, managed) = Default::default();
     let handle = handles::fresh();
-    BINARIES.write().insert(handle, Binary { image, kernels, variables, managed });
+    BINARIES.write().insert(handle, Binary { code, kernels, variables, managed });
     handle
+}
+
+/// Loads and registers PTX that the program hands over, and gives each of its kernels a handle.
+pub fn add_given(session: &Session, units: Vec<Unit>, context: Option<CUcontext>) -> Result<usize> {
+    let module = Module::load(&session.context, &units)?;
+    let names = module.program().kernels().iter().map(|kernel| kernel.name.clone());
+    let kernels = names.map(|name| (handles::fresh() as Address, name)).collect();
+    let handle = add(Code::Given { units, context });
+    session.loaded.modules.lock().insert(handle, Ok(module));
+    amend(handle, |binary| binary.kernels = kernels).map(|()| handle)
+}
+
+/// What `look` makes of a registered binary.
+pub fn inspect<T>(handle: usize, look: impl FnOnce(&Binary) -> Result<T>) -> Result<T> {
+    look(BINARIES.read().get(&handle).ok_or(cudaErrorInvalidResourceHandle)?)
+}
+
+/// Forgets the modules of a context that has ended.
+pub fn remove_modules_of(ended: CUcontext) -> Result {
+    let is_its = |binary: &Binary| matches!(binary.code, Code::Given { context, .. } if context == Some(ended));
+    let handles: Vec<usize> =
+        BINARIES.read().iter().filter_map(|(&handle, it)| is_its(it).then_some(handle)).collect();
+    handles.into_iter().try_for_each(remove)
 }
 
 /// The handle of `image`, if it is registered.
 pub fn find(image: &[u8]) -> Option<usize> {
-    let is_it = |binary: &Binary| binary.image.as_ref().is_ok_and(|own| std::ptr::eq(*own, image));
+    let is_it = |binary: &Binary| matches!(binary.code, Code::Embedded(Ok(own)) if std::ptr::eq(own, image));
     BINARIES.read().iter().find(|(_, binary)| is_it(binary)).map(|(&handle, _)| handle)
 }
 
@@ -74,7 +112,7 @@ pub fn amend(handle: usize, change: impl FnOnce(&mut Binary)) -> Result {
     BINARIES.write().get_mut(&handle).map(change).ok_or(cudaErrorInvalidResourceHandle.into())
 }
 
-/// Forgets a binary whose library is being unloaded.
+/// Forgets a binary that is being unloaded.
 pub fn remove(handle: usize) -> Result {
     if process::is_exiting() {
         // Its pages stay, and other threads and destructors may yet use it.
@@ -83,7 +121,9 @@ pub fn remove(handle: usize) -> Result {
     let session = session::if_open()?;
     let binary = BINARIES.write().remove(&handle);
     if let (Some(binary), Some(session)) = (binary, session) {
-        session.loaded.kernels.write().retain(|address, _| !binary.kernels.contains_key(address));
+        for address in binary.kernels.keys() {
+            session.loaded.kernels.write().remove(address);
+        }
         let module = session.loaded.modules.lock().remove(&handle);
         drop(module);
     }
@@ -96,7 +136,7 @@ pub fn place_managed(handle: usize) -> Result {
     let Some(binary) = binaries.get(&handle).filter(|binary| !binary.managed.is_empty()) else {
         return Ok(());
     };
-    let module = session::get().and_then(|session| session.module(handle, binary));
+    let module = session::current().and_then(|session| session.module(handle, binary));
     for Managed { pointer, name, bytes } in &binary.managed {
         let variable = module.as_ref().ok().and_then(|module| module.variable(name));
         pointer.store(variable.map_or_else(|| stand_in(*bytes), |region| region.address), Relaxed);
@@ -126,7 +166,11 @@ impl Binary {
     }
 
     fn load(&self, session: &Session) -> Result<Arc<Module>> {
-        let image = self.image.clone().and_then(Image::decode_all).map_err(|error| {
+        let image = match &self.code {
+            Code::Embedded(image) => image.clone(),
+            Code::Given { units, .. } => return Ok(Module::load(&session.context, units)?),
+        };
+        let image = image.and_then(Image::decode_all).map_err(|error| {
             report_once(&error);
             cudaErrorInvalidKernelImage
         })?;
@@ -156,8 +200,12 @@ impl Session {
             report_once(&format!("the program has no device code for the kernel `{name}`"));
             cudaErrorInvalidDeviceFunction
         })?;
-        let carveout: c_int = cudaSharedmemCarveoutDefault.0;
-        let kernel = Kernel { inner: module.kernel(index), carveout: carveout.into() };
+        let kernel = Kernel {
+            inner: module.kernel(index),
+            carveout: cudaSharedmemCarveoutDefault.0.into(),
+            binary: handle,
+            name: CString::new(&**name).unwrap_or_default(),
+        };
         Ok(self.loaded.kernels.write().entry(address).or_insert(Arc::new(kernel)).clone())
     }
 
@@ -171,7 +219,8 @@ impl Session {
         self.module(handle, binary)?.variable(name).ok_or(cudaErrorInvalidSymbol.into())
     }
 
-    fn module(&self, handle: usize, binary: &Binary) -> Result<Arc<Module>> {
+    /// A binary, as it is loaded on this device.
+    pub fn module(&self, handle: usize, binary: &Binary) -> Result<Arc<Module>> {
         self.loaded.modules.lock().entry(handle).or_insert_with(|| binary.load(self)).clone()
     }
 }

@@ -1,7 +1,9 @@
 //! The open device and all that lives on it, from the first call that needs it until a reset.
 
 use std::cell::Cell;
+use std::ffi::c_int;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use offramp::internal::{Context, Event, Executable, Stream, StreamKind, open_from_env};
 use parking_lot::{Mutex, RwLock};
@@ -11,9 +13,10 @@ use crate::errors::{self, Result};
 use crate::handles::Handles;
 use crate::registry::Loaded;
 use crate::types::*;
-use crate::{process, registry};
+use crate::{contexts, process, registry};
 
 static SESSION: RwLock<Option<Arc<Session>>> = RwLock::new(None);
+static HAS_OPENED: AtomicBool = AtomicBool::new(false);
 
 pub struct Session {
     pub context: Arc<Context>,
@@ -29,7 +32,6 @@ pub struct Session {
 
 /// Settings that programs read back, and that change nothing on a CPU.
 pub struct Hints {
-    pub flags: std::ffi::c_uint,
     pub cache: cudaFuncCache,
     pub banks: cudaSharedMemConfig,
     pub printf_bytes: usize,
@@ -51,10 +53,34 @@ impl Drop for OwnStream {
     }
 }
 
-/// The session, which this opens if need be.
+/// The session of the thread's context. A thread that has none takes a primary one.
 #[inline]
 pub fn get() -> Result<Arc<Session>> {
-    if_open()?.map_or_else(open, Ok)
+    current().inspect(|_| contexts::ensure_current())
+}
+
+/// As [`get`], but leaves a thread with no context as it is.
+#[inline]
+pub fn current() -> Result<Arc<Session>> {
+    numbered(contexts::device())
+}
+
+/// The session of the device with this number, which this opens if need be.
+#[inline]
+pub fn numbered(device: c_int) -> Result<Arc<Session>> {
+    let session = if_open()?.map_or_else(open, Ok)?;
+    if device == 0 { Ok(session) } else { Err(cudaErrorInvalidDevice.into()) }
+}
+
+/// How many devices there are.
+pub fn count() -> Result<c_int> {
+    numbered(0).map(|_| 1)
+}
+
+/// Whether either interface has ever found a device.
+#[inline]
+pub fn has_opened() -> bool {
+    HAS_OPENED.load(Relaxed)
 }
 
 /// The session, if there is one.
@@ -79,7 +105,6 @@ fn open() -> Result<Arc<Session>> {
     let context = open_from_env(process::compiler())?;
     context.on_exit(process::exit_for_kernel);
     let hints = Hints {
-        flags: cudaDeviceScheduleAuto,
         cache: cudaFuncCachePreferNone,
         banks: cudaSharedMemBankSizeFourByte,
         printf_bytes: 1 << 20,
@@ -95,14 +120,15 @@ fn open() -> Result<Arc<Session>> {
         legacy: Arc::new(Stream::legacy(&context)),
         context,
     };
+    HAS_OPENED.store(true, Relaxed);
     Ok(slot.insert(Arc::new(session)).clone())
 }
 
-/// Waits for the device, and closes it with all its memory, handles and modules.
-pub fn reset() -> Result {
-    if let Some(session) = if_open()? {
+/// Waits for a device, and closes it with all its memory, handles and modules.
+pub fn close(device: c_int) -> Result {
+    if let Some(session) = if_open()?.filter(|_| device == 0) {
         // A fault that the program never asked about is reported before it is forgotten.
-        errors::conclude(|| Ok(session.context.synchronize()?));
+        errors::run(|| Ok(session.context.synchronize()?));
         SESSION.write().take();
     }
     errors::forget();

@@ -13,6 +13,11 @@ use rustix::fs::{Access, access};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libofframp.so"));
 
+const LIBRARY_NAME: &str = "libofframp.so";
+
+/// The names by which frameworks open CUDA's driver.
+const DRIVER_NAMES: [&str; 2] = ["libcuda.so", "libcuda.so.1"];
+
 /// Still this executable, even after an upgrade has replaced its file.
 const EXECUTABLE: &str = "/proc/self/exe";
 
@@ -26,9 +31,12 @@ pub fn unpack() -> Result<PathBuf, Error> {
         check_searchable(dir)?;
         // A copy, not a link: installing over the original must not change old programs' compiler.
         ensure_executable(&dir.join("offramp"))?;
-        data::ensure(&dir.join("libofframp.so"), LIBRARY)
+        data::ensure(&dir.join(LIBRARY_NAME), LIBRARY)?;
+        // Relative, so that a copy of the folder stands alone.
+        let link = |name| data::ensure_link(&dir.join(name), Path::new(LIBRARY_NAME));
+        DRIVER_NAMES.into_iter().try_for_each(link)
     })?;
-    Ok(dir.join("libofframp.so"))
+    Ok(dir.join(LIBRARY_NAME))
 }
 
 /// The hash that the linker made of this executable.

@@ -26,8 +26,8 @@ impl Toolkit {
 
     /// What leads build tools here. The search paths serve files that name /usr/local/cuda outright.
     pub fn variables(&self) -> impl Iterator<Item = (&'static str, OsString)> {
-        let first_in = |name, dir, default: Option<&str>| {
-            let mut list = self.0.join(dir).into_os_string();
+        let first_in = |name, dir: PathBuf, default: Option<&str>| {
+            let mut list = dir.into_os_string();
             let old = env::var_os(name).filter(|old| !old.is_empty());
             list.extend(
                 old.or(default.map(Into::into)).into_iter().flat_map(|old| [":".into(), old]),
@@ -37,10 +37,12 @@ impl Toolkit {
         let roots = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "HIP_PATH", "ROCM_PATH"];
         roots.map(|name| (name, self.0.clone().into())).into_iter().chain([
             ("CUDACXX", self.0.join("bin/nvcc").into()),
-            first_in("PATH", "bin", Some("/usr/local/bin:/usr/bin:/bin")),
-            first_in("CPATH", "include", None),
+            first_in("PATH", self.0.join("bin"), Some("/usr/local/bin:/usr/bin:/bin")),
+            first_in("CPATH", self.0.join("include"), None),
             // Not lib64, which CMake would then never name, so that its build worked only here.
-            first_in("LIBRARY_PATH", "lib", None),
+            first_in("LIBRARY_PATH", self.0.join("lib"), None),
+            // The library's own folder, where frameworks find it as libcuda.
+            first_in("LD_LIBRARY_PATH", self.0.with_file_name(""), None),
         ])
     }
 

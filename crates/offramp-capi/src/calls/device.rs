@@ -1,19 +1,13 @@
 //! Choosing, describing and setting up the device. There is one, and its number is zero.
 
 use std::ffi::{c_char, c_int, c_uint};
-use std::sync::Arc;
 
 use super::properties::describe;
 use crate::entry::{In, Out, require};
 use crate::errors::Result;
-use crate::session::{self, Session};
+pub use crate::session::numbered;
 use crate::types::*;
-
-/// The session of the device with this number.
-pub fn numbered(device: c_int) -> Result<Arc<Session>> {
-    let session = session::get()?;
-    if device == 0 { Ok(session) } else { Err(cudaErrorInvalidDevice.into()) }
-}
+use crate::{contexts, session};
 
 /// Where the device is on the PCI bus, as domain:bus:device.function.
 fn bus_address(device: c_int) -> Result<String> {
@@ -23,10 +17,7 @@ fn bus_address(device: c_int) -> Result<String> {
 
 /// Writes as much of `text` as fits in `room` bytes with a zero after it.
 fn write_text(place: Out<c_char>, room: c_int, text: &str) -> Result {
-    require(!place.is_null() && room > 0)?;
-    let kept = Vec::from_iter(text.bytes().take(room as usize - 1).map(|byte| byte as c_char));
-    place.set_list(kept.len() + 1, &kept);
-    Ok(())
+    place.set_text(room.try_into().unwrap_or(0), text).map(drop)
 }
 
 fn refuse_limit<T>(limit: cudaLimit) -> Result<T> {
@@ -45,16 +36,15 @@ calls! {
 
     fn cudaGetDeviceCount(count: Out<c_int>) {
         count.set(0)?;
-        session::get()?;
-        count.set(1)
+        count.set(session::count()?)
     }
 
     fn cudaGetDevice(device: Out<c_int>) {
-        device.set_with(|| session::get().map(|_| 0))
+        device.set_with(|| session::current().map(|_| contexts::device()))
     }
 
     fn cudaSetDevice(device: c_int) {
-        numbered(device).map(drop)
+        numbered(device).map(|_| contexts::use_primary(device))
     }
 
     fn cudaChooseDevice(device: Out<c_int>, wanted: In<cudaDeviceProp>) {
@@ -100,9 +90,7 @@ calls! {
 
     /// The domain and the function may be left out.
     fn cudaDeviceGetByPCIBusId(device: Out<c_int>, text: In<c_char>) {
-        let bytes = (0..).map(|index| text.at(index).map(|byte| byte as u8 as char));
-        let before_zero = bytes.take_while(|byte| !matches!(byte, Ok('\0')));
-        let text = before_zero.collect::<Result<String>>()?;
+        let text = text.text()?.to_string_lossy();
         let ours = bus_address(0)?;
         let forms = [&ours[..], &ours["0000:".len()..], ours.trim_end_matches(".0")];
         let is_ours = forms.iter().any(|form| form.eq_ignore_ascii_case(&text));
@@ -123,14 +111,13 @@ calls! {
     }
 
     fn cudaGetDeviceFlags(flags: Out<c_uint>) {
-        flags.set(session::get()?.hints.lock().flags | cudaDeviceMapHost)
+        session::get()?;
+        flags.set(contexts::flags(contexts::current())? | cudaDeviceMapHost)
     }
 
     fn cudaSetDeviceFlags(flags: c_uint) {
-        let known = cudaDeviceScheduleMask | cudaDeviceMapHost | cudaDeviceLmemResizeToMax;
-        require(flags & !known == 0 && (flags & cudaDeviceScheduleMask).count_ones() <= 1)?;
-        session::get()?.hints.lock().flags = flags;
-        Ok(())
+        session::get()?;
+        contexts::set_flags(contexts::current(), flags)
     }
 
     fn cudaDeviceGetLimit(value: Out<usize>, limit: cudaLimit) {
@@ -196,7 +183,7 @@ calls! {
     }
 
     fn cudaDeviceReset() {
-        session::reset()
+        contexts::reset(contexts::device())
     }
 
     /// This and the next are the former names of the last two.
@@ -205,6 +192,6 @@ calls! {
     }
 
     fn cudaThreadExit() {
-        session::reset()
+        contexts::reset(contexts::device())
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::ffi::{c_int, c_uint};
 use std::mem::ManuallyDrop;
+use std::ptr::with_exposed_provenance;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -11,19 +12,34 @@ use offramp::internal::{Address, Kernel, PackedArguments, Residency};
 use smallvec::SmallVec;
 
 use super::properties::REGISTERS_PER_THREAD;
+use crate::driver::types::*;
 use crate::entry::{In, Out, require};
 use crate::errors::Result;
 use crate::registry;
 use crate::session::{self, Session};
-use crate::types::*;
 
 /// What stands between `<<<` and `>>>`.
 #[derive(Clone, Copy)]
-struct Configuration {
-    grid: dim3,
-    block: dim3,
-    shared_bytes: usize,
-    stream: cudaStream_t,
+pub struct Configuration {
+    pub grid: dim3,
+    pub block: dim3,
+    pub shared_bytes: usize,
+    pub stream: cudaStream_t,
+}
+
+/// The two ways to pass a kernel's arguments, of which at most one is used.
+#[derive(Clone, Copy)]
+pub struct Passed {
+    /// A pointer to each.
+    pub each: Arguments,
+    /// Keys and values that lead to one buffer with them all.
+    pub extra: Arguments,
+}
+
+impl Passed {
+    pub fn each(each: Arguments) -> Self {
+        Self { each, extra: 0 }
+    }
 }
 
 thread_local! {
@@ -41,14 +57,41 @@ pub fn named(session: &Session, address: Address) -> Result<Arc<registry::Kernel
 
 /// Only the exported functions call this, with what their callers vouch for.
 #[inline]
-pub fn pack(kernel: &Kernel, arguments: Arguments) -> Result<PackedArguments> {
-    let arguments = std::ptr::with_exposed_provenance::<*const u8>(arguments as usize);
+pub fn pack(kernel: &Kernel, Passed { each, extra }: Passed) -> Result<PackedArguments> {
+    if extra != 0 {
+        return require(each == 0).and_then(|()| pack_extra(kernel, extra));
+    }
+    let arguments = with_exposed_provenance::<*const u8>(each as usize);
     kernel.pack(|index, parameter| {
         require(!arguments.is_null())?;
         // SAFETY: the caller gives a pointer for each parameter.
         let argument = unsafe { arguments.add(index).read() };
         require(!argument.is_null())?;
         // SAFETY: and each points to a value of its parameter's type.
+        Ok(unsafe { std::slice::from_raw_parts(argument, parameter.size as usize) })
+    })
+}
+
+fn pack_extra(kernel: &Kernel, extra: Arguments) -> Result<PackedArguments> {
+    // SAFETY: the caller gives keys and values up to the key that ends them.
+    let word = |address| unsafe { with_exposed_provenance::<usize>(address).read_unaligned() };
+    let (mut buffer, mut bytes) = (0, 0);
+    for entry in (extra as usize..).step_by(2 * size_of::<usize>()) {
+        let value = || Some(word(entry + size_of::<usize>())).filter(|&value| value != 0);
+        match c_uint::try_from(word(entry)) {
+            Ok(CU_LAUNCH_PARAM_END_AS_INT) => break,
+            Ok(CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT) => buffer = value().unwrap_or(0),
+            Ok(CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT) => {
+                bytes = word(value().ok_or(cudaErrorInvalidValue)?)
+            }
+            _ => return Err(cudaErrorInvalidValue.into()),
+        }
+    }
+    require(bytes >= kernel.signature().parameter_bytes as usize)?;
+    kernel.pack(|_, parameter| {
+        require(buffer != 0)?;
+        let argument = with_exposed_provenance(buffer + parameter.offset as usize);
+        // SAFETY: the buffer is at least as long as the parameters.
         Ok(unsafe { std::slice::from_raw_parts(argument, parameter.size as usize) })
     })
 }
@@ -82,10 +125,17 @@ fn is_cooperative(cudaLaunchAttribute { id, val }: cudaLaunchAttribute) -> Resul
     }
 }
 
-fn launch(
+/// What the attributes of a launch make of it.
+pub fn residency(attributes: In<cudaLaunchAttribute>, count: c_uint) -> Result<Residency> {
+    let cooperative = attributes.list(count as usize, is_cooperative)?;
+    Ok(if cooperative.contains(&true) { Residency::Cooperative } else { Residency::Any })
+}
+
+/// Only the exported functions call this, with what their callers vouch for.
+pub fn launch(
     kernel: Address,
     configuration: Configuration,
-    arguments: Arguments,
+    arguments: Passed,
     null: cudaStream_t,
     residency: Residency,
 ) -> Result {
@@ -102,6 +152,39 @@ fn occupancy(blocks: Out<c_int>, kernel: Address, threads: c_int, shared_bytes: 
     require(threads > 0)?;
     let kernel = session::get()?.kernel(kernel)?;
     blocks.set(saturate(kernel.inner.occupancy(threads.unsigned_abs(), shared_bytes)))
+}
+
+impl registry::Kernel {
+    /// What it needs and allows.
+    pub fn attributes(&self) -> cudaFuncAttributes {
+        let (major, minor) = self.inner.properties().compute_capability;
+        let version = saturate(10 * major + minor);
+        cudaFuncAttributes {
+            sharedSizeBytes: self.inner.signature().shared_bytes as usize,
+            constSizeBytes: self.inner.module().constant_bytes(),
+            maxThreadsPerBlock: saturate(self.inner.most_threads()),
+            numRegs: REGISTERS_PER_THREAD,
+            ptxVersion: version,
+            binaryVersion: version,
+            maxDynamicSharedSizeBytes: saturate(self.inner.allowed_dynamic_shared_bytes()),
+            preferredShmemCarveout: self.carveout.load(Relaxed),
+            ..cudaFuncAttributes::default()
+        }
+    }
+
+    /// Changes one of those.
+    pub fn set_attribute(&self, attribute: cudaFuncAttribute, value: c_int) -> Result {
+        match (attribute, value) {
+            (cudaFuncAttributeMaxDynamicSharedMemorySize, 0..) => {
+                self.inner.allow_dynamic_shared_bytes(value as usize)?;
+            }
+            (cudaFuncAttributePreferredSharedMemoryCarveout, -1..=100) => {
+                self.carveout.store(value, Relaxed);
+            }
+            _ => return Err(cudaErrorInvalidValue.into()),
+        }
+        Ok(())
+    }
 }
 
 calls! {
@@ -142,7 +225,7 @@ calls! {
         stream: cudaStream_t,
     ) {
         let configuration = Configuration { grid, block, shared_bytes, stream };
-        launch(kernel, configuration, arguments, null, Residency::Any)
+        launch(kernel, configuration, Passed::each(arguments), null, Residency::Any)
     }
 
     fn cudaLaunchCooperativeKernel, cudaLaunchCooperativeKernel_ptsz[null](
@@ -150,55 +233,29 @@ calls! {
         stream: cudaStream_t,
     ) {
         let configuration = Configuration { grid, block, shared_bytes, stream };
-        launch(kernel, configuration, arguments, null, Residency::Cooperative)
+        launch(kernel, configuration, Passed::each(arguments), null, Residency::Cooperative)
     }
 
     fn cudaLaunchKernelExC, cudaLaunchKernelExC_ptsz[null](
         config: In<cudaLaunchConfig_t>, kernel: ConstPointer, arguments: Arguments,
     ) {
         let config = config.get()?;
-        let cooperative = config.attrs.list(config.numAttrs as usize, is_cooperative)?;
-        let residency =
-            if cooperative.contains(&true) { Residency::Cooperative } else { Residency::Any };
+        let residency = residency(config.attrs, config.numAttrs)?;
         let configuration = Configuration {
             grid: config.gridDim,
             block: config.blockDim,
             shared_bytes: config.dynamicSmemBytes,
             stream: config.stream,
         };
-        launch(kernel, configuration, arguments, null, residency)
+        launch(kernel, configuration, Passed::each(arguments), null, residency)
     }
 
     fn cudaFuncGetAttributes(attributes: Out<cudaFuncAttributes>, kernel: ConstPointer) {
-        let session = session::get()?;
-        let kernel = session.kernel(kernel)?;
-        let (major, minor) = session.context.properties().compute_capability;
-        let version = saturate(10 * major + minor);
-        attributes.set(cudaFuncAttributes {
-            sharedSizeBytes: kernel.inner.signature().shared_bytes as usize,
-            constSizeBytes: kernel.inner.module().constant_bytes(),
-            maxThreadsPerBlock: saturate(kernel.inner.most_threads()),
-            numRegs: REGISTERS_PER_THREAD,
-            ptxVersion: version,
-            binaryVersion: version,
-            maxDynamicSharedSizeBytes: saturate(kernel.inner.allowed_dynamic_shared_bytes()),
-            preferredShmemCarveout: kernel.carveout.load(Relaxed),
-            ..cudaFuncAttributes::default()
-        })
+        attributes.set(session::get()?.kernel(kernel)?.attributes())
     }
 
     fn cudaFuncSetAttribute(kernel: ConstPointer, attribute: cudaFuncAttribute, value: c_int) {
-        let kernel = session::get()?.kernel(kernel)?;
-        match (attribute, value) {
-            (cudaFuncAttributeMaxDynamicSharedMemorySize, 0..) => {
-                kernel.inner.allow_dynamic_shared_bytes(value as usize)?;
-            }
-            (cudaFuncAttributePreferredSharedMemoryCarveout, -1..=100) => {
-                kernel.carveout.store(value, Relaxed);
-            }
-            _ => return Err(cudaErrorInvalidValue.into()),
-        }
-        Ok(())
+        session::get()?.kernel(kernel)?.set_attribute(attribute, value)
     }
 
     fn cudaFuncSetCacheConfig(kernel: ConstPointer, config: cudaFuncCache) {

@@ -14,7 +14,7 @@ pub mod kernel;
 mod loader;
 pub mod pool;
 mod properties;
-mod registration;
+pub mod registration;
 mod status;
 pub mod stream;
 pub mod transfer;

@@ -2,37 +2,32 @@
 //!
 //! They ignore what these return, and pass further arguments that say nothing of use.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::sync::atomic::AtomicU64;
 
 use offramp::internal::Address;
 use offramp_abi::image::{HEADER_BYTES, Image, ImageError};
 
-use crate::entry::require;
+use crate::entry::In;
 use crate::errors::{Result, conclude};
-use crate::registry::{self, Managed};
+use crate::registry::{self, Code, Managed};
 use crate::types::cudaErrorInvalidValue;
 
-const WRAPPER_MAGIC: u32 = 0x4662_43b1;
+pub const WRAPPER_MAGIC: u32 = 0x4662_43b1;
 
 /// The start of what clang puts around an embedded image.
 #[repr(C)]
-struct Wrapper {
+pub struct Wrapper {
     magic: u32,
     version: u32,
-    image: *const u8,
+    pub image: *const u8,
 }
 
-/// A name in the PTX. Only C makes one.
-#[repr(transparent)]
-struct Name(*const c_char);
+/// A name in the PTX.
+type Name = In<c_char>;
 
-impl Name {
-    fn read(&self) -> Result<String> {
-        require(!self.0.is_null())?;
-        // SAFETY: the caller passes a C string.
-        Ok(unsafe { CStr::from_ptr(self.0) }.to_string_lossy().into())
-    }
+fn read(name: Name) -> Result<String> {
+    Ok(name.text()?.to_string_lossy().into())
 }
 
 impl Wrapper {
@@ -57,7 +52,7 @@ unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&Wrapper>) -> usize
     conclude(|| {
         // SAFETY: the library unregisters the image before it is unloaded.
         let image = wrapper.map_or(Err(ImageError::Foreign), |wrapper| unsafe { wrapper.image() });
-        handle = registry::add(image);
+        handle = registry::add(Code::Embedded(image));
         Ok(())
     });
     handle
@@ -82,7 +77,7 @@ unsafe extern "C" fn __offrampRegisterRelocatable(
         // SAFETY: the linker put these around a section, which stays until `unregister` has run.
         let images = unsafe { std::slice::from_raw_parts(start, stop.addr() - start.addr()) };
         let handle = registry::find(images).unwrap_or_else(|| {
-            let handle = registry::add(Ok(images));
+            let handle = registry::add(Code::Embedded(Ok(images)));
             // SAFETY: `library` is the caller's `__dso_handle`, and we are never unloaded.
             unsafe { __cxa_atexit(unregister, handle, library) };
             handle
@@ -94,12 +89,12 @@ unsafe extern "C" fn __offrampRegisterRelocatable(
 
 calls! {
     fn __cudaRegisterFunction(handle: usize, stub: Address, _same_name: Name, name: Name) {
-        let name = name.read()?;
+        let name = read(name)?;
         registry::amend(handle, |binary| drop(binary.kernels.insert(stub, name)))
     }
 
     fn __cudaRegisterVar(handle: usize, shadow: Address, _same_name: Name, name: Name) {
-        let name = name.read()?;
+        let name = read(name)?;
         registry::amend(handle, |binary| drop(binary.variables.insert(shadow, name)))
     }
 
@@ -108,7 +103,7 @@ calls! {
         _is_extern: c_int, bytes: usize,
     ) {
         let pointer = pointer.ok_or(cudaErrorInvalidValue)?;
-        let managed = Managed { pointer, name: name.read()?, bytes };
+        let managed = Managed { pointer, name: read(name)?, bytes };
         registry::amend(handle, |binary| binary.managed.push(managed))
     }
 

@@ -12,14 +12,14 @@ use crate::types::*;
 
 /// The form of a call, its stream, and what a null stream means.
 #[derive(Clone, Copy)]
-struct How(Call, cudaStream_t, cudaStream_t);
+pub struct How(Call, cudaStream_t, cudaStream_t);
 
 impl How {
-    fn plain(null: cudaStream_t) -> Self {
+    pub fn plain(null: cudaStream_t) -> Self {
         Self(Call::Plain, 0, null)
     }
 
-    fn on(stream: cudaStream_t, null: cudaStream_t) -> Self {
+    pub fn on(stream: cudaStream_t, null: cudaStream_t) -> Self {
         Self(Call::Async, stream, null)
     }
 
@@ -30,7 +30,7 @@ impl How {
         Ok(unsafe { session::stream(stream, null)?.copy(&copying, call) }?)
     }
 
-    fn fill(self, filling: Filling) -> Result {
+    pub fn fill(self, filling: Filling) -> Result {
         let Self(call, stream, null) = self;
         // SAFETY: as for a copy.
         Ok(unsafe { session::stream(stream, null)?.fill(&filling, call) }?)

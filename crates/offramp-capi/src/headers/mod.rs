@@ -5,8 +5,8 @@ mod text;
 use std::collections::BTreeSet;
 
 use crate::calls::*;
-use crate::hip;
 use crate::types::{self, attributes, graphs, options, status, structures};
+use crate::{driver, hip};
 pub use text::{Function, Header};
 
 const INCLUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../offramp-toolchain/include");
@@ -54,8 +54,30 @@ fn driver_types() -> String {
 
 fn runtime_api() -> String {
     let mut header = Header::default();
-    GROUPS.iter().for_each(|(title, functions)| header.functions(title, functions));
+    GROUPS.iter().for_each(|(title, functions)| header.functions(title, "cudaError_t", *functions));
     header.within(include_str!("cuda_runtime_api.h.in"))
+}
+
+fn driver_api() -> String {
+    use driver::types::{self, attributes, options, results, structures, twins};
+    let mut header = Header::default();
+    results::write_enumerations(&mut header);
+    attributes::write_enumerations(&mut header);
+    options::write_enumerations(&mut header);
+    twins::write_twin_enumerations(&mut header);
+    options::write_macros(&mut header);
+    header.aliases(types::ALIASES);
+    twins::write_twin_structures(&mut header);
+    structures::write_structures(&mut header);
+    for (title, calls) in driver::GROUPS {
+        header.functions(title, "CUresult", calls.iter().map(|call| &call.declaration));
+    }
+    let calls = driver::GROUPS.iter().flat_map(|(_, calls)| *calls);
+    let pairs = calls.map(|call| (call.name, call.declaration.name));
+    let lines = pairs.filter(|(name, symbol)| name != symbol);
+    let lines = lines.map(|(name, symbol)| format!("#define {name} {symbol}\n"));
+    header.item(&[" Calls whose symbols have a version."], &String::from_iter(lines));
+    header.within(include_str!("cuda.h.in"))
 }
 
 /// Whatever CUDA's headers name gets a HIP name, unless the library defines that too.
@@ -81,6 +103,7 @@ fn the_headers_are_current() {
     for (name, text) in [
         ("driver_types.h", driver_types()),
         ("cuda_runtime_api.h", runtime_api()),
+        ("cuda.h", driver_api()),
         ("hip/hip_names.h", hip_names()),
     ] {
         expect_test::expect_file![format!("{INCLUDE}/{name}")].assert_eq(&text);

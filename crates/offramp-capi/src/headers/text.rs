@@ -35,7 +35,7 @@ fn declare(name: &str, r#type: &str) -> String {
     }
     let spelling = match &*r#type {
         "()" => "void",
-        "bool" => "unsigned char",
+        "bool" | "c_uchar" => "unsigned char",
         "c_char" => "char",
         "c_ushort" => "unsigned short",
         "c_int" => "int",
@@ -50,11 +50,11 @@ fn declare(name: &str, r#type: &str) -> String {
 
 /// Whether C knows an alias by name. The others only tell pointers apart.
 fn is_typedef(alias: &str) -> bool {
-    alias.starts_with("cuda")
+    alias.starts_with("cu") || alias.starts_with("CU")
 }
 
 impl Function {
-    fn declaration(&self) -> String {
+    fn declaration(&self, result: &str) -> String {
         let parameters = self.parameters.iter().map(|(name, r#type, default)| {
             let declared = declare(name.trim_start_matches('_'), r#type);
             if default.is_empty() {
@@ -64,7 +64,7 @@ impl Function {
             }
         });
         let list = parameters.reduce(|list, next| list + ",\n" + &next).unwrap_or("void".into());
-        let mut parts = format!("cudaError_t {}(\n{list})", self.name);
+        let mut parts = format!("{result} {}(\n{list})", self.name);
         if !self.per_thread.is_empty() {
             parts += &format!("\nOFFRAMP_PER_THREAD({})", self.per_thread);
         }
@@ -111,9 +111,15 @@ impl Header {
     }
 
     /// Leaves out the functions that only a compiler calls.
-    pub fn functions(&mut self, title: &str, functions: &[Function]) {
-        let public = functions.iter().filter(|function| !function.name.starts_with('_'));
-        self.item(&[&format!(" {title}")], &String::from_iter(public.map(Function::declaration)));
+    pub fn functions<'a>(
+        &mut self,
+        title: &str,
+        result: &str,
+        functions: impl IntoIterator<Item = &'a Function>,
+    ) {
+        let public = functions.into_iter().filter(|function| !function.name.starts_with('_'));
+        let lines = public.map(|function| function.declaration(result));
+        self.item(&[&format!(" {title}")], &String::from_iter(lines));
     }
 
     pub fn item(&mut self, doc: &[&str], text: &str) {

@@ -34,7 +34,8 @@ macro_rules! statuses {
     };
 }
 
-const fn c_string(text: &str) -> &CStr {
+/// A name that ends in its only zero byte, as a C string.
+pub const fn c_string(text: &str) -> &CStr {
     match CStr::from_bytes_with_nul(text.as_bytes()) {
         Ok(text) => text,
         Err(_) => panic!("a name ends at its only zero byte"),

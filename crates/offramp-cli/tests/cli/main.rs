@@ -4,6 +4,7 @@ mod bad_input;
 mod caching;
 mod cc;
 mod commands;
+mod driver;
 mod exec;
 mod on_device;
 mod relocatable;

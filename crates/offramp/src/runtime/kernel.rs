@@ -80,7 +80,8 @@ impl Kernel {
         names::readable(&self.signature().name)
     }
 
-    fn properties(&self) -> &Properties {
+    /// Those of its device.
+    pub fn properties(&self) -> &Properties {
         self.context().properties()
     }
 

@@ -7,7 +7,8 @@ use offramp::internal::{Extent, Filling, Launch, Layout, Reservation, Residency,
 
 use super::executable::find_executable;
 use super::{find, find_node, node_handle, nodes_of};
-use crate::calls::{kernel, transfer};
+use crate::calls::kernel::{self, Passed};
+use crate::calls::transfer;
 use crate::entry::{In, Out, require};
 use crate::errors::Result;
 use crate::session;
@@ -73,13 +74,11 @@ fn set_in_executable(executable: cudaGraphExec_t, node: cudaGraphNode_t, work: W
 
 impl cudaKernelNodeParams {
     fn work(self) -> Result<Work> {
-        if self.extra != 0 {
-            return Err(cudaErrorNotSupported.into());
-        }
         let kernel = &kernel::named(&*session::get()?, self.func)?.inner;
         let shape = Shape::xyz(self.gridDim.0, self.blockDim.0);
         let shape = shape.with_shared_bytes(self.sharedMemBytes as usize);
-        let arguments = kernel::pack(kernel, self.kernelParams)?;
+        let arguments =
+            kernel::pack(kernel, Passed { each: self.kernelParams, extra: self.extra })?;
         Ok(Work::Launch(Launch::new(kernel, shape, &arguments, Residency::Any)?))
     }
 }

@@ -1,0 +1,90 @@
+//! Linking. What comes out is an image of offramp's, with the PTX of every input.
+
+use std::ffi::{c_char, c_uint};
+use std::sync::LazyLock;
+
+use offramp::internal::Module;
+use offramp_abi::image::Image;
+use parking_lot::Mutex;
+
+use super::image;
+use super::jit::Report;
+use super::types::*;
+use crate::entry::{In, Out, require};
+use crate::errors::Result;
+use crate::handles::Handles;
+use crate::session;
+
+static LINKS: LazyLock<Handles<Mutex<Link>>> =
+    LazyLock::new(|| Handles::new(cudaErrorInvalidResourceHandle));
+
+struct Link {
+    report: Report,
+    inputs: Image,
+    /// Each stays where it is until the link is destroyed.
+    outputs: Vec<Vec<u8>>,
+}
+
+fn add(link: CUlinkState, kind: CUjitInputType, name: &str, bytes: &[u8]) -> Result {
+    require(kind.is_named())?;
+    if let CU_JIT_INPUT_OBJECT | CU_JIT_INPUT_LIBRARY | CU_JIT_INPUT_NVVM = kind {
+        return Err(cudaErrorNotSupported.into());
+    }
+    let link = LINKS.get(link)?;
+    let mut link = link.lock();
+    let units = link.report.units(name, bytes)?;
+    link.inputs.units.extend(units);
+    Ok(())
+}
+
+driver_calls! {
+    in_context {
+        fn cuLinkCreate + _v2 (
+            count: c_uint, options: In<CUjit_option>, values: Out<Pointer>, link: Out<CUlinkState>,
+        ) {
+            let report = Report::new(count, options, values)?;
+            let new = Link { report, inputs: Image::default(), outputs: Vec::new() };
+            link.set_with(|| Ok(LINKS.insert(Mutex::new(new))))
+        }
+    }
+
+    on_objects {
+        fn cuLinkAddData + _v2 (
+            link: CUlinkState, kind: CUjitInputType, data: Pointer, bytes: usize, name: In<c_char>,
+            count: c_uint, options: In<CUjit_option>, values: Out<Pointer>,
+        ) {
+            Report::new(count, options, values)?;
+            require(data != 0 && isize::try_from(bytes).is_ok_and(|bytes| bytes > 0))?;
+            let data = std::ptr::with_exposed_provenance(data as usize);
+            let name = name.text().map_or(image::UNNAMED.into(), |name| name.to_string_lossy());
+            // SAFETY: the caller passes that many bytes.
+            add(link, kind, &name, unsafe { std::slice::from_raw_parts(data, bytes) })
+        }
+
+        fn cuLinkAddFile + _v2 (
+            link: CUlinkState, kind: CUjitInputType, path: In<c_char>, count: c_uint,
+            options: In<CUjit_option>, values: Out<Pointer>,
+        ) {
+            Report::new(count, options, values)?;
+            let (name, bytes) = image::read(path)?;
+            add(link, kind, &name, &bytes)
+        }
+
+        fn cuLinkComplete(link: CUlinkState, image: Out<Pointer>, bytes: Out<usize>) {
+            let (link, session) = (LINKS.get(link)?, session::get()?);
+            let mut link = link.lock();
+            link.report.on(|| Ok(Module::load(&session.context, &link.inputs.units)?))?;
+            let output = link.inputs.encode();
+            image.cast().set(output.as_ptr())?;
+            bytes.offer(output.len());
+            link.outputs.push(output);
+            Ok(())
+        }
+    }
+
+    once_initialised {
+        fn cuLinkDestroy(link: CUlinkState) {
+            LINKS.remove(link)
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The driver interface. `cuda.h` is generated from these definitions.
+//!
+//! Most of its calls are the runtime interface's under another name, and share their bodies. What
+//! it adds is contexts, and modules that the program loads for itself.
+
+#[macro_use]
+mod entry;
+
+mod context;
+mod device;
+mod graph;
+mod image;
+mod jit;
+mod kernel;
+mod link;
+mod lookup;
+mod memory;
+mod module;
+mod pointer;
+mod stream;
+mod transfer;
+pub mod types;
+mod unsupported;
+
+/// Every call that is implemented, under its heading in `cuda.h`.
+pub const GROUPS: &[(&str, &[entry::Call])] = &[
+    ("Looking up errors and calls", lookup::CALLS),
+    ("Devices", device::CALLS),
+    ("Contexts", context::CALLS),
+    ("Modules and libraries", module::CALLS),
+    ("Linking", link::CALLS),
+    ("Kernels. A CUkernel and its CUfunction are the same handle.", kernel::CALLS),
+    ("Allocation and pools", memory::CALLS),
+    ("Pointers", pointer::CALLS),
+    ("Copies and fills", transfer::CALLS),
+    ("Streams and events", stream::CALLS),
+    ("Graphs", graph::CALLS),
+];
+
+/// Tells this library from a vendor's driver of the same name.
+#[unsafe(no_mangle)]
+static offramp_marker: u8 = 1;
