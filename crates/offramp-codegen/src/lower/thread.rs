@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 
 use super::arithmetic::Arithmetic;
 use super::{Unit, scalar_type};
-use crate::analysis::calls::is_solo;
 use crate::geometry::LANES;
 use crate::llvm::IntTest::*;
 use crate::llvm::Opcode::*;
@@ -353,13 +352,7 @@ pub fn declare(unit: Unit, func: Func) -> Val {
     let own = own.map(|&param| scalar_type(llvm, function.values[param]));
     let params: Vec<_> = [llvm.pointer(), llvm.int(32)].into_iter().chain(own).collect();
     let results: Vec<_> = function.returns.iter().map(|&ty| scalar_type(llvm, ty)).collect();
-    let name = format!("{}.{func}", function.name);
-    let handle = llvm.function(&name, &params, &results, Linkage::Internal);
-    if is_solo(function) {
-        // A call clobbers every vector register, and the code around it must not pay for that.
-        llvm.add_flag(handle, "cold");
-    }
-    handle
+    llvm.function(&format!("{}.{func}", function.name), &params, &results, Linkage::Internal)
 }
 
 /// Whether only the worker that runs the block can touch the memory.

@@ -3,10 +3,11 @@
 //! A uniform branch stays a branch. At a divergent one each side runs in turn, if it has a lane.
 
 use offramp_abi::kernel::Failure;
-use offramp_ptx::ir::{Block, Edge, Op, Terminator, Value};
+use offramp_ptx::ir::{Block, Edge, Inst, Op, Terminator, Value};
 
 use super::Warp;
 use super::values::Lanes;
+use crate::analysis::calls::is_solo;
 use crate::analysis::structure::Node;
 use crate::llvm::{Ty, Val, Variable};
 
@@ -72,10 +73,16 @@ impl Warp<'_> {
         match &data.terminator {
             Terminator::Jump(edge) => self.take(block, edge, mask),
             Terminator::Branch(condition, edges) if !facts.convergence.is_divergent(block) => {
-                b.choose(self.lane(*condition, 0), self.expectation(*condition), |holds| {
-                    self.take(block, &edges[usize::from(!holds)], mask);
-                    Vec::new()
-                });
+                let warm_side =
+                    edges.iter().position(|edge| self.is_cold(edge.target)).map(|cold| cold == 1);
+                b.choose(
+                    self.lane(*condition, 0),
+                    self.expectation(*condition).or(warm_side),
+                    |holds| {
+                        self.take(block, &edges[usize::from(!holds)], mask);
+                        Vec::new()
+                    },
+                );
             }
             Terminator::Branch(condition, edges) if mask.is_ones() => {
                 self.branch_whole(block, *condition, edges, &[true, false])
@@ -120,16 +127,39 @@ impl Warp<'_> {
     fn diverge(&mut self, block: Block, condition: Value, edges: &[Edge; 2], mask: Val) {
         let (b, structure) = (self.b, self.facts.structure);
         let holds = self.vector(condition);
+        let traps = |edge: &Edge| {
+            structure[structure.target(block, edge.target)].direct
+                && self.facts.function.blocks[edge.target].terminator == Terminator::Trap
+        };
+        if let Some(side) = edges.iter().position(traps) {
+            // Nothing comes back from a trap, so the other side has every lane.
+            let trapping = b.and(mask, if side == 0 { holds } else { b.not(holds) });
+            b.when(self.any_by_folding(trapping), Some(false), || {
+                self.take(block, &edges[side], trapping)
+            });
+            return self.take(block, &edges[1 - side], mask);
+        }
         let mut sides = [(&edges[0], b.and(mask, holds)), (&edges[1], b.and(mask, b.not(holds)))];
         // Lanes that are about to exit go first, so that no collective waits for them.
         sides.sort_by_key(|(edge, _)| structure[structure.target(block, edge.target)].size);
         for (edge, mask) in sides {
             if self.merges(structure.target(block, edge.target)) {
                 self.take(block, edge, mask);
+            } else if self.is_cold(edge.target) {
+                b.when(self.any_by_folding(mask), Some(false), || self.take(block, edge, mask));
             } else {
                 b.when(self.any(mask), None, || self.take(block, edge, mask));
             }
         }
+    }
+
+    /// Whether a block traps or calls the host. A call clobbers every vector register, and the code
+    /// around it must not pay for that.
+    fn is_cold(&self, block: Block) -> bool {
+        let (data, module) = (&self.facts.function.blocks[block], self.thread.unit.ir);
+        let calls_host =
+            |inst: &Inst| matches!(inst.op, Op::Call(callee) if is_solo(&module.functions[callee]));
+        data.terminator == Terminator::Trap || data.insts.iter().any(calls_host)
     }
 
     fn expectation(&self, condition: Value) -> Option<bool> {

@@ -8,6 +8,8 @@ use super::Warp;
 use crate::geometry::LANES;
 use crate::llvm::{Memory, Ty, Val};
 
+/// The 32-bit lanes of an AVX2 register.
+const REGISTER_LANES: usize = 8;
 const SCRATCH: Memory = Memory::state(1);
 
 /// Stack space through which vectors are taken apart and put together, shared by a whole function.
@@ -35,6 +37,19 @@ impl Warp<'_> {
 
     pub fn any(&self, mask: Val) -> Val {
         self.b.is_set(self.bits(mask))
+    }
+
+    /// As [`Warp::any`], for a mask that is seldom needed otherwise. Without mask registers, folding
+    /// its parts is then cheaper than packing them.
+    pub fn any_by_folding(&self, mask: Val) -> Val {
+        let b = self.b;
+        if self.thread.unit.features.avx512 {
+            return self.any(mask);
+        }
+        let part = |first| b.shuffle(mask, first..first + REGISTER_LANES);
+        let others = (REGISTER_LANES..WARP_SIZE).step_by(REGISTER_LANES).map(part);
+        let folded = others.fold(part(0), |all, other| b.or(all, other));
+        b.is_set(b.bitcast(folded, b.int(REGISTER_LANES as u32)))
     }
 
     pub fn is_full(&self, mask: Val) -> Val {
