@@ -11,6 +11,7 @@ use super::mapping::Mapping;
 /// Larger allocations get a mapping of their own, which goes back to the system when freed.
 pub const LARGEST_SLOT: usize = 256 << 10;
 const SLAB_BYTES: usize = 4 << 20;
+const PAGE_BYTES: usize = 4096;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Harmless room at each end of a mapping. On a card an allocation is rounded up and has
 /// neighbours, and programs rely on it.
@@ -18,7 +19,7 @@ const SLACK_BYTES: usize = 64 << 10;
 const GUARD_BYTES: usize = 64 << 10;
 /// Large allocations start at different multiples of this, so that the same element of several
 /// arrays falls in different cache sets, and loads do not wait for stores 4 KiB apart.
-const STAGGER_BYTES: usize = 4096 + 256;
+const STAGGER_BYTES: usize = PAGE_BYTES + 256;
 const STAGGER_STEPS: usize = 15;
 
 pub struct Arena {
@@ -29,7 +30,8 @@ pub struct Arena {
     fresh: Range<usize>,
     /// Free slots, by their size.
     free: HashMap<usize, Vec<usize>>,
-    large: HashMap<usize, Fenced>,
+    /// With their sizes, by address.
+    large: HashMap<usize, (usize, Fenced)>,
     stagger: usize,
 }
 
@@ -76,12 +78,17 @@ impl Arena {
 
     fn allocate_large(&mut self, bytes: usize) -> Option<usize> {
         self.stagger = self.stagger % STAGGER_STEPS + 1;
-        let offset = SLACK_BYTES + self.stagger * STAGGER_BYTES;
+        // On a card large allocations start on a page, and a program that carves up whole pages may
+        // rely on it. Such a one moves off the boundary only to avoid another of its size.
+        let keeps_to_pages = bytes.is_multiple_of(PAGE_BYTES)
+            && self.large.values().all(|&(other, _)| other != bytes);
+        let step = if keeps_to_pages { PAGE_BYTES } else { STAGGER_BYTES };
+        let offset = SLACK_BYTES + self.stagger * step;
         let size = bytes.checked_add(offset + SLACK_BYTES)?;
         let mapping = Mapping::aligned(size, GUARD_BYTES, HUGE_PAGE_BYTES)?;
         mapping.prefer_huge_pages(true);
         let address = mapping.range().start + offset;
-        self.large.insert(address, self.fence.enclose(mapping)?);
+        self.large.insert(address, (bytes, self.fence.enclose(mapping)?));
         Some(address)
     }
 }

@@ -67,6 +67,8 @@ fn large_arrays_of_one_size_are_staggered() {
     let device = Device::new(1);
     let offsets = [(); 3].map(|()| device.allocate(MemoryKind::Device, 64 << 20) % 4096);
     assert!(offsets[0] != offsets[1] && offsets[1] != offsets[2] && offsets[0] != offsets[2]);
+    let only_one_of_its_size = device.allocate(MemoryKind::Device, 907 * 4096);
+    assert_eq!(only_one_of_its_size % 4096, 0);
 }
 
 #[test]
