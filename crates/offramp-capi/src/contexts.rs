@@ -117,13 +117,14 @@ pub fn check_current() -> Result {
     }
 }
 
-/// Runs `body` in the thread's context, or for want of one in the oldest.
+/// Runs `body` in the thread's context, or else in the oldest, or else on the first device in none.
 pub fn borrowing(body: impl FnOnce() -> Result) -> Result {
     if top().is_some() {
         return check_current().and_then(|()| body());
     }
-    let oldest = CONTEXTS.read().iter().find(|(_, context)| context.is_live()).map(|(&it, _)| it);
-    push(oldest.unwrap_or(0))?;
+    let live = |(&handle, it): (&CUcontext, &Context)| it.is_live().then_some((handle, it.device));
+    let oldest = CONTEXTS.read().iter().find_map(live);
+    replace_top(Some(oldest.unwrap_or_default()));
     let result = body();
     replace_top(None);
     result

@@ -30,7 +30,9 @@ macro_rules! calls {
             ],
         }),*];
     };
-    (@define $attributes:tt $name:ident $per_thread:ident $null:ident $parameters:tt $body:block) => {
+    (
+        @define $attributes:tt $name:ident $per_thread:ident $null:ident $parameters:tt $body:block
+    ) => {
         body!($attributes $name [$null] $parameters $body);
         calls!(@export $name $name [cudaStreamLegacy] $parameters);
         calls!(@export $per_thread $name [cudaStreamPerThread] $parameters);
@@ -48,7 +50,9 @@ macro_rules! calls {
 /// Defines what a call does, as a function that both interfaces may use. If the call has a
 /// per-thread form, it first takes what the null stream means.
 macro_rules! body {
-    ([$($attribute:tt)*] $name:ident [$($null:ident)?] ($($parameter:ident: $type:ty),*) $body:block) => {
+    (
+        [$($attribute:tt)*] $name:ident [$($null:ident)?] ($($parameter:ident: $type:ty),*) $body:block
+    ) => {
         $($attribute)*
         #[allow(clippy::too_many_arguments)]
         pub fn $name(
@@ -59,7 +63,9 @@ macro_rules! body {
 
 /// Exports a symbol that runs a body through `conclude`, and gives its address.
 macro_rules! export {
-    ($symbol:expr, $conclude:path, $body:ident [$($null:ident)?] ($($parameter:ident: $type:ty),*)) => {{
+    (
+        $symbol:expr, $conclude:path, $body:ident [$($null:ident)?] ($($parameter:ident: $type:ty),*)
+    ) => {{
         #[unsafe(export_name = $symbol)]
         unsafe extern "C" fn exported($($parameter: $type),*) -> std::ffi::c_int {
             $conclude(|| $body($($crate::types::$null,)? $($parameter),*)).0

@@ -95,7 +95,10 @@ pub fn inspect<T>(handle: usize, look: impl FnOnce(&Binary) -> Result<T>) -> Res
 
 /// Forgets the modules of a context that has ended.
 pub fn remove_modules_of(ended: CUcontext) -> Result {
-    let is_its = |binary: &Binary| matches!(binary.code, Code::Given { context, .. } if context == Some(ended));
+    let is_its = |binary: &Binary| match binary.code {
+        Code::Given { context, .. } => context == Some(ended),
+        Code::Embedded(_) => false,
+    };
     let handles: Vec<usize> =
         BINARIES.read().iter().filter_map(|(&handle, it)| is_its(it).then_some(handle)).collect();
     handles.into_iter().try_for_each(remove)
@@ -103,7 +106,10 @@ pub fn remove_modules_of(ended: CUcontext) -> Result {
 
 /// The handle of `image`, if it is registered.
 pub fn find(image: &[u8]) -> Option<usize> {
-    let is_it = |binary: &Binary| matches!(binary.code, Code::Embedded(Ok(own)) if std::ptr::eq(own, image));
+    let is_it = |binary: &Binary| match binary.code {
+        Code::Embedded(Ok(own)) => std::ptr::eq(own, image),
+        _ => false,
+    };
     BINARIES.read().iter().find(|(_, binary)| is_it(binary)).map(|(&handle, _)| handle)
 }
 

@@ -1,6 +1,8 @@
 //! A linked module, as the runtime and the compiler see it.
 
-use crate::link::{self, Linked};
+use rustc_hash::FxHashSet;
+
+use crate::link::{self, Entity, Linked, RoutineKind};
 use crate::{Error, ir, translate};
 
 /// Linked PTX files. The same files in the same order always give the same indices.
@@ -112,6 +114,23 @@ impl Program {
     /// The global and constant variables, as [`ir::Op::VariableAddress`] indexes them.
     pub fn variables(&self) -> &[Variable] {
         &self.0.variables
+    }
+
+    /// The name of a function that some kernel can come to call, and that no file defines.
+    pub fn missing_function(&self) -> Option<&str> {
+        let mut pending = self.0.entries.clone();
+        let mut seen = FxHashSet::default();
+        while let Some(index) = pending.pop() {
+            let routine = &self.0.routines[index as usize];
+            if matches!(routine.kind, RoutineKind::Missing) {
+                return Some(&routine.name);
+            }
+            pending.extend(routine.uses.iter().filter_map(|entity| match *entity {
+                Entity::Routine(callee) if seen.insert(callee) => Some(callee),
+                _ => None,
+            }));
+        }
+        None
     }
 
     /// Translates a kernel and all that it may call.

@@ -34,6 +34,12 @@ static void devices() {
   char name[4];
   WORKS(cuDeviceGetName(name, sizeof name, 0));
   ENSURE(strlen(name) == 3);
+
+  // A pool is its device's, and can be set up before there is a context.
+  CUmemoryPool pool;
+  cuuint64_t threshold = 1 << 20;
+  WORKS(cuDeviceGetDefaultMemPool(&pool, 0));
+  WORKS(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &threshold));
   ENSURE(!current() && !primary_is_active());
 }
 

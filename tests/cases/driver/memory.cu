@@ -1,4 +1,4 @@
-// Allocation, pools, pointer attributes, fills, and copies of boxes, on a device with its own memory.
+// Allocation, pools, pointer attributes, fills, and copies of boxes, in discrete memory.
 // env: OFFRAMP_DISCRETE_MEMORY=1
 #include <numeric>
 

@@ -1,4 +1,5 @@
 // Loading modules and libraries from each kind of image, linking, and what bad ones give.
+// stdout: hi
 // stderr: the module is machine code, and offramp runs only PTX
 // stderr: the module is a fat binary with no PTX in it
 // stderr: module:4:
@@ -105,6 +106,8 @@ static void links() {
   CUlinkState link;
   WORKS(cuLinkCreate(2, options, values, &link));
   WORKS(cuLinkAddData(link, CU_JIT_INPUT_PTX, caller, sizeof caller, "caller", 0, 0, 0));
+  GIVES(cuLinkComplete(link, &image, nullptr), CUDA_ERROR_INVALID_PTX);
+  ENSURE(!strcmp(errors, "`seven` is defined in no file"));
   WORKS(cuLinkAddData(link, CU_JIT_INPUT_PTX, callee, strlen(callee), nullptr, 0, 0, 0));
   WORKS(cuLinkComplete(link, &image, nullptr));
   CUfunction add = load(image, "add");
@@ -116,6 +119,20 @@ static void links() {
   WORKS(cuLinkDestroy(link));
   GIVES(cuLinkComplete(link, &image, nullptr), CUDA_ERROR_INVALID_HANDLE);
   runs(add);
+}
+
+// Taichi declares vprintf like this.
+static void dropped_result() {
+  CUfunction greet = load(PTX(R"(
+.extern .func vprintf(.param .u64 format, .param .u64 arguments);
+.global .u8 text[4] = {104, 105, 10};
+.visible .entry greet() {
+  .reg .u64 %text;
+  cvta.global.u64 %text, text;
+  call vprintf, (%text, 0);
+})"), "greet");
+  WORKS(cuLaunchKernel(greet, 1, 1, 1, 1, 1, 1, 0, 0, nullptr, nullptr));
+  WORKS(cuCtxSynchronize());
 }
 
 static void libraries(CUcontext context) {
@@ -147,5 +164,6 @@ int main() {
   modules();
   bad_modules();
   links();
+  dropped_result();
   libraries(context);
 }

@@ -275,7 +275,8 @@ calls! {
     }
 
     fn cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-        blocks: Out<c_int>, kernel: ConstPointer, threads: c_int, shared_bytes: usize, flags: c_uint,
+        blocks: Out<c_int>, kernel: ConstPointer, threads: c_int, shared_bytes: usize,
+        flags: c_uint,
     ) {
         require(flags & !cudaOccupancyDisableCachingOverride == 0)?;
         occupancy(blocks, kernel, threads, shared_bytes)

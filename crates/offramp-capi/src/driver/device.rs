@@ -50,7 +50,9 @@ driver_calls! {
         }
 
         /// The two interfaces number attributes alike. The driver's own are of missing features.
-        fn cuDeviceGetAttribute(value: Out<c_int>, attribute: CUdevice_attribute, device: CUdevice) {
+        fn cuDeviceGetAttribute(
+            value: Out<c_int>, attribute: CUdevice_attribute, device: CUdevice,
+        ) {
             let shared = describe(device)?.attribute(cudaDeviceAttr(attribute.0));
             require(attribute.is_named())?;
             let own = c_int::from(attribute == CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT);

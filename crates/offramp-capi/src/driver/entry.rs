@@ -42,7 +42,8 @@ macro_rules! driver_calls {
         );)*)*
 
         pub const CALLS: &[$crate::driver::entry::Call] = &[$($(driver_calls!(
-            @call $guard $name [$($version)?] [$($suffix)?] (0 $(+ $since)?) ($($parameter: $type),*)
+            @call $guard $name [$($version)?] [$($suffix)?] (0 $(+ $since)?)
+            ($($parameter: $type),*)
         ),)*)*];
     };
     (@body $attributes:tt $name:ident $null:tt $parameters:tt = $($same:ident)::+) => {
@@ -54,7 +55,9 @@ macro_rules! driver_calls {
     (@call $guard:ident $name:ident [$($version:ident)?] [] $since:tt $parameters:tt) => {
         driver_calls!(@form $guard $name [$($version)?] [] $since $parameters "", None)
     };
-    (@call $guard:ident $name:ident [$($version:ident)?] [$suffix:ident] $since:tt $parameters:tt) => {
+    (
+        @call $guard:ident $name:ident [$($version:ident)?] [$suffix:ident] $since:tt $parameters:tt
+    ) => {
         driver_calls!(
             @form $guard $name [$($version)?] [cudaStreamLegacy] $since $parameters
             concat!(stringify!($name), $(stringify!($version),)? stringify!($suffix)),

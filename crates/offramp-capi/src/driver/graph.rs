@@ -42,8 +42,9 @@ driver_calls! {
         ) = graph::structure::cudaGraphGetEdges;
         fn cuGraphNodeGetDependencies(node: CUgraphNode, nodes: Out<CUgraphNode>, count: Out<usize>)
             = graph::structure::cudaGraphNodeGetDependencies;
-        fn cuGraphNodeGetDependentNodes(node: CUgraphNode, nodes: Out<CUgraphNode>, count: Out<usize>)
-            = graph::structure::cudaGraphNodeGetDependentNodes;
+        fn cuGraphNodeGetDependentNodes(
+            node: CUgraphNode, nodes: Out<CUgraphNode>, count: Out<usize>,
+        ) = graph::structure::cudaGraphNodeGetDependentNodes;
         fn cuGraphAddDependencies(
             graph: CUgraph, from: In<CUgraphNode>, to: In<CUgraphNode>, count: usize,
         ) = graph::structure::cudaGraphAddDependencies;
@@ -106,7 +107,8 @@ driver_calls! {
         }
 
         fn cuGraphExecMemcpyNodeSetParams(
-            executable: CUgraphExec, node: CUgraphNode, copy: In<CUDA_MEMCPY3D>, _context: CUcontext,
+            executable: CUgraphExec, node: CUgraphNode, copy: In<CUDA_MEMCPY3D>,
+            _context: CUcontext,
         ) {
             copy.get()?.pass(|copy| cudaGraphExecMemcpyNodeSetParams(executable, node, copy))
         }
@@ -176,15 +178,17 @@ driver_calls! {
             = graph::nodes::cudaGraphEventWaitNodeGetEvent;
         fn cuGraphEventWaitNodeSetEvent(node: CUgraphNode, event: CUevent)
             = graph::nodes::cudaGraphEventWaitNodeSetEvent;
-        fn cuGraphExecEventWaitNodeSetEvent(executable: CUgraphExec, node: CUgraphNode, event: CUevent)
-            = graph::nodes::cudaGraphExecEventWaitNodeSetEvent;
+        fn cuGraphExecEventWaitNodeSetEvent(
+            executable: CUgraphExec, node: CUgraphNode, event: CUevent,
+        ) = graph::nodes::cudaGraphExecEventWaitNodeSetEvent;
 
         fn cuGraphAddMemAllocNode(
             node: Out<CUgraphNode>, graph: CUgraph, after: In<CUgraphNode>, count: usize,
             allocation: Out<CUDA_MEM_ALLOC_NODE_PARAMS>,
         ) = graph::nodes::cudaGraphAddMemAllocNode;
-        fn cuGraphMemAllocNodeGetParams(node: CUgraphNode, allocation: Out<CUDA_MEM_ALLOC_NODE_PARAMS>)
-            = graph::nodes::cudaGraphMemAllocNodeGetParams;
+        fn cuGraphMemAllocNodeGetParams(
+            node: CUgraphNode, allocation: Out<CUDA_MEM_ALLOC_NODE_PARAMS>,
+        ) = graph::nodes::cudaGraphMemAllocNodeGetParams;
         fn cuGraphAddMemFreeNode(
             node: Out<CUgraphNode>, graph: CUgraph, after: In<CUgraphNode>, count: usize,
             pointer: CUdeviceptr,
@@ -194,8 +198,9 @@ driver_calls! {
             cudaGraphMemFreeNodeGetParams(node, pointer.cast())
         }
 
-        fn cuGraphInstantiateWithFlags(executable: Out<CUgraphExec>, graph: CUgraph, flags: c_ulonglong)
-            = graph::executable::cudaGraphInstantiateWithFlags;
+        fn cuGraphInstantiateWithFlags(
+            executable: Out<CUgraphExec>, graph: CUgraph, flags: c_ulonglong,
+        ) = graph::executable::cudaGraphInstantiateWithFlags;
 
         /// No node is to blame for a failure, and the log stays empty.
         fn cuGraphInstantiate + _v2 (
@@ -209,14 +214,18 @@ driver_calls! {
 
         /// There is nothing to upload, so that flag and its stream change nothing.
         fn cuGraphInstantiateWithParams[_ptsz _null](
-            executable: Out<CUgraphExec>, graph: CUgraph, wishes: Out<CUDA_GRAPH_INSTANTIATE_PARAMS>,
+            executable: Out<CUgraphExec>, graph: CUgraph,
+            wishes: Out<CUDA_GRAPH_INSTANTIATE_PARAMS>,
         ) {
             let given = wishes.get()?;
             let flags = given.flags & !(cudaGraphInstantiateFlagUpload.0 as cuuint64_t);
             let made = cuGraphInstantiateWithFlags(executable, graph, flags);
-            let result_out =
-                if made.is_ok() { CUDA_GRAPH_INSTANTIATE_SUCCESS } else { CUDA_GRAPH_INSTANTIATE_ERROR };
-            wishes.set(CUDA_GRAPH_INSTANTIATE_PARAMS { hErrNode_out: 0, result_out, ..given }).and(made)
+            let result_out = match made {
+                Ok(()) => CUDA_GRAPH_INSTANTIATE_SUCCESS,
+                Err(_) => CUDA_GRAPH_INSTANTIATE_ERROR,
+            };
+            wishes.set(CUDA_GRAPH_INSTANTIATE_PARAMS { hErrNode_out: 0, result_out, ..given })?;
+            made
         }
 
         fn cuGraphExecUpdate(

@@ -84,19 +84,24 @@ impl Report {
         })
     }
 
-    /// Times a load or a link. What is wrong with the PTX goes to the log, or else to stderr.
+    /// Times a load or a link, and reports its failure.
     pub fn on<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let start = Instant::now();
         let result = work();
         self.milliseconds.iter().for_each(|place| place.offer(start.elapsed().as_secs_f32() * 1e3));
         result.map_err(|failure| match &failure {
-            Failure::Runtime(error)
-                if Cause::of(error) == Cause::InvalidPtx
-                    && self.errors.write(&error.to_string()) =>
-            {
-                cudaErrorInvalidPtx.into()
+            Failure::Runtime(error) if Cause::of(error) == Cause::InvalidPtx => {
+                self.blame_ptx(&error.to_string())
             }
             _ => failure,
         })
+    }
+
+    /// Says what is wrong with the PTX in the log, or else on stderr.
+    pub fn blame_ptx(&self, message: &str) -> Failure {
+        if !self.errors.write(message) {
+            report_once(&message);
+        }
+        cudaErrorInvalidPtx.into()
     }
 }

@@ -70,7 +70,8 @@ driver_calls! {
         }
 
         fn cuLaunchKernelEx[_ptsz null](
-            config: In<CUlaunchConfig>, function: CUfunction, arguments: Arguments, extra: Arguments,
+            config: In<CUlaunchConfig>, function: CUfunction, arguments: Arguments,
+            extra: Arguments,
         ) {
             let config = config.get()?;
             let grid = [config.gridDimX, config.gridDimY, config.gridDimZ];
@@ -97,7 +98,7 @@ driver_calls! {
             shared_bytes: Out<usize>, function: CUfunction, blocks: c_int, threads: c_int,
         ) = kernel::cudaOccupancyAvailableDynamicSMemPerBlock;
 
-        /// The largest block that keeps the most threads resident, and a grid that fills the device.
+        /// The largest block that keeps the most threads resident, and how many fill the device.
         fn cuOccupancyMaxPotentialBlockSize(
             blocks: Out<c_int>, threads: Out<c_int>, function: CUfunction,
             shared_bytes_for: CUoccupancyB2DSize, shared_bytes: usize, limit: c_int,
@@ -130,7 +131,9 @@ driver_calls! {
     }
 
     once_initialised {
-        fn cuFuncGetAttribute(value: Out<c_int>, attribute: CUfunction_attribute, function: CUfunction) {
+        fn cuFuncGetAttribute(
+            value: Out<c_int>, attribute: CUfunction_attribute, function: CUfunction,
+        ) {
             value.set(find(function)?.attribute(attribute)?)
         }
 
@@ -146,7 +149,9 @@ driver_calls! {
             name.cast().set(find(function)?.name.as_ptr())
         }
 
-        fn cuFuncGetParamInfo(function: CUfunction, index: usize, offset: Out<usize>, bytes: Out<usize>) {
+        fn cuFuncGetParamInfo(
+            function: CUfunction, index: usize, offset: Out<usize>, bytes: Out<usize>,
+        ) {
             let kernel = find(function)?;
             let parameter = kernel.inner.signature().parameters.get(index);
             let parameter = parameter.ok_or(cudaErrorInvalidValue)?;
@@ -184,7 +189,9 @@ driver_calls! {
             cuFuncGetName(name, kernel)
         }
 
-        fn cuKernelGetParamInfo(kernel: CUkernel, index: usize, offset: Out<usize>, bytes: Out<usize>) {
+        fn cuKernelGetParamInfo(
+            kernel: CUkernel, index: usize, offset: Out<usize>, bytes: Out<usize>,
+        ) {
             cuFuncGetParamInfo(kernel, index, offset, bytes)
         }
     }

@@ -73,7 +73,11 @@ driver_calls! {
         fn cuLinkComplete(link: CUlinkState, image: Out<Pointer>, bytes: Out<usize>) {
             let (link, session) = (LINKS.get(link)?, session::get()?);
             let mut link = link.lock();
-            link.report.on(|| Ok(Module::load(&session.context, &link.inputs.units)?))?;
+            let load = || Ok(Module::load(&session.context, &link.inputs.units)?);
+            let linked = link.report.on(load)?;
+            if let Some(name) = linked.program().missing_function() {
+                return Err(link.report.blame_ptx(&format!("`{name}` is defined in no file")));
+            }
             let output = link.inputs.encode();
             image.cast().set(output.as_ptr())?;
             bytes.offer(output.len());

@@ -56,8 +56,9 @@ driver_calls! {
         fn cuMemHostGetFlags(flags: Out<c_uint>, pointer: Pointer) = allocation::cudaHostGetFlags;
         fn cuMemHostGetDevicePointer + _v2 (pointer: Out<CUdeviceptr>, host: Pointer, flags: c_uint)
             = allocation::cudaHostGetDevicePointer;
-        fn cuMemGetAddressRange + _v2 (start: Out<CUdeviceptr>, bytes: Out<usize>, pointer: CUdeviceptr)
-            = allocation::hipMemGetAddressRange;
+        fn cuMemGetAddressRange + _v2 (
+            start: Out<CUdeviceptr>, bytes: Out<usize>, pointer: CUdeviceptr,
+        ) = allocation::hipMemGetAddressRange;
 
         fn cuMemAdvise(pointer: CUdeviceptr, bytes: usize, advice: CUmem_advise, device: CUdevice)
             = allocation::cudaMemAdvise;
@@ -86,7 +87,8 @@ driver_calls! {
         fn cuMemAllocFromPoolAsync[_ptsz](
             pointer: Out<CUdeviceptr>, bytes: usize, pool: CUmemoryPool, stream: CUstream,
         ) = pool::cudaMallocFromPoolAsync;
-        fn cuMemFreeAsync[_ptsz](pointer: CUdeviceptr, stream: CUstream) = allocation::cudaFreeAsync;
+        fn cuMemFreeAsync[_ptsz](pointer: CUdeviceptr, stream: CUstream)
+            = allocation::cudaFreeAsync;
 
         fn cuMemPoolCreate(pool: Out<CUmemoryPool>, properties: In<CUmemPoolProps>)
             = pool::cudaMemPoolCreate;
@@ -106,7 +108,8 @@ driver_calls! {
     once_initialised {
         fn cuDeviceGetDefaultMemPool(pool: Out<CUmemoryPool>, device: CUdevice)
             = pool::cudaDeviceGetDefaultMemPool;
-        fn cuDeviceGetMemPool(pool: Out<CUmemoryPool>, device: CUdevice) = pool::cudaDeviceGetMemPool;
+        fn cuDeviceGetMemPool(pool: Out<CUmemoryPool>, device: CUdevice)
+            = pool::cudaDeviceGetMemPool;
         fn cuDeviceSetMemPool(device: CUdevice, pool: CUmemoryPool) = pool::cudaDeviceSetMemPool;
         fn cuDeviceGetGraphMemAttribute(
             device: CUdevice, attribute: CUgraphMem_attribute, value: Out<()>,

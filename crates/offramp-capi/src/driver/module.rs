@@ -161,8 +161,10 @@ driver_calls! {
         fn cuLibraryGetManaged(
             address: Out<CUdeviceptr>, bytes: Out<usize>, library: CUlibrary, name: In<c_char>,
         ) {
-            let managed = Some(variable(library, name)?).filter(|it| it.kind == MemoryKind::Managed);
-            give(managed.ok_or(cudaErrorSymbolNotFound)?, address, bytes)
+            match variable(library, name)? {
+                found if found.kind == MemoryKind::Managed => give(found, address, bytes),
+                _ => Err(cudaErrorSymbolNotFound.into()),
+            }
         }
     }
 }

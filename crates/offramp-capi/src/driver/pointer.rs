@@ -61,7 +61,9 @@ impl Value {
 
 driver_calls! {
     on_objects {
-        fn cuPointerGetAttribute(value: Out<()>, attribute: CUpointer_attribute, pointer: CUdeviceptr) {
+        fn cuPointerGetAttribute(
+            value: Out<()>, attribute: CUpointer_attribute, pointer: CUdeviceptr,
+        ) {
             let region = session::get()?.context.region_at(pointer).ok_or(cudaErrorInvalidValue)?;
             let is_for_host = attribute == CU_POINTER_ATTRIBUTE_HOST_POINTER;
             require(!is_for_host || region.kind != MemoryKind::Device)?;
@@ -75,7 +77,8 @@ driver_calls! {
         ) {
             let region = session::get()?.context.region_at(pointer);
             (0..count as usize).try_for_each(|index| {
-                attribute_of(attributes.at(index)?, pointer, region)?.store(values.item(index).get()?)
+                let place = values.item(index).get()?;
+                attribute_of(attributes.at(index)?, pointer, region)?.store(place)
             })
         }
     }

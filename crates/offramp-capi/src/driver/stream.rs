@@ -20,7 +20,8 @@ driver_calls! {
         fn cuStreamSynchronize[_ptsz](stream: CUstream) = stream::cudaStreamSynchronize;
         fn cuStreamWaitEvent[_ptsz](stream: CUstream, event: CUevent, flags: c_uint)
             = stream::cudaStreamWaitEvent;
-        fn cuStreamGetFlags[_ptsz](stream: CUstream, flags: Out<c_uint>) = stream::cudaStreamGetFlags;
+        fn cuStreamGetFlags[_ptsz](stream: CUstream, flags: Out<c_uint>)
+            = stream::cudaStreamGetFlags;
         fn cuStreamGetPriority[_ptsz](stream: CUstream, priority: Out<c_int>)
             = stream::cudaStreamGetPriority;
         fn cuStreamGetId[_ptsz](stream: CUstream, id: Out<c_ulonglong>) = stream::cudaStreamGetId;

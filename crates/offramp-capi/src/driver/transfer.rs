@@ -106,7 +106,10 @@ impl CUDA_MEMCPY2D {
 
 /// Defines the other calls, and the four fills for each size of element.
 macro_rules! fills {
-    ($([$type:ty] $run:ident, $run_async:ident, $rows:ident, $rows_async:ident;)* others { $($others:tt)* }) => {
+    (
+        $([$type:ty] $run:ident, $run_async:ident, $rows:ident, $rows_async:ident;)*
+        others { $($others:tt)* }
+    ) => {
         driver_calls! {
             on_objects {
                 $($others)*
@@ -122,14 +125,16 @@ macro_rules! fills {
                     }
 
                     fn $rows + _v2 [_ptds null](
-                        target: CUdeviceptr, pitch: usize, value: $type, width: usize, height: usize,
+                        target: CUdeviceptr, pitch: usize, value: $type, width: usize,
+                        height: usize,
                     ) {
-                        How::plain(null).fill(rows(target, pitch, &value.to_le_bytes(), width, height)?)
+                        let filling = rows(target, pitch, &value.to_le_bytes(), width, height)?;
+                        How::plain(null).fill(filling)
                     }
 
                     fn $rows_async[_ptsz null](
-                        target: CUdeviceptr, pitch: usize, value: $type, width: usize, height: usize,
-                        stream: CUstream,
+                        target: CUdeviceptr, pitch: usize, value: $type, width: usize,
+                        height: usize, stream: CUstream,
                     ) {
                         let filling = rows(target, pitch, &value.to_le_bytes(), width, height)?;
                         How::on(stream, null).fill(filling)
@@ -156,7 +161,9 @@ fills! {
             cudaMemcpyAsync(null, target, source, bytes, cudaMemcpyDefault, stream)
         }
 
-        fn cuMemcpyHtoD + _v2 [_ptds null](target: CUdeviceptr, source: ConstPointer, bytes: usize) {
+        fn cuMemcpyHtoD + _v2 [_ptds null](
+            target: CUdeviceptr, source: ConstPointer, bytes: usize,
+        ) {
             cudaMemcpy(null, target, source, bytes, cudaMemcpyHostToDevice)
         }
 
@@ -196,7 +203,8 @@ fills! {
             target: CUdeviceptr, to: CUcontext, source: CUdeviceptr, from: CUcontext, bytes: usize,
             stream: CUstream,
         ) {
-            cudaMemcpyPeerAsync(null, target, device_of(to)?, source, device_of(from)?, bytes, stream)
+            let (to, from) = (device_of(to)?, device_of(from)?);
+            cudaMemcpyPeerAsync(null, target, to, source, from, bytes, stream)
         }
 
         fn cuMemcpy2D + _v2 [_ptds null](copy: In<CUDA_MEMCPY2D>) {

@@ -87,7 +87,8 @@ twin_enumerations! {
         CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK = cudaDevP2PAttrPerformanceRank,
         CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED = cudaDevP2PAttrAccessSupported,
         CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED = cudaDevP2PAttrNativeAtomicSupported,
-        CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED = cudaDevP2PAttrCudaArrayAccessSupported,
+        CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED =
+            cudaDevP2PAttrCudaArrayAccessSupported,
     }
 
     enum CUmem_advise = cudaMemoryAdvise {
@@ -102,7 +103,8 @@ twin_enumerations! {
     enum CUmemPool_attribute = cudaMemPoolAttr {
         CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES = cudaMemPoolReuseFollowEventDependencies,
         CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC = cudaMemPoolReuseAllowOpportunistic,
-        CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES = cudaMemPoolReuseAllowInternalDependencies,
+        CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES =
+            cudaMemPoolReuseAllowInternalDependencies,
         CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = cudaMemPoolAttrReleaseThreshold,
         CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT = cudaMemPoolAttrReservedMemCurrent,
         CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH = cudaMemPoolAttrReservedMemHigh,
@@ -155,8 +157,10 @@ twin_enumerations! {
         CU_LAUNCH_ATTRIBUTE_COOPERATIVE = cudaLaunchAttributeCooperative,
         CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY = cudaLaunchAttributeSynchronizationPolicy,
         CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = cudaLaunchAttributeClusterDimension,
-        CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = cudaLaunchAttributeClusterSchedulingPolicyPreference,
-        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = cudaLaunchAttributeProgrammaticStreamSerialization,
+        CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE =
+            cudaLaunchAttributeClusterSchedulingPolicyPreference,
+        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION =
+            cudaLaunchAttributeProgrammaticStreamSerialization,
         CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT = cudaLaunchAttributeProgrammaticEvent,
         CU_LAUNCH_ATTRIBUTE_PRIORITY = cudaLaunchAttributePriority,
         CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = cudaLaunchAttributeMemSyncDomainMap,
@@ -193,7 +197,8 @@ twin_enumerations! {
         CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED = cudaGraphExecUpdateErrorFunctionChanged,
         CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED = cudaGraphExecUpdateErrorParametersChanged,
         CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED = cudaGraphExecUpdateErrorNotSupported,
-        CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE = cudaGraphExecUpdateErrorUnsupportedFunctionChange,
+        CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE =
+            cudaGraphExecUpdateErrorUnsupportedFunctionChange,
         CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED = cudaGraphExecUpdateErrorAttributesChanged,
     }
 

@@ -104,8 +104,10 @@ pub fn call<'t>(step: &Step<'t, '_>) -> Translated {
         Meaning::Undeclared => return complain(name, "is not declared"),
         _ => return complain(name, "is no function"),
     };
-    if (destinations.len(), sources.len()) != (signature.returns.len(), signature.params.len()) {
-        let (params, returns) = (signature.params.len(), signature.returns.len());
+    let (params, returns) = (signature.params.len(), signature.returns.len());
+    // A file may declare a function without its plain result, as some do `vprintf`.
+    let drops_results = destinations.is_empty() && signature.return_types().count() == returns;
+    if sources.len() != params || destinations.len() != returns && !drops_results {
         return complain(name, &format!("takes {params} arguments and gives {returns} results"));
     }
 
