@@ -2,6 +2,7 @@
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 PYTHON := .venv/bin/python
+FRAMEWORKS := .venv-frameworks/bin/python
 CASES := $(PYTHON) tests/cases/run.py
 POCL ?= $(HOME)/pocl
 
@@ -16,7 +17,8 @@ ifeq ($(shell uname -m),x86_64)
 SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
-.PHONY: demo release test test-build test-rust test-cases test-ptxas lint bench bench-host-calls
+.PHONY: demo release test test-build test-rust test-cases test-ptxas test-frameworks lint bench bench-host-calls \
+	bench-modules
 .NOTPARALLEL:
 
 demo: release
@@ -26,7 +28,7 @@ release:
 	@scripts/setup.sh build
 	cargo build --locked --release --package offramp-cli
 
-test: test-rust test-cases test-ptxas
+test: test-rust test-cases test-ptxas test-frameworks
 
 # One build serves all the tests: this also makes the `offramp` that runs the cases.
 test-build:
@@ -51,9 +53,19 @@ test-cases: test-build
 test-ptxas: test-build
 	@echo "ptxas on every kernel case"; $(TEST_ENV) $(PYTHON) tests/cases/ptxas.py tests/cases/kernels
 
+test-frameworks: test-build
+	@scripts/setup.sh frameworks
+	@for tests in tests/frameworks/test_*.py; do \
+		echo "$$tests"; \
+		$(TEST_ENV) "$(TARGET)/debug/offramp" exec -- $(FRAMEWORKS) -m unittest "$$tests" || exit; \
+	done
+	@$(TEST_ENV) "$(TARGET)/debug/offramp" exec -- cargo test --locked \
+		--manifest-path tests/frameworks/cudarc/Cargo.toml --target-dir "$(TARGET)/cudarc"
+
 lint:
 	@scripts/setup.sh test
 	cargo fmt --check
+	cargo fmt --check --manifest-path tests/frameworks/cudarc/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --no-deps
 	.venv/bin/ruff check
@@ -68,3 +80,7 @@ bench: release
 
 bench-host-calls: release
 	"$(TARGET)/release/offramp" run -O2 bench/host_calls/host_calls.cu
+
+bench-modules: release
+	@scripts/setup.sh frameworks
+	"$(TARGET)/release/offramp" exec -- $(FRAMEWORKS) bench/modules/measure.py

@@ -2,9 +2,10 @@
 # Installs what is missing on Debian 12, and elsewhere says what to install.
 # Prints nothing if all is there.
 #
-#   build   clang and LLVM 22
-#   test    those, OpenMP, g++, CMake, Open MPI, and .venv with the tools in scripts/requirements.txt
-#   bench   those of `build`, OpenMP, OpenCL and PoCL
+#   build       clang and LLVM 22
+#   test        those, OpenMP, g++, CMake, Open MPI, and .venv with the tools in scripts/requirements.txt
+#   frameworks  those of `build`, OpenMP, and .venv-frameworks with the packages in scripts/frameworks.txt
+#   bench       those of `build`, OpenMP, OpenCL and PoCL
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -37,6 +38,8 @@ has_venv() { python3 -c 'import ensurepip, venv'; }
 has_open_mpi() {
     mpirun --version | grep -E 'Open MPI|OpenRTE' && echo '#include <mpi.h>' | mpicc -E -x c -
 }
+
+has_library() { PATH="$PATH:/sbin" ldconfig -p | grep -F "$1"; }
 
 links_with() {
     printf '#include <%s>\nint main() {}\n' "$1" | "${CXX:-clang++-22}" -x c++ - "$2" -o /dev/null
@@ -73,17 +76,18 @@ install_packages() {
         fail "could not install$packages; LLVM 22 comes from the bookworm-security source"
 }
 
+# make_venv FOLDER LIST
 make_venv() {
     # The copy is made last, so it marks a complete install. A moved folder's scripts do not start.
-    if cmp -s scripts/requirements.txt .venv/requirements.txt && .venv/bin/mypy --version >/dev/null 2>&1; then
+    if cmp -s "$2" "$1/requirements.txt" && "$1/bin/pip" --version >/dev/null 2>&1; then
         return
     fi
     need "Python's venv module" python3-venv has_venv
     install_packages
-    echo "setup: installing scripts/requirements.txt in .venv"
-    python3 -m venv --clear .venv
-    .venv/bin/python -m pip install --quiet --disable-pip-version-check -r scripts/requirements.txt
-    cp scripts/requirements.txt .venv/
+    echo "setup: installing $2 in $1"
+    python3 -m venv --clear "$1"
+    "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "$2"
+    cp "$2" "$1/requirements.txt"
 }
 
 find_pocl() {
@@ -104,8 +108,8 @@ find_pocl() {
 
 purpose=${1:-}
 case $purpose in
-build | test | bench) ;;
-*) fail "usage: $0 build|test|bench" ;;
+build | test | frameworks | bench) ;;
+*) fail "usage: $0 build|test|frameworks|bench" ;;
 esac
 
 has cargo >/dev/null || fail "please install Rust 1.95 or later, from https://rustup.rs"
@@ -121,6 +125,8 @@ if [ "$purpose" = test ]; then
     need "Make" make has make
     need "CMake" cmake has cmake
     need "Open MPI" "openmpi-bin libopenmpi-dev" has_open_mpi
+elif [ "$purpose" = frameworks ]; then
+    need "the X11 library, which Taichi loads" libx11-6 has_library libX11.so.6
 elif [ "$purpose" = bench ]; then
     need "OpenCL's headers and loader" "opencl-headers ocl-icd-opencl-dev" links_with CL/cl.h -lOpenCL
 fi
@@ -128,6 +134,7 @@ install_packages
 packages= wanted=
 
 case $purpose in
-test) make_venv ;;
+test) make_venv .venv scripts/requirements.txt ;;
+frameworks) make_venv .venv-frameworks scripts/frameworks.txt ;;
 bench) find_pocl ;;
 esac
