@@ -16,6 +16,9 @@ use crate::transform::{expose_shapes, normalise, prepare};
 /// CUDA's limit on one thread's local memory.
 const MAX_LOCAL_BYTES: u64 = 512 * 1024;
 
+/// The time to compile a state machine grows faster than the number of loops that it can resume in.
+const MAX_SPIN_LOOPS: usize = 32;
+
 /// A form of the kernel on its way to machine code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
@@ -93,19 +96,19 @@ fn local_bytes(module: &Module) -> u64 {
 }
 
 /// The kernel as a state machine, unless a thread needs a stack of its own: to allocate on, or to
-/// wait inside a call.
+/// wait inside a call. Nor if it polls in so many places that compiling would take minutes.
 fn machine(module: &Module, geometry: Geometry) -> Option<Machine> {
     let polling = polling_functions(module);
-    let needs_stack = |func| {
+    let needs_one_lane = |func| {
         let function: &ir::Function = &module.functions[func];
         let mut ops = function.blocks.values().flat_map(|block| &block.insts).map(|inst| inst.op);
+        let spins = spin_loops(function, &Structure::new(function), &polling).iter().count();
         if func == module.kernel {
-            return ops.any(|op| matches!(op, Op::Alloca(_)));
+            return spins > MAX_SPIN_LOOPS || ops.any(|op| matches!(op, Op::Alloca(_)));
         }
-        ops.any(|op| wait_of(op).is_some() || op == Op::ActiveMask)
-            || !spin_loops(function, &Structure::new(function), &polling).is_empty()
+        spins > 0 || ops.any(|op| wait_of(op).is_some() || op == Op::ActiveMask)
     };
-    if callees_first(module).0.into_iter().any(needs_stack) {
+    if callees_first(module).0.into_iter().any(needs_one_lane) {
         return None;
     }
     let mut kernel = module.functions[module.kernel].clone();

@@ -103,6 +103,12 @@ fn a_polling_loop_gives_way() {
 }
 
 #[test]
+fn polling_in_very_many_places_takes_the_one_lane_form() {
+    let retry = |n| format!("L{n}: atom.cas.b32 v, [p], w, x; setp.ne.u32 c, v, w; @c bra L{n};");
+    check([256, 1, 1], &String::from_iter((0..40).map(retry)), expect!["OneLane: scheduler"]);
+}
+
+#[test]
 fn a_stack_that_grows_needs_the_one_lane_form() {
     check([256, 1, 1], "alloca.u64 p, 64; st.global.u64 [a], p;", expect!["OneLane: "]);
 }
