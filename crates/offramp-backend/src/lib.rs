@@ -101,14 +101,32 @@ pub trait Backend: Send + Sync {
 
 /// A loaded program. Kernels and variables go by their positions in the [`Program`].
 pub trait Module: Any + Send + Sync {
-    /// The address of a global or constant variable, which [`Queue::copy`] accepts.
+    /// The address of a global or constant variable, which [`Queue::copy`] accepts. It may be null
+    /// for one that is declared inside a function.
     fn variable_address(&self, variable: usize) -> Result<Address>;
+
+    /// The most threads in a block, if the kernel's machine code limits that.
+    fn most_threads(&self, _kernel: usize) -> Option<u32> {
+        None
+    }
+
+    /// How many such blocks can be resident on a multiprocessor, if the machine code limits that.
+    fn occupancy(
+        &self,
+        _kernel: usize,
+        _threads: u32,
+        _dynamic_shared_bytes: usize,
+    ) -> Option<u32> {
+        None
+    }
 }
 
 /// Runs operations in the order submitted. Each sees all that its predecessors wrote.
 ///
-/// Submitting never waits for the device: the runtime holds a lock meanwhile. It may do the work
-/// there and then if the queue is idle and the work is sure to end soon. An operation that waits,
+/// Submitting should not wait for the device: the runtime holds a lock meanwhile. It may do the work
+/// there and then if the queue is idle and the work is sure to end soon. A driver also waits when
+/// its queue is full, and for a copy to pageable memory, which the runtime therefore submits last.
+/// An operation that waits,
 /// be it a kernel that polls or a host function that sleeps, holds back no other queue.
 pub trait Queue: Send + Sync {
     /// Waits while the queue is so long that it should not grow, which bounds its memory. The
@@ -141,6 +159,11 @@ pub trait Queue: Send + Sync {
 
     /// Marks the end of the work submitted so far. If `timed`, the event notes when it is reached.
     fn record(&self, timed: bool) -> Result<Arc<dyn Event>>;
+
+    /// Whether [`Queue::wait`] takes this event of another device.
+    fn can_wait_for(&self, _event: &dyn Event) -> bool {
+        false
+    }
 
     /// Holds back later work until `event` is complete. The queue keeps what it needs of the event.
     fn wait(&self, event: &Arc<dyn Event>) -> Result<()>;

@@ -53,6 +53,13 @@ impl<T> Handles<T> {
             .map_or(0, |(&handle, _)| handle)
     }
 
+    /// Forgets the objects that are `unwanted`.
+    pub fn remove_all(&self, unwanted: impl Fn(&T) -> bool) {
+        let removed: Vec<_> =
+            self.objects.write().extract_if(|_, object| unwanted(object)).collect();
+        drop(removed);
+    }
+
     pub fn remove(&self, handle: usize) -> Result {
         let object = self.objects.write().remove(&handle);
         object.map(drop).ok_or(self.error.into())

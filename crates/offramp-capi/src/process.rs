@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Once};
 use std::time::{Duration, Instant};
 
-use offramp::internal::{ChildCompiler, host, warn};
+use offramp::internal::{ChildCompiler, Context, host, warn};
 
 use crate::errors::{Result, conclude};
 use crate::session;
@@ -92,12 +92,9 @@ pub fn exit_for_kernel(status: i32) -> ! {
 extern "C" fn drain() {
     static GAVE_UP: AtomicBool = AtomicBool::new(false);
     EXITING.store(true, Relaxed);
-    conclude(|| {
-        let Some(session) = session::if_open()?.filter(|_| !GAVE_UP.load(Relaxed)) else {
-            return Ok(());
-        };
+    let drain_one = |context: &Context| {
         let start = Instant::now();
-        while !session.context.is_idle()? {
+        while !context.is_idle()? {
             let waited = start.elapsed();
             if waited > PATIENCE_AT_EXIT {
                 GAVE_UP.store(true, Relaxed);
@@ -106,6 +103,10 @@ extern "C" fn drain() {
             }
             std::thread::sleep((waited / 8).min(Duration::from_millis(10)));
         }
-        Ok(session.context.synchronize()?)
+        Ok(context.synchronize()?)
+    };
+    conclude(|| {
+        let sessions = session::all_open()?.into_iter().take_while(|_| !GAVE_UP.load(Relaxed));
+        sessions.map(|session| drain_one(&session.context)).fold(Ok(()), Result::and)
     });
 }

@@ -124,9 +124,9 @@ pub fn remove(handle: usize) -> Result {
         // Its pages stay, and other threads and destructors may yet use it.
         return Ok(());
     }
-    let session = session::if_open()?;
-    let binary = BINARIES.write().remove(&handle);
-    if let (Some(binary), Some(session)) = (binary, session) {
+    let sessions = session::all_open()?;
+    let Some(binary) = BINARIES.write().remove(&handle) else { return Ok(()) };
+    for session in sessions {
         for address in binary.kernels.keys() {
             session.loaded.kernels.write().remove(address);
         }

@@ -5,16 +5,22 @@ use std::io::{self, Write};
 use offramp::internal::{Probe, Properties, survey};
 use serde_json::json;
 
-/// Prints the devices found, then the kinds of which none was found.
+/// Prints the devices found, then those that cannot be used and the kinds of which there are none.
 pub fn print(as_json: bool, out: &mut impl Write) -> io::Result<()> {
     let (mut found, mut missing) = (Vec::new(), Vec::new());
     for Probe { kind, devices } in survey() {
         match devices {
-            Ok(devices) => found.extend(devices.into_iter().enumerate().map(|(index, device)| {
-                let id = if kind == "cpu" { kind.to_owned() } else { format!("{kind}:{index}") };
-                (id, device)
-            })),
-            Err(reason) => missing.push((kind, reason)),
+            Ok(devices) => {
+                for (index, device) in devices.into_iter().enumerate() {
+                    let id =
+                        if kind == "cpu" { kind.to_owned() } else { format!("{kind}:{index}") };
+                    match device {
+                        Ok(device) => found.push((id, device)),
+                        Err(reason) => missing.push((id, reason)),
+                    }
+                }
+            }
+            Err(reason) => missing.push((kind.to_owned(), reason)),
         }
     }
     if as_json {

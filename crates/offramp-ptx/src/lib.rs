@@ -11,5 +11,5 @@ mod syntax;
 mod translate;
 
 pub use error::Error;
-pub use link::{Binding, Symbol, symbols, undefined_callee};
+pub use link::{Binding, Merged, Symbol, symbols, undefined_callee};
 pub use program::{Kernel, Parameter, ParameterKind, Program, Relocation, Variable};

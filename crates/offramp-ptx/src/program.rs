@@ -133,6 +133,11 @@ impl Program {
         None
     }
 
+    /// The whole program as one PTX file.
+    pub fn merged(&self) -> Result<link::Merged, Error> {
+        link::merge(&self.0)
+    }
+
     /// Translates a kernel and all that it may call.
     ///
     /// # Panics

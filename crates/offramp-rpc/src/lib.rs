@@ -22,6 +22,7 @@ mod port;
 mod region;
 mod server;
 mod services;
+mod watch;
 
 pub use port::{CallError, CanSend, Fresh, Port, Received, Sent, Side, State, Wire};
 pub use region::Region;

@@ -15,13 +15,14 @@ use crate::layout::{Builtin, LANES, RESERVED_BYTE, Slot};
 use crate::port::{CallError, Port, Side, Wire};
 use crate::region::{Region, Words};
 use crate::services::{Output, Services};
+use crate::watch::Watched;
 
 /// One scan in this many covers every port, and not only those that have been in use.
 const FULL_SCAN_INTERVAL: u32 = 64;
 
 /// What the server needs of the device.
-pub trait Device {
-    /// Whether a kernel may still be running, or about to.
+pub trait Device: Sync {
+    /// Whether a kernel may still be running, or about to. This may block until kernels end.
     fn is_busy(&self) -> bool;
     /// Whether a fault has stopped it.
     fn has_stopped(&self) -> bool;
@@ -99,6 +100,10 @@ impl Server {
     /// Answers calls until the server is closed, or the device stops.
     pub fn run(&self, device: &dyn Device) {
         let running = self.running.wait();
+        thread::scope(|scope| self.serve_all(running, &Watched::new(device, scope)));
+    }
+
+    fn serve_all(&self, running: &Running, device: &dyn Device) {
         let services = Services::new(&self.output);
         let (strings, next, in_use, scans) = Default::default();
         let mut serving =

@@ -16,13 +16,21 @@ pub struct Device {
 }
 
 impl Device {
-    /// Opens the device that `OFFRAMP_DEVICE` names, or else the best that there is.
+    /// Opens the device that `OFFRAMP_DEVICE` names, or else the first GPU, or else the CPU.
     ///
     /// If the named one is missing, this warns on stderr and opens the CPU, unless
-    /// `OFFRAMP_NO_FALLBACK` is `1`. Each call gives a device with its own memory, threads and
-    /// faults, so clone one to share it.
+    /// `OFFRAMP_NO_FALLBACK` is `1`. Each call gives a device with its own memory and streams, and
+    /// on the CPU its own faults, so clone one to share it.
     pub fn open() -> Result<Self> {
-        internal::open_from_env(internal::own_compiler()).map(Self::over)
+        internal::devices_from_env()?[0].open(internal::own_compiler()).map(Self::over)
+    }
+
+    /// Opens `cpu`, `nvidia[:N]` or `amd[:N]`, or fails with the reason.
+    pub fn open_named(name: &str) -> Result<Self> {
+        let choice = name.parse::<internal::DeviceChoice>();
+        let choice = choice
+            .map_err(|reason| internal::Cause::NoDevice.because(format!("`{name}`: {reason}")))?;
+        choice.open(internal::own_compiler()).map(Self::over)
     }
 
     pub(crate) fn over(context: Arc<Context>) -> Self {

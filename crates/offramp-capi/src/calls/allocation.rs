@@ -112,11 +112,12 @@ calls! {
 
     fn cudaPointerGetAttributes(attributes: Out<cudaPointerAttributes>, pointer: ConstPointer) {
         let region = session::get()?.context.region_at(pointer);
+        let owner = session::owner_of(pointer)?;
         let (r#type, device, devicePointer, hostPointer) = match region.map(|region| region.kind) {
             None => (cudaMemoryTypeUnregistered, cudaInvalidDeviceId, 0, pointer),
-            Some(MemoryKind::Device) => (cudaMemoryTypeDevice, 0, pointer, 0),
-            Some(MemoryKind::Pinned) => (cudaMemoryTypeHost, 0, pointer, pointer),
-            Some(MemoryKind::Managed) => (cudaMemoryTypeManaged, 0, pointer, pointer),
+            Some(MemoryKind::Device) => (cudaMemoryTypeDevice, owner, pointer, 0),
+            Some(MemoryKind::Pinned) => (cudaMemoryTypeHost, owner, pointer, pointer),
+            Some(MemoryKind::Managed) => (cudaMemoryTypeManaged, owner, pointer, pointer),
         };
         let reserved = Default::default();
         let found = cudaPointerAttributes { r#type, device, devicePointer, hostPointer, reserved };

@@ -61,7 +61,7 @@ calls! {
         value.set(properties.attribute(attribute).ok_or(cudaErrorInvalidValue)?)
     }
 
-    /// A device is not its own peer.
+    /// Devices can copy between each other, but their kernels are not promised more.
     fn cudaDeviceCanAccessPeer(can: Out<c_int>, device: c_int, peer: c_int) {
         numbered(device).and(numbered(peer))?;
         can.set(0)
@@ -69,7 +69,8 @@ calls! {
 
     fn cudaDeviceEnablePeerAccess(peer: c_int, flags: c_uint) {
         require(flags == cudaPeerAccessDefault)?;
-        numbered(peer).and(Err(cudaErrorInvalidDevice.into()))
+        let is_itself = peer == crate::contexts::device();
+        numbered(peer).and(Err(if is_itself { cudaErrorInvalidDevice } else { cudaErrorPeerAccessUnsupported }.into()))
     }
 
     fn cudaDeviceDisablePeerAccess(peer: c_int) {

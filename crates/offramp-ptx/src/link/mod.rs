@@ -4,6 +4,7 @@
 //! in the cache never needs more, and the translator parses a function again when it wants it.
 
 mod collect;
+mod merge;
 mod resolve;
 mod shared;
 mod signature;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 use crate::error::Fault;
 use crate::syntax::Position;
 use crate::{Error, Kernel, Variable, limits};
+pub use merge::{Merged, merge};
 pub use shared::{SharedLayout, SharedSearch};
 pub use signature::{Passing, Signature};
 pub use symbols::{Binding, Symbol, symbols, undefined_callee};
@@ -43,7 +45,7 @@ pub struct Unit {
 }
 
 /// What a name can mean once it is linked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Entity {
     Routine(u32),
     /// A global or constant variable.

@@ -16,7 +16,7 @@ use std::ops::Range;
 
 pub use constant::Constant;
 pub use data_type::{Class, DataType};
-pub use lexer::Position;
+pub use lexer::{Kind, Lexer, Position, Token};
 pub use parser::Parser;
 
 /// Something at the top level of a file.

@@ -14,9 +14,24 @@ impl<'a> Parser<'a> {
         self.expect_kind(Kind::Number, "a version").map(drop)
     }
 
+    /// As [`Parser::item`], with the item's text.
+    pub fn item_with_text(&mut self) -> Parsed<Option<(Item<'a>, &'a str)>> {
+        self.skip_to_item()?;
+        let first = self.token;
+        Ok(self.item()?.map(|item| {
+            let through_next = self.span(first, self.token);
+            (item, &through_next[..through_next.len() - self.token.text.len()])
+        }))
+    }
+
+    fn skip_to_item(&mut self) -> Parsed<()> {
+        while self.skip_annotation()? || self.skip_setting()? {}
+        Ok(())
+    }
+
     /// The next item, or `None` at the end of the file.
     pub fn item(&mut self) -> Parsed<Option<Item<'a>>> {
-        while self.skip_annotation()? || self.skip_setting()? {}
+        self.skip_to_item()?;
         if self.token.kind == Kind::End {
             return Ok(None);
         }

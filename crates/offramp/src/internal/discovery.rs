@@ -2,12 +2,15 @@
 
 use std::fmt;
 use std::io::Write;
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Arc, Once};
 
 use offramp_abi::compile::Compiler;
 use offramp_backend::{Backend, Properties};
 use offramp_cache::Cache;
+use offramp_cpu::Isolation;
+use offramp_gpu::nvidia;
 
 use super::own_compiler;
 use crate::Result;
@@ -16,6 +19,14 @@ use crate::runtime::Context;
 
 const DEVICE: &str = "OFFRAMP_DEVICE";
 const NO_FALLBACK: &str = "OFFRAMP_NO_FALLBACK";
+const CPU_DEVICES: &str = "OFFRAMP_CPU_DEVICES";
+const MAX_CPU_DEVICES: usize = 64;
+
+/// The kinds of GPU, in order of preference.
+const GPUS: [fn(u32) -> DeviceChoice; 2] = [DeviceChoice::Nvidia, DeviceChoice::Amd];
+
+/// Each device of one kind, or why it cannot be used; or why there are none.
+pub type Found = Result<Vec<Result<Properties, String>>, String>;
 
 /// A device as the user names it: `cpu`, `nvidia[:N]` or `amd[:N]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,19 +44,47 @@ pub enum DeviceChoice {
 pub struct Probe {
     /// `nvidia`, `amd` or `cpu`.
     pub kind: &'static str,
-    /// The devices, or why there are none.
-    pub devices: Result<Vec<Properties>, String>,
+    /// What there is.
+    pub devices: Found,
 }
 
 impl DeviceChoice {
     /// Why it cannot be used, if so.
     pub fn unavailable(&self) -> Option<String> {
-        let vendor = match self {
-            Self::Cpu => return None,
-            Self::Nvidia(_) => "NVIDIA",
-            Self::Amd(_) => "AMD",
-        };
-        Some(format!("this release of offramp has no back end for {vendor} GPUs"))
+        let (Self::Nvidia(number) | Self::Amd(number)) = *self else { return None };
+        match self.all_of_its_kind() {
+            Ok(all) => match all.get(number as usize) {
+                Some(device) => device.as_ref().err().cloned(),
+                None => Some(format!(
+                    "no device: the last is `{}:{}`",
+                    self.kind(),
+                    all.len().max(1) - 1
+                )),
+            },
+            Err(reason) => Some(reason),
+        }
+    }
+
+    /// Opens it, or fails with the reason.
+    pub fn open(self, compiler: Arc<dyn Compiler>) -> Result<Arc<Context>> {
+        let refuse = |reason| Cause::NoDevice.because(format!("cannot use `{self}`: {reason}"));
+        self.unavailable().map_or(Ok(()), |reason| Err(refuse(reason)))?;
+        Context::new(match self {
+            Self::Cpu => open_cpu_from_env(compiler)?,
+            Self::Nvidia(number) => nvidia::open(number as usize).map_err(refuse)?,
+            Self::Amd(_) => return Err(refuse(NO_AMD.into())),
+        })
+    }
+
+    fn all_of_its_kind(self) -> Found {
+        match self {
+            Self::Cpu => {
+                let cpu = open_cpu_from_env(own_compiler()).map_err(|error| error.to_string())?;
+                Ok(vec![Ok(cpu.properties().clone())])
+            }
+            Self::Nvidia(_) => nvidia::devices(),
+            Self::Amd(_) => Err(NO_AMD.into()),
+        }
     }
 
     fn kind(self) -> &'static str {
@@ -56,6 +95,8 @@ impl DeviceChoice {
         }
     }
 }
+
+const NO_AMD: &str = "this release of offramp has no back end for AMD GPUs";
 
 impl FromStr for DeviceChoice {
     type Err = String;
@@ -84,26 +125,46 @@ impl fmt::Display for DeviceChoice {
 
 /// Looks for every kind of device, in order of preference.
 pub fn survey() -> Vec<Probe> {
-    let probe = |choice: DeviceChoice| {
-        let devices = match choice.unavailable() {
-            Some(reason) => Err(reason),
-            None => open_cpu_from_env(own_compiler())
-                .map(|cpu| vec![cpu.properties().clone()])
-                .map_err(|error| error.to_string()),
-        };
-        Probe { kind: choice.kind(), devices }
-    };
-    [DeviceChoice::Nvidia(0), DeviceChoice::Amd(0), DeviceChoice::Cpu].map(probe).into()
+    let firsts = GPUS.map(|kind| kind(0)).into_iter().chain([DeviceChoice::Cpu]);
+    firsts.map(|first| Probe { kind: first.kind(), devices: first.all_of_its_kind() }).collect()
 }
 
-/// Opens the device that the environment asks for.
-pub fn open_from_env(compiler: Arc<dyn Compiler>) -> Result<Arc<Context>> {
+/// The devices that a program sees, of which there is at least one: the one that the environment
+/// names, or else every GPU of the first kind that has any, or else the CPU.
+pub fn devices_from_env() -> Result<Vec<DeviceChoice>> {
     let variable = |name| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned());
-    if let Some(warning) = fall_back(variable(DEVICE), variable(NO_FALLBACK))? {
-        static WARNING: Once = Once::new();
-        WARNING.call_once(|| warn(&warning));
+    let named = named(variable(DEVICE), variable(NO_FALLBACK))?;
+    let gpus = match named {
+        _ if stands_in_for_driver() => Vec::new(),
+        None => GPUS.into_iter().map(usable).find(|gpus| !gpus.is_empty()).unwrap_or_default(),
+        Some((DeviceChoice::Cpu, _)) => Vec::new(),
+        Some((gpu, may_fall_back)) => match gpu.unavailable() {
+            Some(reason) if may_fall_back => {
+                static WARNING: Once = Once::new();
+                WARNING.call_once(|| {
+                    warn(&format!("warning: using the CPU in place of `{gpu}`: {reason}"))
+                });
+                Vec::new()
+            }
+            _ => vec![gpu],
+        },
+    };
+    if gpus.is_empty() {
+        Ok(vec![DeviceChoice::Cpu; cpu_count(variable(CPU_DEVICES))?])
+    } else {
+        Ok(gpus)
     }
-    Context::new(open_cpu_from_env(compiler)?)
+}
+
+fn usable(kind: fn(u32) -> DeviceChoice) -> Vec<DeviceChoice> {
+    let all = kind(0).all_of_its_kind().unwrap_or_default();
+    (0..).zip(all).filter(|(_, device)| device.is_ok()).map(|(number, _)| kind(number)).collect()
+}
+
+/// Whether this is a copy of the library that the NVIDIA back end is being tested against.
+fn stands_in_for_driver() -> bool {
+    std::env::var_os(nvidia::DRIVER_VARIABLE)
+        .is_some_and(|path| offramp_gpu::is_this_library(Path::new(&path)))
 }
 
 /// Prints one of offramp's own messages. It never panics, whatever state stderr is in.
@@ -113,12 +174,29 @@ pub fn warn(message: &str) {
 
 fn open_cpu_from_env(compiler: Arc<dyn Compiler>) -> Result<Box<dyn Backend>> {
     let settings = offramp_cpu::Settings::from_env();
-    let settings = settings.map_err(|error| Cause::NoDevice.because(error))?;
+    let mut settings = settings.map_err(|error| Cause::NoDevice.because(error))?;
+    if stands_in_for_driver() {
+        settings.discrete_memory.get_or_insert(Isolation::Keys);
+    }
     Ok(offramp_cpu::open(settings, compiler, Cache::from_env())?)
 }
 
-/// Decides whether the CPU will do, and returns the warning if it stands in for another device.
-fn fall_back(device: Option<String>, no_fallback: Option<String>) -> Result<Option<String>> {
+fn cpu_count(text: Option<String>) -> Result<usize> {
+    let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(1) };
+    text.trim().parse().ok().filter(|count| (1..=MAX_CPU_DEVICES).contains(count)).ok_or_else(
+        || {
+            Cause::NoDevice.because(format!(
+                "{CPU_DEVICES} is `{text}`, but it must be from 1 to {MAX_CPU_DEVICES}"
+            ))
+        },
+    )
+}
+
+/// The device that the variables name, if any, and whether the CPU may stand in for it.
+fn named(
+    device: Option<String>,
+    no_fallback: Option<String>,
+) -> Result<Option<(DeviceChoice, bool)>> {
     let refuse = |message: String| Cause::NoDevice.because(message);
     let may_fall_back = match no_fallback.as_deref() {
         None | Some("" | "0") => true,
@@ -130,35 +208,22 @@ fn fall_back(device: Option<String>, no_fallback: Option<String>) -> Result<Opti
     let Some(name) = device.filter(|name| !name.is_empty()) else { return Ok(None) };
     let choice: DeviceChoice =
         name.parse().map_err(|reason| refuse(format!("{DEVICE} is `{name}`, but {reason}")))?;
-    match choice.unavailable() {
-        None => Ok(None),
-        Some(reason) if may_fall_back => {
-            Ok(Some(format!("warning: using the CPU in place of `{choice}`: {reason}")))
-        }
-        Some(reason) => Err(refuse(format!("cannot use `{choice}`: {reason}"))),
-    }
+    Ok(Some((choice, may_fall_back)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn decide(device: &str, no_fallback: &str) -> Result<Option<String>, String> {
-        fall_back(Some(device.into()), Some(no_fallback.into())).map_err(|error| error.to_string())
+    fn decide(device: &str, no_fallback: &str) -> Result<Option<(DeviceChoice, bool)>, String> {
+        named(Some(device.into()), Some(no_fallback.into())).map_err(|error| error.to_string())
     }
 
     #[test]
-    fn the_cpu_needs_no_warning() {
-        assert_eq!(fall_back(None, None), Ok(None));
+    fn an_empty_name_is_none() {
         assert_eq!(decide("", "1"), Ok(None));
-        assert_eq!(decide("cpu", "1"), Ok(None));
-    }
-
-    #[test]
-    fn a_missing_device_warns_or_fails_with_the_reason() {
-        let warning = decide("nvidia:1", "").unwrap().unwrap();
-        assert!(warning.contains("`nvidia:1`") && warning.contains("no back end for NVIDIA"));
-        assert!(decide("amd", "1").unwrap_err().starts_with("cannot use `amd`: this release"));
+        assert_eq!(decide("nvidia:1", ""), Ok(Some((DeviceChoice::Nvidia(1), true))));
+        assert_eq!(decide("amd", "1"), Ok(Some((DeviceChoice::Amd(0), false))));
     }
 
     #[test]

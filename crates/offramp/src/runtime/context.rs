@@ -1,8 +1,9 @@
 //! An open device.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use offramp_backend::{Backend, MemoryUse, Properties};
+use parking_lot::RwLock;
 
 use super::graph::Captures;
 use super::host;
@@ -21,6 +22,8 @@ pub struct Context {
     pub(super) releases: Releases,
     pub(super) pools: Pools,
     pub(super) captures: Captures,
+    /// The devices whose memory this one can copy to and from, and free.
+    pub(super) peers: RwLock<Vec<Weak<Context>>>,
     pub(super) host_calls: Arc<HostCalls>,
     // Last, so that it is dropped after its queues.
     pub(super) backend: Arc<dyn Backend>,
@@ -33,8 +36,8 @@ impl Context {
         let order = Arc::new(Order::new(backend.create_queue()?));
         let host_calls = HostCalls::new(backend.clone(), order.clone());
         let releases = Releases::for_device(backend.properties());
-        let (regions, pools, captures) = Default::default();
-        Ok(Arc::new(Self { order, regions, releases, pools, captures, host_calls, backend }))
+        let (regions, pools, captures, peers) = Default::default();
+        Ok(Arc::new(Self { order, regions, releases, pools, captures, peers, host_calls, backend }))
     }
 
     /// What never changes about the device.

@@ -31,7 +31,8 @@ impl Event {
         Ok(Self { mark: Mutex::default(), timed, context: context.clone() })
     }
 
-    pub(super) fn context(&self) -> &Arc<Context> {
+    /// The device that it belongs to.
+    pub fn context(&self) -> &Arc<Context> {
         &self.context
     }
 
@@ -98,10 +99,10 @@ impl Stream {
             Some(Mark::Captured(point)) => self.join(&point),
             Some(Mark::Queued(mark)) => {
                 self.check_isolation()?;
-                if Arc::ptr_eq(self.context(), &event.context) {
+                if Arc::ptr_eq(self.context(), &event.context) || self.can_wait_for(&*mark) {
                     return self.submit(|queue| queue.wait(&mark));
                 }
-                // Two devices have only the host in common. A fault stays its own device's.
+                // These two devices have only the host in common. A fault stays its own device's.
                 self.call(Box::new(move || drop(mark.synchronize())))
             }
         }

@@ -89,7 +89,9 @@ impl Kernel {
     pub fn most_threads(&self) -> u32 {
         let signature = self.signature();
         let declared = signature.required_threads.or(signature.max_threads).map_or(u64::MAX, count);
-        declared.min(self.properties().max_threads_per_block.into()) as u32
+        let of_device = self.properties().max_threads_per_block;
+        declared.min(self.module.loaded().most_threads(self.index).unwrap_or(of_device).into())
+            as u32
     }
 
     /// The dynamic shared memory that a launch may ask for now.
@@ -116,6 +118,11 @@ impl Kernel {
             || dynamic_shared_bytes > self.allowed_dynamic_shared_bytes()
         {
             return 0;
+        }
+        if let Some(blocks) =
+            self.module.loaded().occupancy(self.index, threads, dynamic_shared_bytes)
+        {
+            return blocks;
         }
         let limits = self.properties();
         let shared = self.signature().shared_bytes.saturating_add(dynamic_shared_bytes as u32);

@@ -1,6 +1,7 @@
 //! Allocating, registering and freeing.
 
 use std::num::NonZeroUsize;
+use std::sync::{Arc, Weak};
 
 use offramp_backend::{Address, MemoryKind};
 
@@ -21,9 +22,27 @@ pub(super) fn is_plausible(address: Address, bytes: usize) -> bool {
 }
 
 impl Context {
-    /// The region that has the byte at `address`.
+    /// The region that has the byte at `address`, here or on a peer.
     pub fn region_at(&self, address: Address) -> Option<Region> {
-        self.regions.at(address)
+        self.regions.at(address).or_else(|| self.peer_with(address)?.regions.at(address))
+    }
+
+    /// Whether the byte at `address` is in a region of this device's own.
+    pub fn owns(&self, address: Address) -> bool {
+        self.regions.at(address).is_some()
+    }
+
+    /// Lets two devices of one kind name each other's memory, as unified addressing does.
+    pub fn share_addresses(self: &Arc<Self>, other: &Arc<Self>) {
+        for (one, other) in [(self, other), (other, self)] {
+            let mut peers = one.peers.write();
+            peers.retain(|peer| peer.strong_count() > 0);
+            peers.push(Arc::downgrade(other));
+        }
+    }
+
+    fn peer_with(&self, address: Address) -> Option<Arc<Context>> {
+        self.peers.read().iter().filter_map(Weak::upgrade).find(|peer| peer.owns(address))
     }
 
     /// Allocates memory with unspecified contents. No bytes give a null address.
@@ -75,6 +94,11 @@ impl Context {
             return self.check();
         }
         self.captures.check_unrecorded_call()?;
+        if let Some(peer) = self.peer_with(address) {
+            let here = self.synchronize();
+            // SAFETY: the contract is the same, and this device's work has stopped.
+            return unsafe { peer.free(address, kinds) }.and(here);
+        }
         let region = self.regions.free(address, kinds)?;
         self.dispose_when_drained(region)
     }

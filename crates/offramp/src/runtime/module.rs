@@ -36,7 +36,8 @@ impl Module {
         let locate = |(index, variable): (usize, &offramp_ptx::Variable)| {
             let kind = if variable.managed { MemoryKind::Managed } else { MemoryKind::Device };
             let address = loaded.variable_address(index)?;
-            Ok(Region::new(address, variable.size as usize, kind, Origin::Variable))
+            let bytes = if address == 0 { 0 } else { variable.size as usize };
+            Ok(Region::new(address, bytes, kind, Origin::Variable))
         };
         let variables: Vec<Region> =
             program.variables().iter().enumerate().map(locate).collect::<Result<_>>()?;

@@ -106,6 +106,10 @@ impl Stream {
         self.context.check()
     }
 
+    pub(super) fn can_wait_for(&self, event: &dyn offramp_backend::Event) -> bool {
+        self.track.queue.can_wait_for(event)
+    }
+
     /// Whether an operation submitted now would have to wait for others.
     pub(super) fn is_held_back(&self) -> Result<bool> {
         Ok(self.context.order.is_held_back(&self.track)?)

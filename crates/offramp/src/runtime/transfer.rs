@@ -275,7 +275,13 @@ impl Stream {
                 // SAFETY: as above.
                 unsafe { self.copy_through_staging(copying) }
             }
-            Until::SourceRead | Until::Complete => self.submit_and_wait(copy),
+            Until::SourceRead | Until::Complete => {
+                if !self.context().properties().shares_host_memory && self.is_held_back()? {
+                    // A driver would do this waiting inside the copy, and so under our lock.
+                    self.submit_and_wait(|_| Ok(()))?;
+                }
+                self.submit_and_wait(copy)
+            }
         }
     }
 

@@ -67,23 +67,32 @@ struct __memory_barrier {
     }
 };
 
-// A cooperative launch passes the address of zeroed memory in two registers. Others pass null.
-__OFFRAMP_DEVICE __memory_barrier* __grid_barrier() {
+// A cooperative launch passes the address of a workspace in two registers. Others pass null. Its
+// first word is the driver's, and its second is the barrier, whose low 31 bits are zero at rest.
+__OFFRAMP_DEVICE unsigned* __grid_barrier() {
     unsigned __high, __low;
     asm("mov.u32 %0, %%envreg1;" : "=r"(__high));
     asm("mov.u32 %0, %%envreg2;" : "=r"(__low));
-    return reinterpret_cast<__memory_barrier*>(1ull * __high << 32 | __low);
+    unsigned* __workspace = reinterpret_cast<unsigned*>(1ull * __high << 32 | __low);
+    return __workspace ? __workspace + 1 : nullptr;
 }
 
+// The blocks' shares add up to the top bit, so that flips once all have arrived.
 __OFFRAMP_DEVICE unsigned __arrive_in_grid() {
     if (!__grid_barrier()) __trap();
     __sync_block();
     if (__rank_in_block() != 0) return 0;
-    return __grid_barrier()->__arrive<__threadfence>(unsigned(__grid_blocks()));
+    unsigned __share = __block_in_grid() ? 1 : (1u << 31) - unsigned(__grid_blocks() - 1);
+    __threadfence();
+    return atomicAdd(__grid_barrier(), __share);
 }
 
 __OFFRAMP_DEVICE void __wait_for_grid(unsigned __round) {
-    if (__rank_in_block() == 0) __grid_barrier()->__wait<__threadfence>(__round);
+    if (__rank_in_block() == 0) {
+        while (!((*static_cast<volatile unsigned*>(__grid_barrier()) ^ __round) >> 31)) {
+        }
+        __threadfence();
+    }
     __sync_block();
 }
 

@@ -66,7 +66,7 @@ impl Drop for Reservation {
 
 /// Whether the node that allocates `address` has been launched since that was last freed.
 pub(super) fn is_live(context: &Context, address: Address) -> Result<bool> {
-    let region = context.region_at(address).filter(|region| region.address == address);
+    let region = context.regions.at(address).filter(|region| region.address == address);
     match region.map(|region| region.origin) {
         Some(Origin::Graph { is_live, .. }) => Ok(is_live),
         _ => Err(invalid("no node allocates this address")),

@@ -1,0 +1,18 @@
+//! The back ends for GPUs, over their makers' drivers, which are opened at run time.
+//!
+//! Internal to offramp: nothing here is stable. This crate knows nothing of LLVM, or of the kinds
+//! of stream.
+//!
+//! NVIDIA's driver and AMD's HIP runtime have nearly the same functions under different names, and
+//! the same error numbers. So there is one back end, over the table in `driver`, and a `Vendor`
+//! supplies what differs.
+
+#[macro_use]
+mod library;
+
+mod device;
+mod driver;
+pub mod nvidia;
+mod queue;
+
+pub use library::is_this_library;

@@ -1,0 +1,253 @@
+//! Writes a linked program as one PTX file, for a driver that compiles whole modules.
+//!
+//! Functions that no kernel can reach are left out, and so is debug information.
+
+use std::fmt::Write;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Entity, Linked, RoutineKind};
+use crate::Error;
+use crate::error::Fault;
+use crate::syntax::{Item, Kind, Lexer, Linkage, Parser, Position, Token};
+
+/// A driver has its own functions of these names.
+const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+const LINKAGES: [&str; 4] = [".visible", ".weak", ".common", ".extern"];
+
+/// A program as one file.
+#[derive(Debug)]
+pub struct Merged {
+    /// The PTX.
+    pub text: String,
+    /// What it calls each of the program's kernels.
+    pub kernels: Vec<String>,
+    /// What it calls each variable. One that is declared in a function has no name outside.
+    pub variables: Vec<Option<String>>,
+}
+
+/// The parts of the file, in the order that declares everything before its use.
+#[derive(Default)]
+struct Parts {
+    declarations: String,
+    variables: FxHashMap<u32, String>,
+    bodies: String,
+    written: FxHashSet<Entity>,
+}
+
+pub fn merge(linked: &Linked) -> Result<Merged, Error> {
+    let (names, needed) = (unique_names(linked), reachable(linked));
+    let mut parts = Parts::default();
+    for (index, unit) in linked.units.iter().enumerate() {
+        let rename = |name: &str| names.get(unit.names.get(name)?).map(String::as_str);
+        parts.add(linked, index, &needed, &rename).map_err(|fault| fault.in_unit(&unit.name))?;
+    }
+    let mut text = header(linked) + &parts.declarations;
+    text.extend(
+        targets_first(linked).into_iter().filter_map(|index| parts.variables.remove(&index)),
+    );
+    text += &parts.bodies;
+
+    let name = |entity| names.get(&entity).cloned();
+    Ok(Merged {
+        text,
+        kernels: linked.entries.iter().filter_map(|&entry| name(Entity::Routine(entry))).collect(),
+        variables: (0..linked.variables.len() as u32)
+            .map(|index| name(Entity::Variable(index)))
+            .collect(),
+    })
+}
+
+impl Parts {
+    fn add<'a>(
+        &mut self,
+        linked: &Linked,
+        index: usize,
+        needed: &FxHashSet<u32>,
+        rename: &dyn Fn(&str) -> Option<&'a str>,
+    ) -> Result<(), Fault> {
+        let unit = &linked.units[index];
+        let mut parser = Parser::new(&unit.text, Position::START);
+        parser.version()?;
+        while let Some((item, text)) = parser.item_with_text()? {
+            let tokens = without_linkage(text);
+            match item {
+                Item::Function(function) => {
+                    let Some(&entity @ Entity::Routine(number)) = unit.names.get(function.name)
+                    else {
+                        continue;
+                    };
+                    let routine = &linked.routines[number as usize];
+                    let is_chosen = routine.unit == index && routine.start == function.start;
+                    if !is_chosen || !needed.contains(&number) || !self.written.insert(entity) {
+                        continue;
+                    }
+                    let head = tokens.iter().take_while(|token| !matches!(token.text, "{" | ";"));
+                    let head = &tokens[..head.count()];
+                    let (linkage, is_declared, is_defined) = match routine.kind {
+                        RoutineKind::Kernel => (".visible ", false, true),
+                        RoutineKind::Device => ("", true, true),
+                        RoutineKind::Missing => (".extern ", true, false),
+                    };
+                    if is_declared {
+                        let _ = writeln!(self.declarations, "{linkage}{};", print(head, rename));
+                    }
+                    if is_defined {
+                        let _ = writeln!(self.bodies, "{linkage}{}", print(&tokens, rename));
+                    }
+                }
+                Item::Variables(variables) => {
+                    let Some(first) = variables.first() else { continue };
+                    let is_extern = first.linkage == Linkage::Extern;
+                    let entity = unit.names.get(first.name).copied().unwrap_or(Entity::Missing);
+                    match entity {
+                        Entity::Variable(number)
+                            if !is_extern && linked.variables[number as usize].unit == index =>
+                        {
+                            self.variables
+                                .insert(number, format!(".visible {}\n", print(&tokens, rename)));
+                        }
+                        Entity::Shared(number)
+                            if is_extern == linked.shared[number as usize].size.is_none()
+                                && self.written.insert(entity) =>
+                        {
+                            let linkage = if is_extern { ".extern " } else { "" };
+                            let _ =
+                                writeln!(self.declarations, "{linkage}{}", print(&tokens, rename));
+                        }
+                        _ => {}
+                    }
+                }
+                // Its name is replaced by its target's.
+                Item::Alias { .. } => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A name for everything that some file names at its top level.
+fn unique_names(linked: &Linked) -> FxHashMap<Entity, String> {
+    let mut taken: FxHashSet<&str> = FxHashSet::default();
+    let mut names = FxHashMap::default();
+    for unit in &linked.units {
+        let mut own: Vec<_> =
+            unit.names.iter().filter(|(_, entity)| **entity != Entity::Missing).collect();
+        own.sort_unstable();
+        for (name, &entity) in own {
+            let (name, is_reserved) = match entity {
+                Entity::Routine(number) => {
+                    let routine = &linked.routines[number as usize];
+                    (
+                        &*routine.name,
+                        routine.kind != RoutineKind::Missing
+                            && SYSTEM_CALLS.contains(&&*routine.name),
+                    )
+                }
+                _ => (&**name, false),
+            };
+            let number = names.len();
+            names.entry(entity).or_insert_with(|| match !is_reserved && taken.insert(name) {
+                true => name.to_owned(),
+                false => format!("{name}$merged{number}"),
+            });
+        }
+    }
+    names
+}
+
+fn reachable(linked: &Linked) -> FxHashSet<u32> {
+    let mut pending = [&linked.entries[..], &linked.address_taken].concat();
+    let mut reached = FxHashSet::default();
+    while let Some(routine) = pending.pop() {
+        if reached.insert(routine) {
+            let uses = linked.routines[routine as usize].uses.iter();
+            pending.extend(uses.filter_map(|&used| {
+                if let Entity::Routine(callee) = used { Some(callee) } else { None }
+            }));
+        }
+    }
+    reached
+}
+
+/// The variables, each after those whose addresses it holds.
+fn targets_first(linked: &Linked) -> Vec<u32> {
+    let (mut order, mut entered) = (Vec::new(), FxHashSet::default());
+    let mut pending: Vec<_> =
+        (0..linked.variables.len() as u32).rev().map(|index| (index, false)).collect();
+    while let Some((index, is_ready)) = pending.pop() {
+        if is_ready {
+            order.push(index);
+        } else if entered.insert(index) {
+            pending.push((index, true));
+            let targets = linked.variables[index as usize].relocations.iter();
+            pending.extend(targets.map(|relocation| (relocation.variable, false)));
+        }
+    }
+    order
+}
+
+/// The newest version and target that any file names.
+fn header(linked: &Linked) -> String {
+    let newest = |directive: &str| {
+        let values = linked.units.iter().filter_map(|unit| {
+            tokens(&unit.text)
+                .skip_while(|token| token.text != directive)
+                .nth(1)
+                .map(|token| token.text)
+        });
+        let numbers = |text: &str| {
+            Vec::from_iter(
+                text.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse::<u32>().ok()),
+            )
+        };
+        values.max_by_key(|&text| (numbers(text), text.len()))
+    };
+    let (version, target) =
+        (newest(".version").unwrap_or("6.3"), newest(".target").unwrap_or("sm_70"));
+    format!(".version {version}\n.target {target}\n.address_size 64\n")
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut lexer = Lexer::new(text, Position::START);
+    std::iter::from_fn(move || Some(lexer.next())).take_while(|token| token.kind != Kind::End)
+}
+
+fn without_linkage(text: &str) -> Vec<Token<'_>> {
+    let mut location_line = None;
+    let is_code = |token: &Token<'_>| {
+        location_line = (token.text == ".loc").then_some(token.start.line).or(location_line);
+        location_line != Some(token.start.line)
+    };
+    tokens(text).skip_while(|token| LINKAGES.contains(&token.text)).filter(is_code).collect()
+}
+
+fn print<'a>(tokens: &[Token<'_>], rename: &dyn Fn(&str) -> Option<&'a str>) -> String {
+    let mut text = String::new();
+    for (index, token) in tokens.iter().enumerate() {
+        if let Some(last) = index.checked_sub(1).map(|last| tokens[last]) {
+            let touches = last.start.offset + last.text.len() == token.start.offset;
+            text += if touches {
+                ""
+            } else if last.start.line == token.start.line {
+                " "
+            } else {
+                "\n"
+            };
+        }
+        let (name, rest) = token.text.split_at(token.text.find('.').unwrap_or(token.text.len()));
+        let renamed =
+            rename(name).filter(|_| token.kind == Kind::Word && !is_opcode(tokens, index));
+        text.extend([renamed.unwrap_or(name), rest]);
+    }
+    text
+}
+
+/// A function may be called `exit` or `sin`, as instructions are.
+fn is_opcode(tokens: &[Token<'_>], index: usize) -> bool {
+    let at = |offset: isize| {
+        index.checked_add_signed(offset).and_then(|it| tokens.get(it)).map_or("", |it| it.text)
+    };
+    let is_guarded = at(-2) == "@" || (at(-3), at(-2)) == ("@", "!");
+    (matches!(at(-1), ";" | "{" | "}" | ":") || is_guarded) && !matches!(at(1), "," | "}" | "+")
+}
