@@ -10,6 +10,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use offramp_abi::compile::Unit;
+use offramp_abi::image::Image;
+
 use crate::compile::{Compiler, Log};
 use crate::options::{Language, check_readable};
 use crate::{Clang, Error, Goal, Options, Source, depfile};
@@ -62,6 +65,7 @@ pub fn build(
             (Goal::HostSource, None) => {
                 dir.join(source.file_name().unwrap_or_default()).with_added_extension("cpp.ii")
             }
+            (Goal::Image, None) => dir.join(named_after(source, "fatbin")),
             (Goal::Ptx, None) => dir.join(named_after(source, "ptx")),
             (_, None) => STDOUT.into(),
         };
@@ -103,7 +107,12 @@ fn combined_name(goal: Goal) -> Option<&'static str> {
         Goal::Program | Goal::SharedLibrary => Some("a.out"),
         Goal::Archive => Some("a.a"),
         Goal::DeviceLink => Some("a_dlink.o"),
-        Goal::Objects | Goal::HostSource | Goal::Ptx | Goal::Preprocessed | Goal::Rules => None,
+        Goal::Objects
+        | Goal::HostSource
+        | Goal::Image
+        | Goal::Ptx
+        | Goal::Preprocessed
+        | Goal::Rules => None,
     }
 }
 
@@ -119,6 +128,11 @@ fn run(
             Some(compiler.ptx(Source::File(source), dialect, log)?.into())
         }
         (Goal::Ptx, _) => Some(compiler.on_device_ptx(source, language, log)?.into()),
+        (Goal::Image, Language::Gpu(dialect)) => {
+            let name = source.file_name().unwrap_or_default().to_string_lossy().into();
+            let text = compiler.ptx(Source::File(source), dialect, log)?.into();
+            Some(Image { units: vec![Unit { name, text }] }.encode())
+        }
         (Goal::HostSource, Language::Gpu(dialect)) => {
             Some(compiler.host_source(source, dialect, log)?.into())
         }
@@ -163,6 +177,7 @@ fn check_files(options: &Options) -> Result<(), Error> {
     let flag = match goal {
         Goal::Objects => "-c",
         Goal::HostSource => "-cuda",
+        Goal::Image => "-fatbin",
         Goal::Ptx => "-ptx",
         Goal::Preprocessed => "-E",
         Goal::Rules => "-M",
@@ -195,7 +210,7 @@ fn check_files(options: &Options) -> Result<(), Error> {
             }
             Some(Language::Gpu(_)) => {}
             Some(_) if options.on_device && goal == Goal::Ptx => {}
-            _ if matches!(goal, Goal::HostSource | Goal::Ptx) => {
+            _ if matches!(goal, Goal::HostSource | Goal::Image | Goal::Ptx) => {
                 return usage(&format!("`{flag}` takes CUDA sources, not {name}"));
             }
             None if one_each => return usage(&format!("`{flag}` takes sources, not {name}")),

@@ -23,6 +23,8 @@ pub enum Goal {
     Objects,
     /// For each source, host C++ that holds its device code.
     HostSource,
+    /// For each source, an image that the driver interface loads.
+    Image,
     /// A PTX file for each source.
     Ptx,
     /// Each source, preprocessed.

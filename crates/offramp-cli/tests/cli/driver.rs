@@ -29,7 +29,7 @@ static CUdeviceptr run(void *driver) {
   assert(driver && dlsym(driver, "offramp_marker"));
   assert(CALL(cuDeviceGetCount, &count) == CUDA_ERROR_NOT_INITIALIZED);
   assert(!CALL(cuInit, 0) && !CALL(cuCtxCreate, &context, 0, 0) && !CALL(cuMemAlloc, &out, 4));
-  assert(!CALL(cuModuleLoad, &module, "answer.ptx"));
+  assert(!CALL(cuModuleLoad, &module, "answer.fatbin"));
   assert(!CALL(cuModuleGetFunction, &kernel, module, "answer"));
   assert(!CALL(cuLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, NULL, arguments, NULL));
   assert(!CALL(cuMemcpyDtoH, &answer, out, 4));
@@ -51,7 +51,7 @@ fn exec_provides_libcuda_and_a_copy_of_it_stands_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("answer.cu", r#"extern "C" __global__ void answer(int* out) { *out = 42; }"#);
     sandbox.write("main.c", TWO_DRIVERS);
-    sandbox.offramp("cc -ptx answer.cu -o answer.ptx").succeeds();
+    sandbox.offramp("cc -fatbin answer.cu").succeeds();
     let script = r#"cc main.c -ldl && cp -a "${LD_LIBRARY_PATH%%:*}" copy && ./a.out"#;
     assert_eq!(sandbox.offramp("exec -- sh -c").arg(script).succeeds(), "42 42 ");
 }

@@ -24,6 +24,7 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-c", "--compile", "-dw", "--device-w"], "Stop at an object for each source", Switch(|o| stop_at(o, Goal::Objects))),
     flag(&["-dc", "--device-c"], "The same, with -rdc=true", Switch(compile_relocatable)),
     flag(&["-ptx", "--ptx"], "Stop at the PTX of each source", Switch(|o| stop_at(o, Goal::Ptx))),
+    flag(&["-fatbin", "--fatbin"], "Stop at an image of each source, for cuModuleLoad", Switch(|o| stop_at(o, Goal::Image))),
     flag(&["-cuda", "--cuda"], "Stop at C++ that any host compiler can finish", Switch(|o| stop_at(o, Goal::HostSource))),
     flag(&["-E", "--preprocess"], "Print each source, preprocessed", Switch(|o| stop_at(o, Goal::Preprocessed))),
     flag(&["-shared", "--shared"], "Build a shared library", Switch(|o| o.shared = true)),
@@ -131,6 +132,6 @@ pub(super) const FLAGS: &[Flag] = &[
     ignored_with_value(&["--gpu-max-threads-per-block"]),
     ignored_with_value(&["-mllvm"]),
 
-    flag(&["-cubin", "--cubin", "-fatbin", "--fatbin", "-optix-ir", "--optix-ir", "--genco", "-S", "-run", "--run", "-dryrun", "--dryrun"], "", Unsupported),
+    flag(&["-cubin", "--cubin", "-optix-ir", "--optix-ir", "--genco", "-S", "-run", "--run", "-dryrun", "--dryrun"], "", Unsupported),
     flag(&["-ltoir", "--ltoir", "-ldir", "--libdevice-directory", "-mwavefrontsize64"], "", Unsupported),
 ];
