@@ -17,8 +17,8 @@ ifeq ($(shell uname -m),x86_64)
 SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
-.PHONY: demo release test test-build test-rust test-cases test-ptxas test-frameworks lint bench bench-host-calls \
-	bench-modules
+.PHONY: demo release test test-build test-rust test-cases test-ptxas test-amd test-frameworks lint bench \
+	bench-host-calls bench-modules
 .NOTPARALLEL:
 
 demo: release
@@ -28,7 +28,7 @@ release:
 	@scripts/setup.sh build
 	cargo build --locked --release --package offramp-cli
 
-test: test-rust test-cases test-ptxas test-frameworks
+test: test-rust test-cases test-ptxas test-amd test-frameworks
 
 # One build serves all the tests: this also makes the `offramp` that runs the cases.
 test-build:
@@ -52,6 +52,9 @@ test-cases: test-build
 
 test-ptxas: test-build
 	@echo "ptxas on every kernel case"; $(TEST_ENV) $(PYTHON) tests/cases/ptxas.py tests/cases/kernels
+
+test-amd: test-build
+	@echo "every kernel case built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py tests/cases/kernels
 
 test-frameworks: test-build
 	@scripts/setup.sh frameworks

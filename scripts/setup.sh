@@ -3,7 +3,7 @@
 # Prints nothing if all is there.
 #
 #   build       clang and LLVM 22
-#   test        those, OpenMP, g++, CMake, Open MPI, and .venv with the tools in scripts/requirements.txt
+#   test        those, OpenMP, g++, CMake, Open MPI, lld, HIP's headers, and .venv with scripts/requirements.txt
 #   frameworks  those of `build`, OpenMP, and .venv-frameworks with the packages in scripts/frameworks.txt
 #   bench       those of `build`, OpenMP, OpenCL and PoCL
 set -eu
@@ -40,6 +40,10 @@ has_open_mpi() {
 }
 
 has_library() { PATH="$PATH:/sbin" ldconfig -p | grep -F "$1"; }
+
+has_hip_headers() {
+    echo '#include <hip/hip_runtime_api.h>' | g++ -D__HIP_PLATFORM_AMD__ -E -x c++ -
+}
 
 links_with() {
     printf '#include <%s>\nint main() {}\n' "$1" | "${CXX:-clang++-22}" -x c++ - "$2" -o /dev/null
@@ -124,6 +128,9 @@ if [ "$purpose" = test ]; then
     need "GCC's C++ compiler" g++ has g++
     need "Make" make has make
     need "CMake" cmake has cmake
+    need "lld 22" lld-22 has ld.lld-22
+    need "LLVM 22's tools" llvm-22 has llvm-objdump-22
+    need "HIP's headers" libamdhip64-dev has_hip_headers
     need "Open MPI" "openmpi-bin libopenmpi-dev" has_open_mpi
 elif [ "$purpose" = frameworks ]; then
     need "the X11 library, which Taichi loads" libx11-6 has_library libX11.so.6

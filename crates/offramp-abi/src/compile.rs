@@ -4,13 +4,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// Turns PTX into machine code for the CPU device.
+/// Turns PTX into machine code.
 pub trait Compiler: Send + Sync {
     /// Changes whenever the code for the same request might. It is part of every cache key.
     fn identity(&self) -> String;
 
-    /// Compiles one kernel.
+    /// Compiles one kernel for the CPU.
     fn compile(&self, request: &Request) -> Result<Compiled, CompileError>;
+
+    /// Compiles a whole module for an AMD GPU.
+    fn compile_for_amd(&self, _request: &AmdRequest) -> Result<CodeObject, CompileError> {
+        Err(CompileError("an AMD GPU needs the `llvm` feature of the offramp crate".into()))
+    }
 }
 
 /// One PTX file.
@@ -62,6 +67,42 @@ pub struct Compiled {
     pub frame_bytes: u64,
     /// The local memory of one thread, not counting recursion.
     pub local_bytes: u64,
+}
+
+/// Everything that a module's code for an AMD GPU depends on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AmdRequest {
+    /// The files of the module, in link order.
+    pub units: Vec<Unit>,
+    /// The GPU, such as `gfx1100`.
+    pub architecture: String,
+}
+
+/// A module's code for an AMD GPU. The lists follow the linked module's order.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodeObject {
+    /// What `hipModuleLoadData` takes. Kernels have their PTX parameter layout.
+    pub object: Vec<u8>,
+    /// Each kernel's symbol, or why it was left out.
+    pub kernels: Vec<Result<String, CompileError>>,
+    /// Each variable's symbol. That of a managed variable is a pointer, which the host must set.
+    pub variables: Vec<String>,
+}
+
+/// Checks that there is a code generator for the AMD GPU of this name.
+pub fn check_amd_architecture(name: &str) -> Result<(), CompileError> {
+    const KNOWN: [&str; 17] = [
+        "1030", "1031", "1032", "1033", "1034", "1035", "1036", "1100", "1101", "1102", "1103",
+        "1150", "1151", "1152", "1153", "1200", "1201",
+    ];
+    let problem = match name.strip_prefix("gfx") {
+        Some(number) if KNOWN.contains(&number) => return Ok(()),
+        Some(number) if number.len() == 3 => "runs 64 lanes to a wave",
+        _ => "is not a GPU that offramp knows",
+    };
+    Err(CompileError(format!(
+        "`{name}` {problem}; only the 32-wide gfx10.3, gfx11 and gfx12 are supported"
+    )))
 }
 
 /// Why a kernel has no machine code, in words for the user.

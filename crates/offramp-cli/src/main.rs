@@ -63,7 +63,8 @@ fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
     if options.verbose && alias == Some(Driver::Nvcc) {
         let _ = io::stderr().write_all(Toolkit::unpack()?.describe(&clang, &options).as_bytes());
     }
-    let report = offramp_toolchain::build(&clang, &options, runtime::unpack)?;
+    let generator = offramp::internal::own_compiler();
+    let report = offramp_toolchain::build(&clang, &options, &*generator, runtime::unpack)?;
     let _ = io::stderr().write_all(report.warnings.as_bytes());
     Ok(())
 }

@@ -68,7 +68,8 @@ fn obtain(mut options: Options) -> Result<Program> {
     let output = scratch.path().join("program");
     options.colour = crate::wants_colour();
     options.output = Some(output.clone());
-    let report = offramp_toolchain::build(&clang, &options, || Ok(library))?;
+    let generator = offramp::internal::own_compiler();
+    let report = offramp_toolchain::build(&clang, &options, &*generator, || Ok(library))?;
     // Otherwise a first run would print what later ones do not.
     if options.verbose || options.asks_for_warnings() {
         let _ = io::stderr().write_all(report.warnings.as_bytes());

@@ -23,7 +23,7 @@ const MAX_SPIN_LOOPS: usize = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Stage {
-    /// The IR, inlined and specialised for the block's shape.
+    /// The IR, inlined, and for the CPU specialised for the block's shape.
     Prepared,
     /// The state machine of the warp-wide form.
     Machine,
@@ -52,12 +52,7 @@ pub fn compile(
     module.functions.values_mut().for_each(normalise);
     watch(Stage::Prepared, &|| module.to_string());
     ir::verify(&module).map_err(|error| internal(error.to_string()))?;
-    let local_bytes = local_bytes(&module);
-    if local_bytes > MAX_LOCAL_BYTES {
-        return Err(format!(
-            "kernel `{name}` needs {local_bytes} bytes of local memory a thread, and the limit is {MAX_LOCAL_BYTES}"
-        ));
-    }
+    let local_bytes = local_bytes(&module, MAX_LOCAL_BYTES)?;
 
     let llvm = &target.module();
     let unit = Unit { llvm, ir: &module, features: target.features, geometry };
@@ -84,7 +79,7 @@ pub fn compile(
 }
 
 /// The most that a thread needs, if no function is entered twice.
-fn local_bytes(module: &Module) -> u64 {
+pub fn local_bytes(module: &Module, limit: u64) -> Result<u64, String> {
     let used_by = |function: &ir::Function| -> u64 {
         let insts = function.blocks.values().flat_map(|block| &block.insts);
         let slots = insts.filter_map(|inst| {
@@ -92,7 +87,14 @@ fn local_bytes(module: &Module) -> u64 {
         });
         slots.map(|slot| u64::from(slot.size).next_multiple_of(slot.align.into())).sum()
     };
-    module.functions.values().map(used_by).sum()
+    let bytes = module.functions.values().map(used_by).sum();
+    if bytes > limit {
+        let name = &module.functions[module.kernel].name;
+        return Err(format!(
+            "kernel `{name}` needs {bytes} bytes of local memory a thread, and the limit is {limit}"
+        ));
+    }
+    Ok(bytes)
 }
 
 /// The kernel as a state machine, unless a thread needs a stack of its own: to allocate on, or to

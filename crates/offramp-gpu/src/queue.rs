@@ -158,8 +158,8 @@ impl Event for GpuEvent {
 
     fn duration_since(&self, earlier: &dyn Event) -> Result<Option<Duration>> {
         let earlier = ours::<Self>(earlier)?.event;
-        // SAFETY: both handles are live.
         let milliseconds = self.device.submit(|api| {
+            // SAFETY: both handles are live.
             output(|it| unsafe { (api.event_milliseconds)(it, earlier, self.event) })
         })?;
         Ok(Duration::try_from_secs_f32(milliseconds / 1e3).ok())

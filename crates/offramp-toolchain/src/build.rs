@@ -10,12 +10,13 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use offramp_abi::compile::Compiler as CodeGenerator;
 use offramp_abi::compile::Unit;
 use offramp_abi::image::Image;
 
 use crate::compile::{Compiler, Log};
 use crate::options::{Language, check_readable};
-use crate::{Clang, Error, Goal, Options, Source, depfile};
+use crate::{Clang, Error, Goal, Options, Source, code_object, depfile};
 
 /// What a successful build has to tell.
 #[derive(Debug, Default)]
@@ -43,6 +44,7 @@ type Text = (PathBuf, Vec<u8>);
 pub fn build(
     clang: &Clang,
     options: &Options,
+    generator: &dyn CodeGenerator,
     runtime: impl FnOnce() -> Result<PathBuf, Error>,
 ) -> Result<Report, Error> {
     check_files(options)?;
@@ -66,6 +68,7 @@ pub fn build(
                 dir.join(source.file_name().unwrap_or_default()).with_added_extension("cpp.ii")
             }
             (Goal::Image, None) => dir.join(named_after(source, "fatbin")),
+            (Goal::CodeObject, None) => dir.join(named_after(source, "hsaco")),
             (Goal::Ptx, None) => dir.join(named_after(source, "ptx")),
             (_, None) => STDOUT.into(),
         };
@@ -75,7 +78,7 @@ pub fn build(
 
     let (texts, mut logs): (Vec<_>, Vec<_>) = in_parallel(&jobs, |job| {
         let mut log = Log::default();
-        (run(&compiler, job, options, &mut log), log)
+        (run(&compiler, generator, job, options, &mut log), log)
     })
     .unzip();
     let mut result = texts.into_iter().collect::<Result<Vec<_>, _>>().and_then(write);
@@ -110,6 +113,7 @@ fn combined_name(goal: Goal) -> Option<&'static str> {
         Goal::Objects
         | Goal::HostSource
         | Goal::Image
+        | Goal::CodeObject
         | Goal::Ptx
         | Goal::Preprocessed
         | Goal::Rules => None,
@@ -118,6 +122,7 @@ fn combined_name(goal: Goal) -> Option<&'static str> {
 
 fn run(
     compiler: &Compiler<'_>,
+    generator: &dyn CodeGenerator,
     job: &Job<'_>,
     options: &Options,
     log: &mut Log,
@@ -132,6 +137,10 @@ fn run(
             let name = source.file_name().unwrap_or_default().to_string_lossy().into();
             let text = compiler.ptx(Source::File(source), dialect, log)?.into();
             Some(Image { units: vec![Unit { name, text }] }.encode())
+        }
+        (Goal::CodeObject, Language::Gpu(dialect)) => {
+            let ptx = compiler.ptx(Source::File(source), dialect, log)?;
+            Some(code_object::generate(generator, source, &ptx, options, log)?)
         }
         (Goal::HostSource, Language::Gpu(dialect)) => {
             Some(compiler.host_source(source, dialect, log)?.into())
@@ -178,6 +187,7 @@ fn check_files(options: &Options) -> Result<(), Error> {
         Goal::Objects => "-c",
         Goal::HostSource => "-cuda",
         Goal::Image => "-fatbin",
+        Goal::CodeObject => "--genco",
         Goal::Ptx => "-ptx",
         Goal::Preprocessed => "-E",
         Goal::Rules => "-M",
@@ -190,6 +200,9 @@ fn check_files(options: &Options) -> Result<(), Error> {
     }
     if one_each && goal != Goal::Rules && options.output.is_some() && count > 1 {
         return usage(&format!("`-o` names one file, but `{flag}` writes one for each input"));
+    }
+    if goal == Goal::CodeObject {
+        code_object::architecture(options)?;
     }
     if options.on_device && goal == Goal::SharedLibrary {
         return usage("`--on-device` builds a program, not a shared library");
@@ -210,7 +223,7 @@ fn check_files(options: &Options) -> Result<(), Error> {
             }
             Some(Language::Gpu(_)) => {}
             Some(_) if options.on_device && goal == Goal::Ptx => {}
-            _ if matches!(goal, Goal::HostSource | Goal::Image | Goal::Ptx) => {
+            _ if matches!(goal, Goal::HostSource | Goal::Image | Goal::CodeObject | Goal::Ptx) => {
                 return usage(&format!("`{flag}` takes CUDA sources, not {name}"));
             }
             None if one_each => return usage(&format!("`{flag}` takes sources, not {name}")),

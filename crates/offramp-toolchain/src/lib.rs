@@ -9,6 +9,7 @@
 
 mod build;
 mod clang;
+mod code_object;
 mod compile;
 pub mod data;
 mod depfile;

@@ -25,6 +25,8 @@ pub enum Goal {
     HostSource,
     /// For each source, an image that the driver interface loads.
     Image,
+    /// For each source, its device code for an AMD GPU.
+    CodeObject,
     /// A PTX file for each source.
     Ptx,
     /// Each source, preprocessed.
@@ -97,6 +99,8 @@ pub struct Options {
     pub(crate) cxx_standard: Option<String>,
     /// The compute capabilities asked for, such as 86.
     pub(crate) architectures: Vec<u32>,
+    /// The AMD GPUs asked for, such as `gfx1100`.
+    pub(crate) amd_architectures: Vec<String>,
     /// The folders named for headers and libraries.
     pub(crate) search_dirs: Vec<PathBuf>,
     pub(crate) math: Math,

@@ -6,6 +6,7 @@ mod cc;
 mod commands;
 mod driver;
 mod exec;
+mod genco;
 mod on_device;
 mod relocatable;
 mod run;

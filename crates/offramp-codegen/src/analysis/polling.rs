@@ -28,7 +28,7 @@ pub fn polling_functions(module: &Module) -> EntitySet<Func> {
     })
 }
 
-/// The headers of the loops that poll, unless their trip count is settled without reading memory.
+/// The [`polling_loops`] in which a thread on the CPU gives way.
 pub fn spin_loops(
     function: &Function,
     structure: &Structure,
@@ -37,6 +37,15 @@ pub fn spin_loops(
     if is_solo(function) {
         return EntitySet::new();
     }
+    polling_loops(function, structure, polling_functions)
+}
+
+/// The headers of the loops that poll, unless their trip count is settled without reading memory.
+pub fn polling_loops(
+    function: &Function,
+    structure: &Structure,
+    polling_functions: &EntitySet<Func>,
+) -> EntitySet<Block> {
     let definitions = Definitions::new(function);
     let inst_polls = |inst: &Inst| match inst.op {
         Op::Call(callee) => polling_functions.contains(callee),

@@ -222,8 +222,8 @@ impl<'m> Builder<'m> {
         self.describe(unsafe { LLVMBuildStore(self.raw, value.0, pointer.0) }, memory);
     }
 
-    fn describe(&self, access: LLVMValueRef, memory: Memory) -> Val {
-        // SAFETY: both callers pass a new load or store.
+    pub(super) fn describe(&self, access: LLVMValueRef, memory: Memory) -> Val {
+        // SAFETY: callers pass a new load or store.
         unsafe {
             LLVMSetAlignment(access, memory.align);
             LLVMSetVolatile(access, memory.volatile.into());

@@ -9,12 +9,14 @@
 
 mod builder;
 mod control;
+mod gpu;
 mod module;
 mod target;
 mod values;
 
 pub use builder::{Builder, Memory};
 pub use control::Variable;
+pub use gpu::Piece;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as IntTest,
     LLVMOpcode as Opcode, LLVMRealPredicate as FloatTest,

@@ -79,8 +79,12 @@ impl Module {
     }
 
     pub fn pointer(&self) -> Ty {
+        self.pointer_into(0)
+    }
+
+    pub fn pointer_into(&self, address_space: u32) -> Ty {
         // SAFETY: the context is alive.
-        Ty(unsafe { LLVMPointerTypeInContext(self.context, 0) })
+        Ty(unsafe { LLVMPointerTypeInContext(self.context, address_space) })
     }
 
     /// Returns the function of that name, declaring it if need be. Several results form a struct.

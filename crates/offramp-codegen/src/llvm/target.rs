@@ -1,4 +1,4 @@
-//! The CPU to compile for, LLVM's optimiser, and its code generator.
+//! The processor to compile for, LLVM's optimiser, and its code generator.
 
 use std::ffi::CStr;
 use std::sync::Once;
@@ -20,7 +20,7 @@ const PIPELINE: &CStr = c"function(sroa,early-cse<memssa>,simplifycfg,instcombin
     instcombine<no-verify-fixpoint>,adce,simplifycfg,loop-mssa(licm<allowspeculation>),sink,simplifycfg)";
 
 /// What the lowering asks about the CPU. Everything is right without them, but slower.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Features {
     /// Masked accesses of every size, gathers and scatters, and permutes across 32 lanes.
     pub avx512: bool,
@@ -32,6 +32,7 @@ pub struct Features {
 
 pub struct Target {
     machine: LLVMTargetMachineRef,
+    pipeline: &'static CStr,
     pub features: Features,
 }
 
@@ -45,12 +46,6 @@ pub fn version() -> [u32; 3] {
 
 impl Target {
     pub fn new(cpu: &str) -> Result<Self, String> {
-        static INITIALISE: Once = Once::new();
-        // SAFETY: this runs once, before any other use of a target.
-        INITIALISE.call_once(|| unsafe {
-            LLVM_InitializeNativeTarget();
-            LLVM_InitializeNativeAsmPrinter();
-        });
         let x86 = cfg!(target_arch = "x86_64");
         let (name, list, features) = match cpu {
             "native" => {
@@ -81,7 +76,29 @@ impl Target {
             _ => return Err(format!("there is no code generator for the CPU `{cpu}`")),
         };
 
-        let triple = c_string(&format!("{}-unknown-linux-gnu", std::env::consts::ARCH));
+        let triple = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
+        Ok(Self { machine: Self::machine(&triple, &name, &list)?, pipeline: PIPELINE, features })
+    }
+
+    /// An AMD GPU that LLVM knows, with waves of 32 lanes.
+    pub fn amd(architecture: &str) -> Result<Self, String> {
+        let machine = Self::machine("amdgcn-amd-amdhsa", architecture, "+wavefrontsize32")?;
+        Ok(Self { machine, pipeline: c"default<O2>", features: Features::default() })
+    }
+
+    fn machine(triple: &str, name: &str, list: &str) -> Result<LLVMTargetMachineRef, String> {
+        static INITIALISE: Once = Once::new();
+        // SAFETY: this runs once, before any other use of a target.
+        INITIALISE.call_once(|| unsafe {
+            LLVM_InitializeNativeTarget();
+            LLVM_InitializeNativeAsmPrinter();
+            LLVMInitializeAMDGPUTargetInfo();
+            LLVMInitializeAMDGPUTarget();
+            LLVMInitializeAMDGPUTargetMC();
+            LLVMInitializeAMDGPUAsmPrinter();
+            LLVMInitializeAMDGPUAsmParser();
+        });
+        let triple = c_string(triple);
         let (mut target, mut message) = (std::ptr::null_mut(), std::ptr::null_mut());
         // SAFETY: the strings outlive the calls, and the target is used only if it was found.
         let machine = unsafe {
@@ -91,17 +108,17 @@ impl Target {
             LLVMCreateTargetMachine(
                 target,
                 triple.as_ptr(),
-                c_string(&name).as_ptr(),
-                c_string(&list).as_ptr(),
+                c_string(name).as_ptr(),
+                c_string(list).as_ptr(),
                 LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
                 LLVMRelocMode::LLVMRelocPIC,
                 LLVMCodeModel::LLVMCodeModelSmall,
             )
         };
         if machine.is_null() {
-            return Err(format!("LLVM cannot generate code for the CPU `{name}`"));
+            return Err(format!("LLVM cannot generate code for `{name}`"));
         }
-        Ok(Self { machine, features })
+        Ok(machine)
     }
 
     /// A module that knows how this target lays out data.
@@ -122,7 +139,7 @@ impl Target {
         // SAFETY: the options live for the call, and an error is consumed by reading its message.
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
-            let error = LLVMRunPasses(module.raw, PIPELINE.as_ptr(), self.machine, options);
+            let error = LLVMRunPasses(module.raw, self.pipeline.as_ptr(), self.machine, options);
             LLVMDisposePassBuilderOptions(options);
             if error.is_null() {
                 return Ok(());

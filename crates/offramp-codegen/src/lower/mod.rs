@@ -1,7 +1,9 @@
-//! Lowers the IR to LLVM, in either form.
+//! Lowers the IR to LLVM, in either form for a CPU, or for an AMD GPU.
 
+pub mod amd;
 mod arithmetic;
 mod one_lane;
+mod scalar;
 mod thread;
 mod warp;
 

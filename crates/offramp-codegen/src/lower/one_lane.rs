@@ -2,18 +2,17 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use offramp_abi::kernel::{Failure, Service, THREAD, Wait};
-use offramp_ptx::ir::{
-    Block, Edge, Func, Function, Inst, Op, Slot, Special, Terminator, Type, Value,
-};
+use offramp_ptx::ir::{Block, Func, Function, Inst, Op, Slot, Special, Type};
 
+use super::Unit;
+use super::scalar::{Meaning, walk};
 use super::thread::{Thread, declare};
-use super::{Unit, scalar_type};
 use crate::analysis::addresses::elements;
 use crate::analysis::calls::{inheriting, is_solo};
 use crate::analysis::polling::{polling_functions, spin_loops};
 use crate::analysis::structure::Structure;
 use crate::geometry::LANES;
-use crate::llvm::{Builder, Label, Linkage, Memory, Opcode, Val, Variable};
+use crate::llvm::{Builder, Linkage, Memory, Opcode, Val};
 use crate::machine::wait_of;
 
 /// Where the threads of a kernel that runs wholly in this form give way to each other.
@@ -82,13 +81,9 @@ pub fn lower(unit: Unit, func: Func, waits: Option<&mut Waits>) {
             .map(|waits| loop_waits(function, &structure, waits))
             .unwrap_or_default(),
         waits,
-        labels: SecondaryMap::new(),
-        variables: SecondaryMap::new(),
-        values: SecondaryMap::new(),
         slots: SecondaryMap::new(),
     };
-    lowering.pass(Function::ENTRY, &b.params()[2..]);
-    structure.blocks().for_each(|block| lowering.block(block, &structure));
+    walk(b, function, &structure, &b.params()[2..], &mut lowering);
 }
 
 /// How each loop gives way at its end: one that waits inside must not get an iteration ahead.
@@ -116,77 +111,26 @@ struct Lowering<'a> {
     lane: Val,
     waits: Option<&'a mut Waits>,
     loop_waits: SecondaryMap<Block, Option<Wait>>,
-    labels: SecondaryMap<Block, Option<Label>>,
-    variables: SecondaryMap<Value, Option<Variable>>,
-    values: SecondaryMap<Value, Option<Val>>,
     slots: SecondaryMap<Slot, Option<Val>>,
 }
 
 impl Lowering<'_> {
-    fn label(&mut self, block: Block) -> Label {
-        *self.labels[block].get_or_insert_with(|| self.thread.b.label())
-    }
-
-    fn variable(&mut self, param: Value) -> Variable {
-        let b = self.thread.b;
-        *self.variables[param]
-            .get_or_insert_with(|| b.variable(scalar_type(b, self.function.values[param])))
-    }
-
-    fn read(&self, values: &[Value]) -> Vec<Val> {
-        values
-            .iter()
-            .map(|&value| self.values[value].expect("definitions come before uses"))
-            .collect()
-    }
-
-    fn pass(&mut self, target: Block, args: &[Val]) {
-        let b = self.thread.b;
-        for (&param, &arg) in self.function.blocks[target].params.iter().zip(args) {
-            b.set(self.variable(param), arg);
+    /// Returns the outcome.
+    fn wait(&mut self, wait: Wait, operands: &[Val]) -> Option<Val> {
+        let waits = self.waits.as_mut()?;
+        let (thread, b) = (&self.thread, self.thread.b);
+        let column = |operand| b.index(thread.mailbox(self.warp, operand), self.lane, 8);
+        for (index, &operand) in operands.iter().enumerate() {
+            b.store(b.resize(operand, 64), column(Some(index)), Memory::state(8));
         }
-        b.jump(self.label(target));
+        waits.points += 1;
+        let lanes = b.binary(Opcode::LLVMShl, b.i32(1), self.lane);
+        thread.suspend(self.warp, waits.points, lanes, wait, b.pointer().zero(), 0);
+        Some(b.resize(b.load(b.int(64), column(None), Memory::state(8)), 32))
     }
+}
 
-    fn take(&mut self, edge: &Edge) {
-        self.pass(edge.target, &self.read(&edge.args));
-    }
-
-    fn block(&mut self, block: Block, structure: &Structure) {
-        let (b, data) = (self.thread.b, &self.function.blocks[block]);
-        b.go_on_at(self.label(block));
-        for &param in &data.params {
-            self.values[param] = Some(b.get(self.variable(param)));
-        }
-        for inst in &data.insts {
-            for (&result, value) in inst.results.iter().zip(self.inst(inst)) {
-                self.values[result] = Some(value);
-            }
-        }
-        match &data.terminator {
-            Terminator::Jump(edge) => {
-                if structure.cfg.dominates(edge.target, block) {
-                    self.end_iteration(edge.target);
-                }
-                self.take(edge);
-            }
-            Terminator::Branch(condition, edges) => {
-                let sides = [b.label(), b.label()];
-                b.branch(self.read(&[*condition])[0], None, sides[0], sides[1]);
-                for (side, edge) in sides.into_iter().zip(edges) {
-                    b.go_on_at(side);
-                    self.take(edge);
-                }
-            }
-            Terminator::Return(values) => b.finish(&self.read(values)),
-            Terminator::Exit => b.finish(&[]),
-            Terminator::Trap | Terminator::Suspend(..) => {
-                self.thread.fail(Failure::Trap);
-                b.unreachable();
-            }
-        }
-    }
-
+impl Meaning for Lowering<'_> {
     fn end_iteration(&mut self, header: Block) {
         let b = self.thread.b;
         self.thread.poll_cancel();
@@ -206,22 +150,11 @@ impl Lowering<'_> {
         }
     }
 
-    /// Returns the outcome.
-    fn wait(&mut self, wait: Wait, operands: &[Val]) -> Option<Val> {
-        let waits = self.waits.as_mut()?;
-        let (thread, b) = (&self.thread, self.thread.b);
-        let column = |operand| b.index(thread.mailbox(self.warp, operand), self.lane, 8);
-        for (index, &operand) in operands.iter().enumerate() {
-            b.store(b.resize(operand, 64), column(Some(index)), Memory::state(8));
-        }
-        waits.points += 1;
-        let lanes = b.binary(Opcode::LLVMShl, b.i32(1), self.lane);
-        thread.suspend(self.warp, waits.points, lanes, wait, b.pointer().zero(), 0);
-        Some(b.resize(b.load(b.int(64), column(None), Memory::state(8)), 32))
+    fn trap(&mut self) {
+        self.thread.fail(Failure::Trap);
     }
 
-    fn inst(&mut self, inst: &Inst) -> Vec<Val> {
-        let args = self.read(&inst.args);
+    fn inst(&mut self, inst: &Inst, args: Vec<Val>) -> Vec<Val> {
         let operands = if wait_of(inst.op).is_some() { &args[..] } else { &[] };
         let outcome = wait_before(inst, self.thread.unit.geometry.threads() > 1)
             .and_then(|wait| self.wait(wait, operands));

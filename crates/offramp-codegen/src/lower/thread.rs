@@ -10,7 +10,7 @@ use offramp_ptx::ir::{
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::Arithmetic;
-use super::{Unit, scalar_type};
+use super::{Unit, scalar, scalar_type};
 use crate::geometry::LANES;
 use crate::llvm::IntTest::*;
 use crate::llvm::Opcode::*;
@@ -206,12 +206,8 @@ impl<'a> Thread<'a> {
 
     /// A call by the thread with that index in the block.
     pub fn call(&self, callee: Func, thread: Val, args: &[Val]) -> Vec<Val> {
-        let result =
-            self.b.call(declare(self.unit, callee), &[&[self.block, thread], args].concat());
-        match self.unit.ir.functions[callee].returns.len() as u32 {
-            1 => vec![result],
-            count => (0..count).map(|index| self.b.field(result, index)).collect(),
-        }
+        let args = [&[self.block, thread], args].concat();
+        scalar::call(self.b, declare(self.unit, callee), &self.unit.ir.functions[callee], &args)
     }
 
     pub fn thread_index(&self, warp: Val, lane: Val) -> Val {
@@ -348,11 +344,7 @@ pub fn needs_lane(op: Op) -> bool {
 /// A device function takes the block and the thread's index before its own parameters.
 pub fn declare(unit: Unit, func: Func) -> Val {
     let (llvm, function) = (unit.llvm, &unit.ir.functions[func]);
-    let own = function.blocks[offramp_ptx::ir::Function::ENTRY].params.iter();
-    let own = own.map(|&param| scalar_type(llvm, function.values[param]));
-    let params: Vec<_> = [llvm.pointer(), llvm.int(32)].into_iter().chain(own).collect();
-    let results: Vec<_> = function.returns.iter().map(|&ty| scalar_type(llvm, ty)).collect();
-    llvm.function(&format!("{}.{func}", function.name), &params, &results, Linkage::Internal)
+    scalar::declare(llvm, function, &func.to_string(), &[llvm.pointer(), llvm.int(32)])
 }
 
 /// Whether only the worker that runs the block can touch the memory.

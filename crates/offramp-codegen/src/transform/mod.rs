@@ -7,6 +7,7 @@ mod exits;
 mod induction;
 mod inline;
 mod locals;
+mod lockstep;
 mod normal_form;
 mod peephole;
 mod promote;
@@ -17,6 +18,7 @@ mod thread_index;
 use offramp_ptx::ir::{Function, Module};
 
 pub use induction::split_inductions;
+pub use lockstep::{is_meeting, take_turns};
 pub use normal_form::normalise;
 pub use reducible::dispatch;
 pub use simplify::simplify;
@@ -32,10 +34,8 @@ const SMALL_FUNCTION: usize = 60;
 /// What both forms start from: the kernel with its callees inlined as far as is reasonable, and
 /// specialised for one block shape.
 pub fn prepare(module: &mut Module, geometry: Geometry) {
-    module.functions.values_mut().for_each(tidy);
     // Warps need their callees inlined to run them in vectors. A lone thread saves only the call.
-    inline::inline(module, if geometry.threads() == 1 { SMALL_FUNCTION } else { usize::MAX });
-    exits::return_exits(module);
+    flatten(module, if geometry.threads() == 1 { SMALL_FUNCTION } else { usize::MAX });
     for function in module.functions.values_mut() {
         if geometry.threads() == 1 {
             alone::without_barriers(function);
@@ -46,6 +46,18 @@ pub fn prepare(module: &mut Module, geometry: Geometry) {
         thread_index::specialise(function, geometry);
         tidy(function);
     }
+}
+
+/// What a GPU starts from: as [`prepare`], but for blocks of any shape.
+pub fn prepare_for_any_block(module: &mut Module) {
+    flatten(module, usize::MAX);
+    module.functions.values_mut().for_each(tidy);
+}
+
+fn flatten(module: &mut Module, largest_copied: usize) {
+    module.functions.values_mut().for_each(tidy);
+    inline::inline(module, largest_copied);
+    exits::return_exits(module);
 }
 
 /// Readies a prepared kernel's addresses for shape analysis. The one-lane form goes without, and so

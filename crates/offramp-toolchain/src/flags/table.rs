@@ -25,6 +25,7 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-dc", "--device-c"], "The same, with -rdc=true", Switch(compile_relocatable)),
     flag(&["-ptx", "--ptx"], "Stop at the PTX of each source", Switch(|o| stop_at(o, Goal::Ptx))),
     flag(&["-fatbin", "--fatbin"], "Stop at an image of each source, for cuModuleLoad", Switch(|o| stop_at(o, Goal::Image))),
+    flag(&["--genco"], "Stop at a code object for an AMD GPU", Switch(|o| stop_at(o, Goal::CodeObject))),
     flag(&["-cuda", "--cuda"], "Stop at C++ that any host compiler can finish", Switch(|o| stop_at(o, Goal::HostSource))),
     flag(&["-E", "--preprocess"], "Print each source, preprocessed", Switch(|o| stop_at(o, Goal::Preprocessed))),
     flag(&["-shared", "--shared"], "Build a shared library", Switch(|o| o.shared = true)),
@@ -84,7 +85,7 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler", "-forward-unknown-to-host-linker",
         "--forward-unknown-to-host-linker", "-forward-unknown-opts", "--forward-unknown-opts", "--hip-link"],
         "Give unknown flags to clang", Switch(|o| o.forwards_unknown = true)),
-    flag(&["--offload-arch", "--amdgpu-target"], "The same; the target itself has no effect", Value("gfxNNN", amd_architecture)),
+    flag(&["--offload-arch", "--amdgpu-target"], "The same, and the GPU for --genco", Value("gfxNNN", amd_architecture)),
     flag(&["--options-file", "-optf"], "Read more arguments here, as does @FILE", Expands("FILE", options_files)),
     flag(&["-w", "--disable-warnings"], "No warnings", Switch(|o| o.common.push("-w".into()))),
     flag(&["-v", "--verbose"], "Print each command", Switch(|o| o.verbose = true)),
@@ -132,6 +133,6 @@ pub(super) const FLAGS: &[Flag] = &[
     ignored_with_value(&["--gpu-max-threads-per-block"]),
     ignored_with_value(&["-mllvm"]),
 
-    flag(&["-cubin", "--cubin", "-optix-ir", "--optix-ir", "--genco", "-S", "-run", "--run", "-dryrun", "--dryrun"], "", Unsupported),
+    flag(&["-cubin", "--cubin", "-optix-ir", "--optix-ir", "-S", "-run", "--run", "-dryrun", "--dryrun"], "", Unsupported),
     flag(&["-ltoir", "--ltoir", "-ldir", "--libdevice-directory", "-mwavefrontsize64"], "", Unsupported),
 ];

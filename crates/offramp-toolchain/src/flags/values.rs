@@ -166,8 +166,9 @@ pub(super) fn host_compiler(
 }
 
 /// A line with one of hipcc's own flags is hipcc's.
-pub(super) fn amd_architecture(options: &mut Options, _: &OsStr) -> Applied {
+pub(super) fn amd_architecture(options: &mut Options, value: &OsStr) -> Applied {
     options.forwards_unknown = true;
+    options.amd_architectures.extend(value.to_string_lossy().split(',').map(String::from));
     Ok(())
 }
 

@@ -11,12 +11,19 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use offramp_abi::compile::{CompileError, Compiled, Compiler, Request};
+use offramp_abi::compile::{AmdRequest, CodeObject, CompileError, Compiled, Compiler, Request};
 use parking_lot::Mutex;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-type Reply = Result<Compiled, CompileError>;
+type Reply<T = Compiled> = Result<T, CompileError>;
+
+/// A call of one of [`Compiler`]'s methods. The reply is what that method returns.
+#[derive(Serialize, Deserialize)]
+enum Question {
+    Cpu(Request),
+    Amd(AmdRequest),
+}
 
 /// The compiler that this crate was built with.
 pub fn own_compiler() -> Arc<dyn Compiler> {
@@ -65,7 +72,7 @@ impl ChildCompiler {
         Ok(ours)
     }
 
-    fn exchange(&self, request: &Request) -> io::Result<Reply> {
+    fn exchange<T: DeserializeOwned>(&self, request: &Question) -> io::Result<Reply<T>> {
         let mut connection = self.connection.lock();
         // If sending fails, the child died while idle, which is no fault of this request.
         let socket = match connection.take().filter(|socket| send(socket, request).is_ok()) {
@@ -75,6 +82,18 @@ impl ChildCompiler {
         let reply = receive(&socket)?.ok_or(ErrorKind::UnexpectedEof)?;
         *connection = Some(socket);
         Ok(reply)
+    }
+
+    fn ask<T: DeserializeOwned>(&self, request: &Question) -> Reply<T> {
+        self.exchange(request).unwrap_or_else(|error| {
+            let executable = self.executable.display();
+            Err(CompileError(match error.kind() {
+                ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => {
+                    format!("the compiler {executable} ended without an answer")
+                }
+                _ => format!("cannot run the compiler {executable}: {error}"),
+            }))
+        })
     }
 }
 
@@ -88,15 +107,11 @@ impl Compiler for ChildCompiler {
     }
 
     fn compile(&self, request: &Request) -> Reply {
-        self.exchange(request).unwrap_or_else(|error| {
-            let executable = self.executable.display();
-            Err(CompileError(match error.kind() {
-                ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => {
-                    format!("the compiler {executable} ended without an answer")
-                }
-                _ => format!("cannot run the compiler {executable}: {error}"),
-            }))
-        })
+        self.ask(&Question::Cpu(request.clone()))
+    }
+
+    fn compile_for_amd(&self, request: &AmdRequest) -> Reply<CodeObject> {
+        self.ask(&Question::Amd(request.clone()))
     }
 }
 
@@ -134,8 +149,11 @@ fn detach() -> io::Result<()> {
 }
 
 fn serve(socket: &UnixStream, compiler: &dyn Compiler) -> io::Result<()> {
-    while let Some(request) = receive(socket)? {
-        send(socket, &compiler.compile(&request))?;
+    while let Some(question) = receive(socket)? {
+        match question {
+            Question::Cpu(request) => send(socket, &compiler.compile(&request))?,
+            Question::Amd(request) => send(socket, &compiler.compile_for_amd(&request))?,
+        }
     }
     Ok(())
 }
@@ -184,6 +202,11 @@ mod tests {
             let (object, form) = (request.units[0].text.as_bytes().into(), request.form);
             Ok(Compiled { object, form, suspends: false, frame_bytes: 1, local_bytes: 2 })
         }
+
+        fn compile_for_amd(&self, request: &AmdRequest) -> Reply<CodeObject> {
+            let kernels = vec![Err(CompileError(request.architecture.clone()))];
+            Ok(CodeObject { object: vec![1], kernels, variables: vec!["x".into()] })
+        }
     }
 
     fn request(kernel: u32) -> Request {
@@ -200,6 +223,8 @@ mod tests {
         for kernel in [0, 1, 0] {
             assert!(client.compile(&request(kernel)) == Echo.compile(&request(kernel)));
         }
+        let module = AmdRequest { units: Vec::new(), architecture: "gfx1100".into() };
+        assert_eq!(client.compile_for_amd(&module), Echo.compile_for_amd(&module));
         drop(client);
         server.join().unwrap().unwrap();
     }

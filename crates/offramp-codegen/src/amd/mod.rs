@@ -1,0 +1,71 @@
+//! The stages from a module's PTX to a code object for an AMD GPU. `docs/amd.md` gives the rules.
+
+mod link;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod waits;
+
+use offramp_abi::compile::{AmdRequest, CodeObject, CompileError, check_amd_architecture};
+use offramp_ptx::{Program, ir};
+
+use crate::llvm::Target;
+use crate::lower::amd::{Kernel, shared_bytes};
+use crate::pipeline::{Stage, local_bytes};
+use crate::transform::{normalise, prepare_for_any_block};
+
+/// The first that can tell the runtime of a stack whose size is not known.
+const CODE_OBJECT_VERSION: u32 = 500;
+
+const MAX_SHARED_BYTES: u32 = 64 * 1024;
+/// Half of what a lane can have, which leaves room for spilled registers.
+const MAX_LOCAL_BYTES: u64 = 128 * 1024;
+
+pub fn compile(
+    request: &AmdRequest,
+    watch: &mut dyn FnMut(Stage, &dyn Fn() -> String),
+) -> Result<CodeObject, String> {
+    check_amd_architecture(&request.architecture).map_err(|error| error.0)?;
+    let target = Target::amd(&request.architecture)?;
+    let units = request.units.iter().map(|unit| (unit.name.as_str(), &*unit.text));
+    let program = Program::link(units).map_err(|error| error.to_string())?;
+
+    let llvm = &target.module();
+    llvm.set_flag("amdhsa_code_object_version", CODE_OBJECT_VERSION);
+    let (kernels, variables) = symbols::names(&program);
+    let globals = &symbols::define_variables(llvm, &program, &variables)?;
+    let lower = |(index, symbol): (usize, String)| {
+        let ir = &prepare(&program, index).map_err(CompileError)?;
+        watch(Stage::Prepared, &|| ir.to_string());
+        Kernel { llvm, ir, program: &program, index, globals }.lower(&symbol);
+        Ok(symbol)
+    };
+    let kernels = kernels.into_iter().enumerate().map(lower).collect();
+    watch(Stage::Lowered, &|| llvm.print());
+    llvm.verify().and_then(|()| target.optimise(llvm)).map_err(internal)?;
+    watch(Stage::Optimised, &|| llvm.print());
+    let object = link::link(&target.emit(llvm).map_err(internal)?)?;
+    Ok(CodeObject { object, kernels, variables })
+}
+
+/// A kernel that is ready to be lowered. Whatever is refused is refused here.
+fn prepare(program: &Program, index: usize) -> Result<ir::Module, String> {
+    let kernel = &program.kernels()[index];
+    let refuse = |problem| format!("kernel `{}` cannot run on an AMD GPU: {problem}", kernel.name);
+    let mut module = program.translate(index).map_err(|error| error.to_string())?;
+    prepare_for_any_block(&mut module);
+    module.functions.values_mut().for_each(normalise);
+    local_bytes(&module, MAX_LOCAL_BYTES)?;
+    waits::make_safe(&mut module).map_err(refuse)?;
+    ir::verify(&module).map_err(|error| internal(error.to_string()))?;
+    match shared_bytes(kernel, &module) {
+        ..=MAX_SHARED_BYTES => Ok(module),
+        bytes => Err(refuse(format!(
+            "it needs {bytes} bytes of shared memory, and the limit is {MAX_SHARED_BYTES}"
+        ))),
+    }
+}
+
+fn internal(problem: String) -> String {
+    format!("the module met a fault in offramp's compiler: {problem}")
+}
