@@ -230,14 +230,7 @@ impl GpuModule {
 
 impl Module for GpuModule {
     fn variable_address(&self, variable: usize) -> Result<Address> {
-        let Some(symbol) = &self.loaded.variables[variable] else { return Ok(0) };
-        let (module, mut bytes) = (self.loaded.module, 0);
-        // SAFETY: the module is loaded, and the name is a C string.
-        self.device.call(|api| {
-            output(|address| unsafe {
-                (api.module_variable)(address, &mut bytes, module, symbol.as_ptr())
-            })
-        })
+        self.device.call(|api| self.loaded.variable_address(api, variable))
     }
 
     fn most_threads(&self, kernel: usize) -> Option<u32> {
@@ -258,6 +251,6 @@ impl Module for GpuModule {
 impl Drop for GpuModule {
     fn drop(&mut self) {
         // SAFETY: no queued work uses it.
-        let _ = self.device.call(|api| checked(unsafe { (api.module_unload)(self.loaded.module) }));
+        let _ = self.device.call(|api| unsafe { self.loaded.unload(api) });
     }
 }

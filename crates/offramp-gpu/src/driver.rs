@@ -70,12 +70,41 @@ functions! {
 }
 
 /// A module that the driver has loaded.
+#[derive(Default)]
 pub struct Loaded {
     pub module: Handle,
     /// The symbol of each kernel, or why it has none.
     pub kernels: Vec<Result<CString, CompileError>>,
     /// The symbol of each variable, if it has one.
     pub variables: Vec<Option<CString>>,
+    /// The variables that have allocations of their own, by index.
+    pub allocated: Vec<(usize, Address)>,
+    /// What the module was loaded from, for a driver that goes on reading it.
+    pub _image: Vec<u8>,
+}
+
+impl Loaded {
+    /// Zero for a variable with no symbol.
+    pub fn variable_address(&self, api: &Common, variable: usize) -> Result<Address, Status> {
+        if let Some(&(_, address)) = self.allocated.iter().find(|(index, _)| *index == variable) {
+            return Ok(address);
+        }
+        let Some(symbol) = &self.variables[variable] else { return Ok(0) };
+        // SAFETY: the module is loaded, and the name is a C string.
+        output(|address| unsafe {
+            (api.module_variable)(address, &mut 0, self.module, symbol.as_ptr())
+        })
+    }
+
+    /// # Safety
+    /// No queued work uses the module, and this is its last use.
+    pub unsafe fn unload(&self, api: &Common) -> Result<(), Status> {
+        // SAFETY: the caller gives the module up, and with it its variables.
+        unsafe {
+            self.allocated.iter().for_each(|&(_, address)| _ = (api.free)(address));
+            checked((api.module_unload)(self.module))
+        }
+    }
 }
 
 /// Why a module was not loaded.

@@ -10,6 +10,7 @@
 #[macro_use]
 mod library;
 
+pub mod amd;
 mod device;
 mod driver;
 pub mod nvidia;

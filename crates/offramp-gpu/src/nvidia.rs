@@ -225,7 +225,7 @@ impl Vendor for Nvidia {
             }
             false => LoadError::Driver(status),
         })?;
-        Ok(Loaded { module, kernels, variables })
+        Ok(Loaded { module, kernels, variables, ..Loaded::default() })
     }
 
     fn prepare(&self, function: Handle) -> Status {

@@ -1,5 +1,6 @@
 //! The `offramp` command, used as a person or a Makefile would use it.
 
+mod amd;
 mod bad_input;
 mod caching;
 mod cc;

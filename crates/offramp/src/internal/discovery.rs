@@ -10,7 +10,7 @@ use offramp_abi::compile::Compiler;
 use offramp_backend::{Backend, Properties};
 use offramp_cache::Cache;
 use offramp_cpu::Isolation;
-use offramp_gpu::nvidia;
+use offramp_gpu::{amd, nvidia};
 
 use super::own_compiler;
 use crate::Result;
@@ -72,7 +72,9 @@ impl DeviceChoice {
         Context::new(match self {
             Self::Cpu => open_cpu_from_env(compiler)?,
             Self::Nvidia(number) => nvidia::open(number as usize).map_err(refuse)?,
-            Self::Amd(_) => return Err(refuse(NO_AMD.into())),
+            Self::Amd(number) => {
+                amd::open(number as usize, compiler, Cache::from_env()).map_err(refuse)?
+            }
         })
     }
 
@@ -83,7 +85,7 @@ impl DeviceChoice {
                 Ok(vec![Ok(cpu.properties().clone())])
             }
             Self::Nvidia(_) => nvidia::devices(),
-            Self::Amd(_) => Err(NO_AMD.into()),
+            Self::Amd(_) => amd::devices(),
         }
     }
 
@@ -95,8 +97,6 @@ impl DeviceChoice {
         }
     }
 }
-
-const NO_AMD: &str = "this release of offramp has no back end for AMD GPUs";
 
 impl FromStr for DeviceChoice {
     type Err = String;

@@ -1,0 +1,65 @@
+//! The AMD back end's host side, against a double of the HIP runtime.
+
+use std::process::Command;
+
+use crate::sandbox::{Expect, KERNEL, Sandbox};
+
+const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
+
+fn with_double() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let flags = ["-shared", "-fPIC", "-D__HIP_PLATFORM_AMD__", "-o", "hip.so"];
+    sandbox.command("g++").args(flags).arg(format!("{PROGRAMS}/hip_double.cpp")).succeeds();
+    sandbox
+}
+
+/// A machine with these `gpus`, whatever it really has.
+fn on(gpus: &str, sandbox: &Sandbox, mut command: Command) -> Command {
+    command.env("OFFRAMP_AMD_DRIVER", sandbox.path("hip.so")).env("DOUBLE_GPUS", gpus);
+    command.env("OFFRAMP_NVIDIA_DRIVER", sandbox.path("absent"));
+    command
+}
+
+#[test]
+fn a_program_is_compiled_for_its_gpu_once_and_launched() {
+    let sandbox = with_double();
+    sandbox.offramp("cc -o host").arg(format!("{PROGRAMS}/amd_host.cu")).succeeds();
+    let run = |device: &str, path: &str| {
+        let mut host =
+            on("gfx90a:xnack- gfx1100 gfx1030", &sandbox, sandbox.command(sandbox.path("host")));
+        let outcome = host.env("OFFRAMP_DEVICE", device).env("PATH", path).outcome();
+        assert!(outcome.status.success(), "{outcome:#?}");
+        assert!(outcome.stderr.contains("`counted` cannot run on an AMD GPU"), "{outcome:#?}");
+        outcome.stdout
+    };
+    let expected = |device| {
+        format!(
+            "counted failed\ndevice {device}: plain<<<(1 2 3), (4 5 6), 16>>>(b, 2.5) sees 7\n\
+             table 1 2 3\nrows xx.xx., cudaSuccess\n"
+        )
+    };
+    let path = std::env::var("PATH").unwrap();
+    assert_eq!(run("", &path), expected(1));
+    assert_eq!(run("amd:2", &path), expected(2));
+    // With no linker to be found, the code can only come from the cache.
+    assert_eq!(run("amd:1", "/nonexistent"), expected(1));
+}
+
+#[test]
+fn what_cannot_be_used_is_explained() {
+    let sandbox = with_double();
+    let listed = on("gfx1100 gfx90a:xnack-", &sandbox, sandbox.offramp("devices")).succeeds();
+    assert!(
+        listed.contains("Double gfx0") && listed.contains("`gfx90a` runs 64 lanes"),
+        "{listed}"
+    );
+
+    sandbox.write("a.cu", KERNEL);
+    let run = |gpus, flags: &str| on(gpus, &sandbox, sandbox.offramp(&format!("run {flags} a.cu")));
+    let outcome = run("gfx90a", "--device amd").outcome();
+    assert!(outcome.stdout == "42" && outcome.stderr.contains("64 lanes"), "{outcome:#?}");
+    run("", "--device amd --no-fallback").fails_with(&["no device"]);
+    run("gfx1100", "--device amd:1 --no-fallback").fails_with(&["no device"]);
+    let mut driverless = run("", "--device amd --no-fallback");
+    driverless.env("OFFRAMP_AMD_DRIVER", sandbox.path("absent")).fails_with(&["no driver"]);
+}
