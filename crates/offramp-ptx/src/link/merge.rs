@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Entity, Linked, RoutineKind};
+use super::{Entity, Linked, RoutineKind, SharedVariable};
 use crate::Error;
 use crate::error::Fault;
 use crate::syntax::{Item, Kind, Lexer, Linkage, Parser, Position, Token};
@@ -108,10 +108,11 @@ impl Parts {
                                 .insert(number, format!(".visible {}\n", print(&tokens, rename)));
                         }
                         Entity::Shared(number)
-                            if is_extern == linked.shared[number as usize].size.is_none()
+                            if SharedVariable::of(first) == linked.shared[number as usize]
                                 && self.written.insert(entity) =>
                         {
-                            let linkage = if is_extern { ".extern " } else { "" };
+                            let is_dynamic = linked.shared[number as usize].size.is_none();
+                            let linkage = if is_dynamic { ".extern " } else { "" };
                             let _ =
                                 writeln!(self.declarations, "{linkage}{}", print(&tokens, rename));
                         }

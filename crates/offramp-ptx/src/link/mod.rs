@@ -13,7 +13,7 @@ mod symbols;
 use rustc_hash::FxHashMap;
 
 use crate::error::Fault;
-use crate::syntax::Position;
+use crate::syntax::{Declaration, Linkage, Position};
 use crate::{Error, Kernel, Variable, limits};
 pub use merge::{Merged, merge};
 pub use shared::{SharedLayout, SharedSearch};
@@ -78,13 +78,22 @@ pub enum RoutineKind {
     Missing,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SharedVariable {
     /// `None` for an array that lies in dynamic shared memory.
     pub size: Option<u64>,
     pub align: u32,
     /// The size of an element.
     pub stride: u32,
+}
+
+impl SharedVariable {
+    /// Only an `.extern` array with no size is dynamic. `ptxas` gives any other its own room.
+    fn of(variable: &Declaration<'_>) -> Self {
+        let is_dynamic = variable.linkage == Linkage::Extern && variable.size == 0;
+        let size = (!is_dynamic).then_some(variable.size);
+        Self { size, align: variable.align, stride: variable.stride() }
+    }
 }
 
 /// The value of a pointer to a routine. It is even, because C++ marks pointers to virtual

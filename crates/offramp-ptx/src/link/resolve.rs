@@ -182,12 +182,7 @@ impl Linked {
         let is_defined = variable.linkage != Linkage::Extern;
         let space = match variable.space {
             StateSpace::Shared => {
-                let size = is_defined.then_some(variable.size);
-                self.shared.push(SharedVariable {
-                    size,
-                    align: variable.align,
-                    stride: variable.stride(),
-                });
+                self.shared.push(SharedVariable::of(variable));
                 return Entity::Shared(self.shared.len() as u32 - 1);
             }
             _ if !is_defined => return Entity::Missing,

@@ -71,6 +71,13 @@ fn a_kernel_has_the_shared_memory_that_it_can_reach() {
 }
 
 #[test]
+fn an_extern_shared_array_with_a_size_has_its_own_room() {
+    let program = link(&[".extern .shared .b8 first[512]; .extern .shared .b8 second[100];
+        .entry k() { st.shared.b8 [first], 0; st.shared.b8 [second], 0; }"]);
+    assert_eq!(program.unwrap().kernels()[0].shared_bytes, 612);
+}
+
+#[test]
 fn initial_values_become_bytes() {
     let program = link(&[".global .s16 rows[][3] = {{1, -2}, {3}};
         .const .align 16 .f32 floats[100] = {0f3F800000, -.5, 1e1};
