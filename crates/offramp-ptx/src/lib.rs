@@ -5,11 +5,13 @@
 mod error;
 pub mod ir;
 mod limits;
+mod lines;
 mod link;
 mod program;
 mod syntax;
 mod translate;
 
 pub use error::Error;
+pub use lines::Location;
 pub use link::{Binding, Merged, Symbol, symbols, undefined_callee};
 pub use program::{Kernel, Parameter, ParameterKind, Program, Relocation, Variable};

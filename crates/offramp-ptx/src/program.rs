@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::link::{self, Entity, Linked, RoutineKind};
-use crate::{Error, ir, translate};
+use crate::{Error, Location, ir, lines, translate};
 
 /// Linked PTX files. The same files in the same order always give the same indices.
 #[derive(Debug)]
@@ -131,6 +131,11 @@ impl Program {
             }));
         }
         None
+    }
+
+    /// Where an instruction with this [`line`](ir::Inst::line) came from.
+    pub fn locate(&self, line: u32) -> Option<Location<'_>> {
+        lines::locate(&self.0.units, line)
     }
 
     /// The whole program as one PTX file.

@@ -99,10 +99,11 @@ impl Rewriter<'_> {
             let row = self.with_constant(Binary::Mul, granule, LANES.into());
             let spread = self.binary(Binary::Add, row, within);
             let address = self.binary(Binary::Add, lane_start, spread);
-            self.push(match inst.op {
+            let piece = match inst.op {
                 Op::Load(_) => Inst::new(Op::Load(access), &[address], &[value]),
                 _ => Inst::new(Op::Store(access), &[address, value], &[]),
-            });
+            };
+            self.push(Inst { line: inst.line, ..piece });
         }
     }
 

@@ -97,7 +97,8 @@ pub struct Inst {
     pub args: Values,
     /// What it defines.
     pub results: Values,
-    /// The line of PTX that it came from, or zero.
+    /// The line of PTX that it came from, or zero. Lines count on from one file to the next, and
+    /// [`Program::locate`](crate::Program::locate) tells the file and the source.
     pub line: u32,
 }
 

@@ -10,11 +10,13 @@ mod shared;
 mod signature;
 mod symbols;
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use crate::error::Fault;
 use crate::syntax::{Declaration, Linkage, Position};
-use crate::{Error, Kernel, Variable, limits};
+use crate::{Error, Kernel, Variable, limits, lines};
 pub use merge::{Merged, merge};
 pub use shared::{SharedLayout, SharedSearch};
 pub use signature::{Passing, Signature};
@@ -42,6 +44,7 @@ pub struct Unit {
     pub text: Box<str>,
     /// What each name that it declares at the top level means.
     pub names: FxHashMap<Box<str>, Entity>,
+    pub lines: OnceLock<lines::Table>,
 }
 
 /// What a name can mean once it is linked.

@@ -25,7 +25,8 @@ pub fn resolve(files: &[(&str, &str)], mut symbols: Symbols<'_>) -> Result<Linke
     let entities: Vec<_> = winners.iter().map(|&winner| entities[winner]).collect();
     for ((name, text), names) in files.iter().zip(&symbols.by_name) {
         let names = names.iter().map(|(&name, &symbol)| (name.into(), entities[symbol])).collect();
-        linked.units.push(Unit { name: (*name).into(), text: (*text).into(), names });
+        let lines = Default::default();
+        linked.units.push(Unit { name: (*name).into(), text: (*text).into(), names, lines });
     }
 
     for (index, symbol) in symbols.all.iter().enumerate() {

@@ -109,10 +109,11 @@ impl<'t> Frame<'t> {
         if !self.is_kernel() {
             self.receive_arguments().map_err(in_head)?;
         }
+        let lines_before = self.context.lines_before[self.routine.unit];
         let enter_label = |position| self.blocks.get(&position).map(|&block| self.b.enter(block));
         for (position, instruction) in self.body.instructions.iter().enumerate() {
             let Instruction { line, opcode, .. } = *instruction;
-            self.b.line.set(line);
+            self.b.line.set(lines_before + line);
             enter_label(position);
             self.instruction(instruction).map_err(|problem| fault(line, opcode, problem))?;
             if self.b.size() > room {

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::error::quote;
 use crate::ir::{self, Func};
 use crate::link::{Linked, SharedLayout, SharedSearch, Signature};
-use crate::{Error, Kernel, limits};
+use crate::{Error, Kernel, limits, lines};
 
 /// Why an instruction cannot be translated.
 enum Problem {
@@ -46,6 +46,8 @@ struct Context<'a> {
     linked: &'a Linked,
     kernel: &'a Kernel,
     shared: SharedLayout,
+    /// For each file.
+    lines_before: Vec<u32>,
     wanted: RefCell<(PrimaryMap<Func, Source>, FxHashMap<Source, Func>)>,
 }
 
@@ -64,7 +66,8 @@ impl Context<'_> {
 pub fn translate(linked: &Linked, index: usize) -> Result<ir::Module, Error> {
     let (kernel, entry) = (&linked.kernels[index], linked.entries[index]);
     let shared = SharedSearch::new(linked).layout(entry)?;
-    let context = Context { linked, kernel, shared, wanted: RefCell::default() };
+    let lines_before = lines::before_each(&linked.units);
+    let context = Context { linked, kernel, shared, lines_before, wanted: RefCell::default() };
     let mut module =
         ir::Module { functions: PrimaryMap::new(), kernel: context.func(Source::Routine(entry)) };
     let targets = dispatch::Targets::new(linked);

@@ -52,10 +52,12 @@
 #define CUDART_CB
 #endif
 
-/* How these headers define functions: inlined even at -O0, so that none becomes a call. */
-#define __OFFRAMP_DEVICE __device__ __forceinline__
+/* How these headers define functions: inlined even at -O0, so that none becomes a call, and
+   without lines of their own, so that tools name the line that calls them. */
+#define __OFFRAMP_INLINE __forceinline__ __attribute__((__nodebug__))
+#define __OFFRAMP_DEVICE __device__ __OFFRAMP_INLINE
 #ifdef __cplusplus
-#define __OFFRAMP_HOST_DEVICE __host__ __device__ __forceinline__
+#define __OFFRAMP_HOST_DEVICE __host__ __device__ __OFFRAMP_INLINE
 #else
-#define __OFFRAMP_HOST_DEVICE static __forceinline__
+#define __OFFRAMP_HOST_DEVICE static __OFFRAMP_INLINE
 #endif
