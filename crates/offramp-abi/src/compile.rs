@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::notes::Note;
+
 /// Turns PTX into machine code.
 pub trait Compiler: Send + Sync {
     /// Changes whenever the code for the same request might. It is part of every cache key.
@@ -67,6 +69,8 @@ pub struct Compiled {
     pub frame_bytes: u64,
     /// The local memory of one thread, not counting recursion.
     pub local_bytes: u64,
+    /// Why it is in the one-lane form, or else what is slow in it, in the order of the lines.
+    pub notes: Vec<Note>,
 }
 
 /// Everything that a module's code for an AMD GPU depends on.

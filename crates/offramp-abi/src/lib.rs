@@ -6,3 +6,4 @@
 pub mod compile;
 pub mod image;
 pub mod kernel;
+pub mod notes;

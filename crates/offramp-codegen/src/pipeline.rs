@@ -1,6 +1,7 @@
 //! The stages of one compilation, and the choice of form.
 
 use offramp_abi::compile::{Compiled, Form, Request};
+use offramp_abi::notes::{Limit, Note};
 use offramp_ptx::Program;
 use offramp_ptx::ir::{self, Module, Op};
 
@@ -56,14 +57,12 @@ pub fn compile(
 
     let llvm = &target.module();
     let unit = Unit { llvm, ir: &module, features: target.features, geometry };
-    // A block of one thread has nothing to put in vectors.
-    let is_wide = request.form == Form::WarpWide && geometry.threads() > 1;
-    let lowered = match is_wide.then(|| machine(&module, geometry)).flatten() {
-        Some(machine) => {
+    let lowered = match machine(&module, geometry, request.form) {
+        Ok(machine) => {
             watch(Stage::Machine, &|| machine.function.to_string());
             unit.warp_wide(&machine)
         }
-        None => unit.one_lane(),
+        Err(reason) => unit.one_lane(reason),
     };
     watch(Stage::Lowered, &|| llvm.print());
     llvm.verify().and_then(|()| target.optimise(llvm)).map_err(internal)?;
@@ -75,6 +74,7 @@ pub fn compile(
         suspends: lowered.suspends,
         frame_bytes: lowered.frame_bytes,
         local_bytes,
+        notes: lowered.notes,
     })
 }
 
@@ -99,21 +99,32 @@ pub fn local_bytes(module: &Module, limit: u64) -> Result<u64, String> {
 
 /// The kernel as a state machine, unless a thread needs a stack of its own: to allocate on, or to
 /// wait inside a call. Nor if it polls in so many places that compiling would take minutes.
-fn machine(module: &Module, geometry: Geometry) -> Option<Machine> {
+fn machine(module: &Module, geometry: Geometry, form: Form) -> Result<Machine, Note> {
+    if form == Form::OneLane {
+        return Err(Limit::FormRequested.at(0));
+    } else if geometry.threads() == 1 {
+        return Err(Limit::OneThread.at(0));
+    }
     let polling = polling_functions(module);
-    let needs_one_lane = |func| {
+    let reason_for_one_lane = |func| {
         let function: &ir::Function = &module.functions[func];
-        let mut ops = function.blocks.values().flat_map(|block| &block.insts).map(|inst| inst.op);
+        let line_of = |is_wanted: fn(Op) -> bool| {
+            let mut insts = function.blocks.values().flat_map(|block| &block.insts);
+            insts.find(|inst| is_wanted(inst.op)).map(|inst| inst.line)
+        };
         let spins = spin_loops(function, &Structure::new(function), &polling).iter().count();
         if func == module.kernel {
-            return spins > MAX_SPIN_LOOPS || ops.any(|op| matches!(op, Op::Alloca(_)));
+            let grows = line_of(|op| matches!(op, Op::Alloca(_)));
+            let polls = (spins > MAX_SPIN_LOOPS).then_some(Limit::ManyPollingLoops.at(0));
+            return grows.map(|line| Limit::GrowingStack.at(line)).or(polls);
         }
-        spins > 0 || ops.any(|op| wait_of(op).is_some() || op == Op::ActiveMask)
+        let waits = line_of(|op| wait_of(op).is_some() || op == Op::ActiveMask);
+        waits.or((spins > 0).then_some(0)).map(|line| Limit::WaitInCall.at(line))
     };
-    if callees_first(module).0.into_iter().any(needs_one_lane) {
-        return None;
+    if let Some(reason) = callees_first(module).0.into_iter().find_map(reason_for_one_lane) {
+        return Err(reason);
     }
     let mut kernel = module.functions[module.kernel].clone();
-    expose_shapes(&mut kernel, geometry)?;
-    Some(Machine::new(kernel, &polling))
+    expose_shapes(&mut kernel, geometry).ok_or(Limit::LargeLocals.at(0))?;
+    Ok(Machine::new(kernel, &polling))
 }

@@ -43,7 +43,9 @@ fn check(block: [u32; 3], body: &str, expected: Expect) {
     let found = lines.flat_map(|line| SIGNS.iter().filter(move |(sign, _)| line.contains(sign)));
     let mut found: BTreeSet<_> = found.map(|&(_, name)| name).collect();
     found.extend(compiled.suspends.then_some("scheduler"));
-    expected.assert_eq(&format!("{:?}: {}", compiled.form, Vec::from_iter(found).join(", ")));
+    let notes = String::from_iter(compiled.notes.iter().map(|note| format!(" [{:?}]", note.limit)));
+    let found = Vec::from_iter(found).join(", ");
+    expected.assert_eq(&format!("{:?}{notes}: {found}", compiled.form));
 }
 
 #[test]
@@ -80,7 +82,7 @@ fn a_narrow_block_is_accessed_by_rows() {
 fn a_loaded_index_is_gathered() {
     let body = "ld.global.u32 v, [a]; mad.wide.s32 p, v, 4, p; ld.global.u32 v, [p];
         st.global.u32 [a], v;";
-    check([256, 1, 1], body, expect!["WarpWide: gathers, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide [Gather]: gathers, vector stores"]);
 }
 
 #[test]
@@ -105,10 +107,18 @@ fn a_polling_loop_gives_way() {
 #[test]
 fn polling_in_very_many_places_takes_the_one_lane_form() {
     let retry = |n| format!("L{n}: atom.cas.b32 v, [p], w, x; setp.ne.u32 c, v, w; @c bra L{n};");
-    check([256, 1, 1], &String::from_iter((0..40).map(retry)), expect!["OneLane: scheduler"]);
+    check(
+        [256, 1, 1],
+        &String::from_iter((0..40).map(retry)),
+        expect!["OneLane [ManyPollingLoops]: scheduler"],
+    );
 }
 
 #[test]
 fn a_stack_that_grows_needs_the_one_lane_form() {
-    check([256, 1, 1], "alloca.u64 p, 64; st.global.u64 [a], p;", expect!["OneLane: "]);
+    check(
+        [256, 1, 1],
+        "alloca.u64 p, 64; st.global.u64 [a], p;",
+        expect!["OneLane [GrowingStack]: "],
+    );
 }

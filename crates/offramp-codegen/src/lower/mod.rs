@@ -8,6 +8,7 @@ mod thread;
 mod warp;
 
 use offramp_abi::compile::Form;
+use offramp_abi::notes::Note;
 use offramp_ptx::ir::{self, Type};
 
 use crate::analysis::calls::callees_first;
@@ -29,6 +30,7 @@ pub struct Lowered {
     pub form: Form,
     pub suspends: bool,
     pub frame_bytes: u64,
+    pub notes: Vec<Note>,
 }
 
 impl Unit<'_> {
@@ -38,17 +40,17 @@ impl Unit<'_> {
         for func in functions.into_iter().filter(|&func| func != self.ir.kernel) {
             one_lane::lower(self, func, None);
         }
-        let frame_bytes = warp::lower(self, machine);
-        Lowered { form: Form::WarpWide, suspends: machine.suspends(), frame_bytes }
+        let (frame_bytes, notes) = warp::lower(self, machine);
+        Lowered { form: Form::WarpWide, suspends: machine.suspends(), frame_bytes, notes }
     }
 
-    pub fn one_lane(self) -> Lowered {
+    pub fn one_lane(self, reason: Note) -> Lowered {
         let mut waits = one_lane::Waits::new(self);
         // A callee's points come before its caller's, so that lanes finish a call before going on.
         for func in callees_first(self.ir).0 {
             one_lane::lower(self, func, Some(&mut waits));
         }
-        Lowered { form: Form::OneLane, suspends: waits.any(), frame_bytes: 0 }
+        Lowered { form: Form::OneLane, suspends: waits.any(), frame_bytes: 0, notes: vec![reason] }
     }
 }
 

@@ -73,6 +73,7 @@ impl Compiler for Stub {
     fn compile(&self, request: &Request) -> std::result::Result<Compiled, CompileError> {
         self.calls.fetch_add(1, SeqCst);
         Ok(Compiled {
+            notes: Vec::new(),
             object: self.object.clone()?,
             form: if request.kernel < 2 { Form::WarpWide } else { Form::OneLane },
             suspends: request.kernel % 2 == 1,

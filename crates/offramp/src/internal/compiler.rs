@@ -200,7 +200,14 @@ mod tests {
                 return Err(CompileError("no such kernel".into()));
             }
             let (object, form) = (request.units[0].text.as_bytes().into(), request.form);
-            Ok(Compiled { object, form, suspends: false, frame_bytes: 1, local_bytes: 2 })
+            Ok(Compiled {
+                object,
+                form,
+                suspends: false,
+                frame_bytes: 1,
+                local_bytes: 2,
+                notes: vec![],
+            })
         }
 
         fn compile_for_amd(&self, request: &AmdRequest) -> Reply<CodeObject> {

@@ -1,6 +1,7 @@
 //! Atomic operations, in the order of the lanes. Those on one address reach memory as one.
 
 use offramp_abi::kernel::WARP_SIZE;
+use offramp_abi::notes::Limit;
 use offramp_ptx::ir::{Access, Atomic, Inst};
 
 use super::Warp;
@@ -14,6 +15,7 @@ impl Warp<'_> {
         let (ty, element) = (self.ty(result), self.scalar_type(result));
         let operands = self.operands(&inst.args[1..]);
         if !self.shape(address).is_uniform() {
+            self.note(Limit::ScatteredAtomic, inst.line);
             let places = self.places(address, access.space);
             let outputs =
                 if self.facts.definitions.has_used_result(inst) { &[element][..] } else { &[] };

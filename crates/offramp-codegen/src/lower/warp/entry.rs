@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_entity::SecondaryMap;
 use offramp_abi::kernel::{Block, NO_PHASE, PHASES, RESUME};
+use offramp_abi::notes::Note;
 use offramp_ptx::ir::{self, Function};
 
 use super::flow::MAX_COPIED;
@@ -19,8 +20,8 @@ use crate::lower::Unit;
 use crate::lower::thread::Thread;
 use crate::machine::Machine;
 
-/// Returns the size of the frame.
-pub fn lower(unit: Unit, machine: &Machine) -> u64 {
+/// Returns the size of the frame, and the notes.
+pub fn lower(unit: Unit, machine: &Machine) -> (u64, Vec<Note>) {
     let function = &machine.function;
     let structure = &Structure::new(function);
     let mut convergence = Convergence::new(function, structure, |_| false);
@@ -35,6 +36,7 @@ pub fn lower(unit: Unit, machine: &Machine) -> u64 {
         structure,
         convergence,
         shapes,
+        notes: Default::default(),
     };
     let frame = &Frame::default();
     let (pointer, word) = (unit.llvm.pointer(), unit.llvm.int(32));
@@ -67,7 +69,7 @@ pub fn lower(unit: Unit, machine: &Machine) -> u64 {
     if let Some(root) = machine.resumption() {
         define(RESUME, &[pointer, word, word, word, pointer], &|warp| warp.run_group(root));
     }
-    frame.size()
+    (frame.size(), Vec::from_iter(facts.notes.take()))
 }
 
 impl Warp<'_> {

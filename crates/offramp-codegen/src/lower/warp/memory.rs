@@ -1,6 +1,7 @@
 //! Loads and stores: a scalar for each row, a vector for each span, or a gather or scatter.
 
 use offramp_abi::kernel::WARP_SIZE;
+use offramp_abi::notes::Limit;
 use offramp_ptx::ir::{Access, Binary, Convert, Inst, Op, Space, Type, Value};
 
 use super::Warp;
@@ -26,6 +27,7 @@ struct Transfer {
     ty: Type,
     count: usize,
     mask: Val,
+    line: u32,
 }
 
 impl Transfer {
@@ -37,7 +39,7 @@ impl Transfer {
 impl Warp<'_> {
     fn transfer(&self, inst: &Inst, access: Access, mask: Val) -> Transfer {
         let (values, ty) = elements(self.facts.function, inst);
-        Transfer { access, address: inst.args[0], ty, count: values.len(), mask }
+        Transfer { access, address: inst.args[0], ty, count: values.len(), mask, line: inst.line }
     }
 
     pub fn load(&self, inst: &Inst, access: Access, mask: Val) -> Vec<Lanes> {
@@ -95,11 +97,15 @@ impl Warp<'_> {
     ) -> Vec<Val> {
         let (b, features) = (self.b, self.thread.unit.features);
         let can_mask = features.avx512 || features.avx2 && transfer.ty.bits() >= 32;
-        let Some(address) = self.shape(transfer.address).indexed() else { return emit(None) };
+        let scattered = || {
+            self.note(if is_load { Limit::Gather } else { Limit::Scatter }, transfer.line);
+            emit(None)
+        };
+        let Some(address) = self.shape(transfer.address).indexed() else { return scattered() };
         let bytes = transfer.ty.bytes() as usize;
         let pattern =
             Pattern { address, bytes, count: transfer.count, sharing: is_load, gaps: can_mask };
-        let Some(spans) = pattern.spans() else { return emit(None) };
+        let Some(spans) = pattern.spans() else { return scattered() };
 
         let (mask, maskable) = match can_mask {
             true => (transfer.mask, b.int(1).ones()),
@@ -203,7 +209,7 @@ impl Warp<'_> {
     }
 
     fn gather(&self, transfer: Transfer) -> Vec<Val> {
-        let Transfer { access, address, ty, count, mask } = transfer;
+        let Transfer { access, address, ty, count, mask, .. } = transfer;
         let (element, places) = (scalar_type(self.b, ty), self.places(address, access.space));
         if !self.has_gathers(ty) {
             return self.each_lane(mask, &[places.index], &vec![element; count], |_, index| {

@@ -14,8 +14,12 @@ mod spans;
 mod unanimity;
 mod values;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use cranelift_entity::SecondaryMap;
 use offramp_abi::kernel::WARP_SIZE;
+use offramp_abi::notes::{Limit, Note};
 use offramp_ptx::ir::{Func, Function, Inst, Op, Value};
 use rustc_hash::FxHashMap;
 
@@ -42,6 +46,7 @@ struct Facts<'a> {
     structure: &'a Structure,
     convergence: Convergence<'a>,
     shapes: Shapes,
+    notes: RefCell<BTreeSet<Note>>,
 }
 
 /// Lowers parts of the state machine into one LLVM function.
@@ -68,6 +73,11 @@ impl Warp<'_> {
 
     fn vector_type(&self, value: Value) -> Ty {
         self.scalar_type(value).vector(WARP_SIZE)
+    }
+
+    /// Tells the profiler of something slow.
+    fn note(&self, limit: Limit, line: u32) {
+        self.facts.notes.borrow_mut().insert(limit.at(line));
     }
 
     fn inst(&mut self, inst: &Inst, mask: Val) {
@@ -98,6 +108,7 @@ impl Warp<'_> {
     }
 
     fn call(&self, inst: &Inst, callee: Func, mask: Val) -> Vec<Lanes> {
+        self.note(Limit::Call, inst.line);
         let types: Vec<_> = inst.results.iter().map(|&result| self.scalar_type(result)).collect();
         let results = self.each_lane(mask, &self.operands(&inst.args), &types, |lane, args| {
             self.thread.call(callee, self.thread.thread_index(self.number, lane), args)

@@ -1,0 +1,51 @@
+//! What the compiler says about the speed of a kernel, for the profiler to show.
+
+use serde::{Deserialize, Serialize};
+
+/// Something that slows a kernel down, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Note {
+    /// The instruction's line as the IR counts it, or zero for the kernel as a whole.
+    pub line: u32,
+    /// What happens there.
+    pub limit: Limit,
+}
+
+/// The sorts of [`Note`]. The first few are reasons for the one-lane form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "their descriptions say it")]
+pub enum Limit {
+    FormRequested,
+    OneThread,
+    GrowingStack,
+    WaitInCall,
+    ManyPollingLoops,
+    LargeLocals,
+    Gather,
+    Scatter,
+    ScatteredAtomic,
+    Call,
+}
+
+impl Limit {
+    /// In words for the user.
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::FormRequested => "the settings ask for this form",
+            Self::OneThread => "a block has only one thread",
+            Self::GrowingStack => "`alloca` needs a stack for each thread",
+            Self::WaitInCall => "a thread waits for others inside a call that is not inlined",
+            Self::ManyPollingLoops => "too many loops poll memory",
+            Self::LargeLocals => "a warp's local memory is too large to lay out",
+            Self::Gather => "gather",
+            Self::Scatter => "scatter",
+            Self::ScatteredAtomic => "atomic, one lane at a time",
+            Self::Call => "call, one lane at a time",
+        }
+    }
+
+    /// A note of it at this line.
+    pub fn at(self, line: u32) -> Note {
+        Note { line, limit: self }
+    }
+}
