@@ -32,7 +32,8 @@ use std::sync::Arc;
 use std::thread::Thread;
 use std::time::Duration;
 
-use offramp_abi::compile::Unit;
+use offramp_abi::compile::{Form, Unit};
+use offramp_abi::notes::Note;
 use offramp_ptx::Program;
 
 pub use error::{Error, Fault, FaultKind, Result};
@@ -105,6 +106,12 @@ pub trait Module: Any + Send + Sync {
     /// for one that is declared inside a function.
     fn variable_address(&self, variable: usize) -> Result<Address>;
 
+    /// Compiles a kernel now, if that is otherwise left to its first launch with this block, and
+    /// says what came of it. A failure is left for the launch to report.
+    fn prepare(&self, _kernel: usize, _block: [u32; 3]) -> Option<Prepared> {
+        None
+    }
+
     /// The most threads in a block, if the kernel's machine code limits that.
     fn most_threads(&self, _kernel: usize) -> Option<u32> {
         None
@@ -119,6 +126,17 @@ pub trait Module: Any + Send + Sync {
     ) -> Option<u32> {
         None
     }
+}
+
+/// What a kernel became on the CPU, as in [`Compiled`](offramp_abi::compile::Compiled).
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    /// The form it is in.
+    pub form: Form,
+    /// Whether its threads need the scheduler.
+    pub suspends: bool,
+    /// What slows it down.
+    pub notes: Vec<Note>,
 }
 
 /// Runs operations in the order submitted. Each sees all that its predecessors wrote.
@@ -184,6 +202,7 @@ pub trait Event: Any + Send + Sync {
     fn synchronize(&self) -> Result<()>;
 
     /// The time from `earlier` to this event, or `None` if this one was reached first. Both are
-    /// timed, complete and of one device.
+    /// timed and of one device. It fails unless both were reached, and after a fault it may fail
+    /// even so.
     fn duration_since(&self, earlier: &dyn Event) -> Result<Option<Duration>>;
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
-use offramp::internal::{CaptureError, Cause, FaultKind, warn};
+use offramp::internal::{CaptureError, Cause, FaultKind, profile, warn};
 use parking_lot::Mutex;
 
 use crate::types::*;
@@ -150,11 +150,11 @@ fn note(failure: Failure) -> cudaError_t {
         Failure::Status(status) => status,
         Failure::Runtime(error) => {
             let (cause, status) = (Cause::of(&error), status_of(&error));
-            if let Cause::Fault(_) = cause {
-                KNOWN_FAULT.store(status.0, Relaxed);
-            }
             if needs_report(cause) {
                 report_once(&error);
+            }
+            if matches!(cause, Cause::Fault(_)) && KNOWN_FAULT.swap(status.0, Relaxed) == 0 {
+                profile::process::report_fault();
             }
             status
         }

@@ -26,6 +26,7 @@ mod handles;
 #[cfg(test)]
 mod headers;
 mod hip;
+mod nvtx;
 mod process;
 mod registry;
 mod session;

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Once};
 use std::time::{Duration, Instant};
 
-use offramp::internal::{ChildCompiler, Context, host, warn};
+use offramp::internal::{ChildCompiler, Context, host, profile, warn};
 
-use crate::errors::{Result, conclude};
+use crate::errors::{Result, conclude, run};
 use crate::session;
 use crate::types::cudaErrorInitializationError;
 
@@ -23,7 +23,32 @@ static EXITING: AtomicBool = AtomicBool::new(false);
 /// Static destructors may queue more work. This runs after them, and before stdio's last flush.
 #[used]
 #[unsafe(link_section = ".fini_array")]
-static DRAIN_AGAIN: extern "C" fn() = drain;
+static FINISH: extern "C" fn() = finish;
+
+#[used]
+#[unsafe(link_section = ".init_array")]
+static START: extern "C" fn() = start;
+
+/// Ends a program before it starts, if the profile that it was asked for could not be had.
+extern "C" fn start() {
+    if let Err(error) = profile::process::check() {
+        warn(&error.to_string());
+        // SAFETY: it only ends the process. The loader's lock may be held, which `exit` would want.
+        unsafe { libc::_exit(1) }
+    }
+}
+
+extern "C" fn finish() {
+    drain();
+    report_profile();
+}
+
+fn report_profile() {
+    run(|| {
+        profile::process::report_exit();
+        Ok(())
+    });
+}
 
 /// The `offramp` executable beside this library.
 pub fn compiler() -> Arc<ChildCompiler> {
@@ -84,6 +109,7 @@ pub fn exit_for_kernel(status: i32) -> ! {
     // SAFETY: this is how `exit` itself flushes the streams. It waits for no lock, and frees none.
     unsafe {
         fcloseall();
+        report_profile();
         libc::_exit(status)
     }
 }

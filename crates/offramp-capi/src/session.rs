@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use offramp::internal::{
     Address, Context, DeviceChoice, Event, Executable, Stream, StreamKind, devices_from_env,
+    profile,
 };
 use parking_lot::{Mutex, RwLock};
 
@@ -127,6 +128,7 @@ fn open(device: c_int) -> Result<Arc<Session>> {
     };
     let others = devices.iter().filter_map(|(_, session)| session.as_ref());
     others.for_each(|other| context.share_addresses(&other.context));
+    profile::process::watch(&context, number)?;
     context.on_exit(process::exit_for_kernel);
     let hints = Hints {
         cache: cudaFuncCachePreferNone,

@@ -6,6 +6,7 @@ use std::path::Path;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use offramp_toolchain::{Driver, flag_help, flag_takes_next};
 
+use crate::profiling::Profiling;
 use crate::settings::Settings;
 use crate::toolkit::COMPILERS;
 
@@ -43,6 +44,8 @@ pub enum Command {
     Exec {
         #[command(flatten)]
         settings: Settings,
+        #[command(flatten)]
+        profiling: Profiling,
         /// The command and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
@@ -65,6 +68,8 @@ pub enum Command {
 pub struct Run {
     #[command(flatten)]
     pub settings: Settings,
+    #[command(flatten)]
+    pub profiling: Profiling,
     #[arg(hide = true)]
     arguments: Vec<OsString>,
 }

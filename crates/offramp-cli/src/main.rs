@@ -2,6 +2,7 @@
 
 mod args;
 mod devices;
+mod profiling;
 mod run;
 mod runtime;
 mod settings;
@@ -17,6 +18,7 @@ use offramp_cache::Cache;
 use offramp_toolchain::{Clang, Driver, Options};
 
 use args::{CacheCommand, Command};
+use profiling::Profiling;
 use settings::Settings;
 use toolkit::Toolkit;
 
@@ -39,7 +41,9 @@ fn execute(command: Command) -> Result<()> {
     match command {
         Command::Run(request) => match run::run(&request)? {},
         Command::Cc { alias, arguments } => cc(alias, arguments),
-        Command::Exec { settings, command } => match exec(&settings, &command)? {},
+        Command::Exec { settings, profiling, command } => {
+            match exec(&settings, &profiling, &command)? {}
+        }
         Command::Devices { json } => Ok(devices::print(json, &mut io::stdout())?),
         Command::Cache(command) => cache(command),
         Command::ServeCompiler => Ok(offramp::internal::serve_compiler()?),
@@ -54,7 +58,8 @@ fn wants_colour() -> bool {
 
 fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
     let driver = alias.unwrap_or_default();
-    let mut options = Options::from_command_line(driver, arguments)?;
+    let mut options =
+        Options::from_command_line(driver, arguments)?.with_lines(profiling::is_profiled_by_env());
     options.colour = wants_colour();
     if options.version {
         return Ok(io::stdout().write_all(toolkit::version(driver).as_bytes())?);
@@ -70,10 +75,11 @@ fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
 }
 
 /// Returns only on failure: the command replaces this process.
-fn exec(settings: &Settings, line: &[OsString]) -> Result<Infallible> {
+fn exec(settings: &Settings, profiling: &Profiling, line: &[OsString]) -> Result<Infallible> {
     let (program, arguments) = line.split_first().ok_or("no command")?;
     let mut command = process::Command::new(program);
     command.args(arguments).envs(settings.variables()?).envs(Toolkit::unpack()?.variables());
+    command.envs(profiling.begin()?);
     Err(offramp_toolchain::Error::io("run", program.as_ref())(command.exec()).into())
 }
 

@@ -25,7 +25,7 @@ struct Program {
 /// its own.
 pub fn run(request: &Run) -> Result<Infallible> {
     let (build_arguments, program_arguments) = request.arguments();
-    let options = Options::from_flags(build_arguments)?;
+    let options = Options::from_flags(build_arguments)?.with_lines(request.profiling.wants_table());
     if options.keeps_files() {
         let message = "`run` keeps no files, so -o, -c, -M and the like are for `offramp cc`";
         return Err(Error::Usage(message.into()).into());
@@ -34,10 +34,12 @@ pub fn run(request: &Run) -> Result<Infallible> {
     let name = options.inputs().next().map(|source| source.with_extension("")).unwrap_or_default();
 
     let program = obtain(options)?;
+    // Only now, or `--trace main.cu` with its FILE forgotten would destroy the source.
+    let profiling = request.profiling.begin()?;
     let exec = |path: &Path| {
         let mut command = Command::new(path);
         command.arg0(&name).args(program_arguments);
-        command.envs(variables.iter().cloned());
+        command.envs(variables.iter().cloned()).envs(profiling.iter().cloned());
         command.exec()
     };
     if let Some(path) = &program.path {

@@ -158,7 +158,7 @@ impl Event for GpuEvent {
 
     fn duration_since(&self, earlier: &dyn Event) -> Result<Option<Duration>> {
         let earlier = ours::<Self>(earlier)?.event;
-        let milliseconds = self.device.submit(|api| {
+        let milliseconds = self.device.call(|api| {
             // SAFETY: both handles are live.
             output(|it| unsafe { (api.event_milliseconds)(it, earlier, self.event) })
         })?;

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::{self, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, fence};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
 
 use offramp_backend::Fault;
 use parking_lot::{Mutex, RwLock};
@@ -28,6 +29,14 @@ pub trait Device: Sync {
     fn has_stopped(&self) -> bool;
     /// Stops it, unless an earlier fault has.
     fn stop(&self, fault: Fault);
+}
+
+/// What hears of the calls that are served.
+pub trait Observer: Send + Sync {
+    /// Comes before any of the `lanes` has its answer, and tells whether to time the call.
+    fn begin_call(&self, opcode: u32, lanes: u32) -> bool;
+    /// Gives the time of such a call. Its kernel may have ended by now.
+    fn end_call(&self, opcode: u32, duration: Duration);
 }
 
 /// What answers a user's opcode.
@@ -63,6 +72,7 @@ pub struct Server {
     /// Odd during a raw handler, which may go on working after its last reply.
     raw_calls: AtomicU32,
     output: Output,
+    observer: OnceLock<Arc<dyn Observer>>,
 }
 
 struct Running {
@@ -84,6 +94,11 @@ impl Server {
         }
         handlers.insert(opcode, Arc::new(Mutex::new(handler)));
         Ok(())
+    }
+
+    /// Tells `observer` of every later call, unless there is one already.
+    pub fn observe(&self, observer: Arc<dyn Observer>) {
+        self.observer.get_or_init(|| observer);
     }
 
     /// Tells the server its ports, and the thread that is going to [`run`](Self::run) it.
@@ -229,10 +244,24 @@ impl Serving<'_> {
         let Running { region, served, .. } = self.running;
         let wire = Connection { region, port, server: self.server, device: self.device };
         let header = region.header(port);
-        let answer = |port: Port<'_>| self.answer(header.opcode as u32, port);
+        let answer =
+            |port: Port<'_>| self.answer_observed(header.opcode as u32, header.lanes as u32, port);
         Side::serve(&wire, || header.lanes as u32, answer).transpose()?;
         served[port].store(served[port].load(Relaxed).wrapping_add(1), Release);
         Ok(())
+    }
+
+    fn answer_observed(
+        &mut self,
+        opcode: u32,
+        lanes: u32,
+        port: Port<'_>,
+    ) -> Result<(), CallError> {
+        let observer = self.server.observer.get().filter(|it| it.begin_call(opcode, lanes));
+        let timing = observer.map(|observer| (observer, Instant::now()));
+        let result = self.answer(opcode, port);
+        timing.inspect(|(observer, start)| observer.end_call(opcode, start.elapsed()));
+        result
     }
 
     fn answer(&mut self, opcode: u32, port: Port<'_>) -> Result<(), CallError> {

@@ -42,7 +42,8 @@ pub use scratch::Scratch;
 use options::{Dialect, Language};
 
 /// What build files call the runtime, after `-l`. Each means offramp's one library.
-pub const RUNTIME_NAMES: [&str; 5] = ["cudart", "cudart_static", "cudadevrt", "cuda", "amdhip64"];
+pub const RUNTIME_NAMES: [&str; 6] =
+    ["cudart", "cudart_static", "cudadevrt", "cuda", "amdhip64", "nvToolsExt"];
 
 /// CUDA source.
 #[derive(Clone, Copy, Debug)]

@@ -21,7 +21,7 @@ const LIBRARIES: &[(&str, &[&str])] = &[
     ("nvJPEG", &["nvjpeg"]),
     ("NVML", &["nvml", "nvidia-ml"]),
     ("NVRTC", &["nvrtc"]),
-    ("NVTX", &["nvtoolsext", "nvtx3/"]),
+    ("this part of NVTX", &["nvtoolsext", "nvtx3/"]),
     ("tensor cores", &["mma.h", "rocwmma"]),
     ("graphics interoperation", &["cuda_gl_", "cuda_egl_", "cuda_vdpau_", "cudagl.h", "cudaegl.h"]),
     ("this part of CUDA", &["cuda_fp8", "cuda_pipeline", "cuda_awbarrier", "cooperative_groups/"]),

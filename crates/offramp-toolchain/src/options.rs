@@ -142,6 +142,15 @@ impl Options {
         self.stop_at.unwrap_or(if self.shared { Goal::SharedLibrary } else { Goal::Program })
     }
 
+    /// Adds line information for both sides if it is `wanted`, unless a flag says otherwise.
+    pub fn with_lines(mut self, wanted: bool) -> Self {
+        if wanted {
+            self.device.insert(0, "-gline-directives-only".into());
+            self.host.insert(0, "-gline-tables-only".into());
+        }
+        self
+    }
+
     /// The sources, objects and libraries, in order.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.operands.iter().filter_map(|operand| match operand {

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use offramp_abi::compile::Unit;
 
 use crate::runtime::{self, CaptureMode, Context, Executable, StreamKind};
-use crate::{Buffer, Graph, Module, Result, Stream, internal};
+use crate::{Buffer, Graph, Module, Result, Stream, internal, profiler};
 
 /// Something that runs kernels. A clone is another handle to the same device.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ impl Device {
     /// `OFFRAMP_NO_FALLBACK` is `1`. Each call gives a device with its own memory and streams, and
     /// on the CPU its own faults, so clone one to share it.
     pub fn open() -> Result<Self> {
-        internal::devices_from_env()?[0].open(internal::own_compiler()).map(Self::over)
+        internal::devices_from_env()?[0].open(internal::own_compiler()).and_then(Self::for_program)
     }
 
     /// Opens `cpu`, `nvidia[:N]` or `amd[:N]`, or fails with the reason.
@@ -30,7 +30,11 @@ impl Device {
         let choice = name.parse::<internal::DeviceChoice>();
         let choice = choice
             .map_err(|reason| internal::Cause::NoDevice.because(format!("`{name}`: {reason}")))?;
-        choice.open(internal::own_compiler()).map(Self::over)
+        choice.open(internal::own_compiler()).and_then(Self::for_program)
+    }
+
+    fn for_program(context: Arc<Context>) -> Result<Self> {
+        profiler::obey_variables(&context).map(|()| Self::over(context))
     }
 
     pub(crate) fn over(context: Arc<Context>) -> Self {

@@ -25,7 +25,8 @@
 //! even while queued work uses them. Only launching is unsafe, since a kernel can do whatever C++
 //! can.
 //!
-//! Kernels can print, allocate and use files, and [call Rust](host_call).
+//! Kernels can print, allocate and use files, and [call Rust](host_call). The [`profiler`] shows where
+//! their time goes.
 //!
 //! # Faults
 //!
@@ -50,6 +51,7 @@ pub mod host_call;
 #[doc(hidden)]
 pub mod internal;
 mod module;
+pub mod profiler;
 mod runtime;
 mod shape;
 mod stream;

@@ -170,13 +170,13 @@ calls! {
         Ok(session::get()?.context.check()?)
     }
 
-    /// As on a card, these two do nothing while no profiler is attached.
+    /// These two resume and pause offramp's profiler, and do nothing without it.
     fn cudaProfilerStart() {
-        Ok(session::get()?.context.check()?)
+        super::profiler::set_recording(true)
     }
 
     fn cudaProfilerStop() {
-        Ok(session::get()?.context.check()?)
+        super::profiler::set_recording(false)
     }
 
     fn cudaDeviceSynchronize() {

@@ -13,6 +13,7 @@ mod host_call;
 pub mod kernel;
 mod loader;
 pub mod pool;
+mod profiler;
 mod properties;
 pub mod registration;
 mod status;

@@ -9,6 +9,7 @@ mod driver;
 mod exec;
 mod genco;
 mod on_device;
+mod profiler;
 mod relocatable;
 mod run;
 mod sandbox;

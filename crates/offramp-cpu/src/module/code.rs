@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use offramp_abi::compile::{CompileError, Compiled, Compiler, Form, Request};
 use offramp_abi::kernel::{PHASES, PhasesFn, RESUME, ResumeFn, THREAD, ThreadFn};
-use offramp_backend::Address;
+use offramp_backend::{Address, Prepared};
 use offramp_cache::{Cache, Key};
 
 use super::CpuModule;
@@ -18,6 +18,7 @@ use crate::{Settings, arch, host};
 pub struct Code {
     _image: Image,
     pub entry: Entry,
+    pub prepared: Prepared,
     pub name: String,
     pub threads: usize,
     pub static_shared_bytes: u32,
@@ -67,6 +68,11 @@ impl Code {
         Ok(Self {
             _image: image,
             entry,
+            prepared: Prepared {
+                form: compiled.form,
+                suspends: compiled.suspends,
+                notes: compiled.notes.clone(),
+            },
             name: kernel.name.clone(),
             threads: block.iter().product::<u32>() as usize,
             static_shared_bytes: kernel.shared_bytes,

@@ -6,7 +6,7 @@ mod variables;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use offramp_abi::compile::{CompileError, Unit};
-use offramp_backend::{Address, Module, Result};
+use offramp_backend::{Address, Module, Prepared, Result};
 use offramp_cache::Key;
 use offramp_ptx::Program;
 
@@ -69,5 +69,9 @@ impl CpuModule {
 impl Module for CpuModule {
     fn variable_address(&self, variable: usize) -> Result<Address> {
         Ok(self.variables.addresses[variable])
+    }
+
+    fn prepare(&self, kernel: usize, block: [u32; 3]) -> Option<Prepared> {
+        Some(self.code(kernel, block).ok()?.prepared.clone())
     }
 }

@@ -146,7 +146,6 @@ impl Event for CpuEvent {
     }
 
     fn duration_since(&self, earlier: &dyn Event) -> Result<Option<Duration>> {
-        self.device.check()?;
         let time = |event: &Self| {
             let time = event.time.as_ref().and_then(|time| time.get().copied());
             time.ok_or_else(|| Error::System("the event has no time".into()))

@@ -162,7 +162,7 @@ fn usable(kind: fn(u32) -> DeviceChoice) -> Vec<DeviceChoice> {
 }
 
 /// Whether this is a copy of the library that the NVIDIA back end is being tested against.
-fn stands_in_for_driver() -> bool {
+pub(crate) fn stands_in_for_driver() -> bool {
     std::env::var_os(nvidia::DRIVER_VARIABLE)
         .is_some_and(|path| offramp_gpu::is_this_library(Path::new(&path)))
 }

@@ -6,6 +6,7 @@ mod compiler;
 mod discovery;
 
 pub use compiler::{ChildCompiler, own_compiler, serve_compiler};
+pub(crate) use discovery::stands_in_for_driver;
 pub use discovery::{DeviceChoice, Probe, devices_from_env, survey, warn};
 pub use offramp_backend::{ALLOCATION_ALIGNMENT, Address, FaultKind, MemoryKind, Properties};
 pub use offramp_cache::Cache;

@@ -1,6 +1,6 @@
 //! An open device.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use offramp_backend::{Backend, MemoryUse, Properties};
 use parking_lot::RwLock;
@@ -10,6 +10,7 @@ use super::host;
 use super::host_calls::HostCalls;
 use super::order::Order;
 use super::pool::Pools;
+use super::profile::Probe;
 use super::regions::Regions;
 use super::release::{LastUse, Releases};
 use crate::error::Cause;
@@ -25,6 +26,7 @@ pub struct Context {
     /// The devices whose memory this one can copy to and from, and free.
     pub(super) peers: RwLock<Vec<Weak<Context>>>,
     pub(super) host_calls: Arc<HostCalls>,
+    pub(super) probe: OnceLock<Probe>,
     // Last, so that it is dropped after its queues.
     pub(super) backend: Arc<dyn Backend>,
 }
@@ -36,8 +38,18 @@ impl Context {
         let order = Arc::new(Order::new(backend.create_queue()?));
         let host_calls = HostCalls::new(backend.clone(), order.clone());
         let releases = Releases::for_device(backend.properties());
-        let (regions, pools, captures, peers) = Default::default();
-        Ok(Arc::new(Self { order, regions, releases, pools, captures, peers, host_calls, backend }))
+        let (regions, pools, captures, peers, probe) = Default::default();
+        Ok(Arc::new(Self {
+            order,
+            regions,
+            releases,
+            pools,
+            captures,
+            peers,
+            host_calls,
+            probe,
+            backend,
+        }))
     }
 
     /// What never changes about the device.
@@ -94,6 +106,7 @@ impl Context {
     /// was holding, even if it failed.
     pub(super) fn conclude_wait(&self, result: offramp_backend::Result<()>) -> Result<()> {
         self.host_calls.server.drain();
+        self.collect_spans();
         self.releases.collect(&*self.backend);
         self.pools.trim_to_thresholds(&*self.backend);
         result?;
@@ -111,6 +124,7 @@ impl Drop for Context {
     fn drop(&mut self) {
         // Nobody is left to hear of a fault, and the work has stopped either way.
         let _ = self.conclude_wait(self.order.synchronize_all());
+        self.end_watch();
         for region in self.regions.take_all() {
             self.dispose(region, LastUse::default());
         }

@@ -17,6 +17,8 @@ use super::{Context, Copying, Direction, Filling, WARP_SIZE, host};
 use crate::Result;
 use crate::error::Cause;
 
+/// What messages call the client's PTX.
+pub(super) const CLIENT_NAME: &str = "offramp's client";
 /// CUDA's default.
 const HEAP_BYTES: usize = 8 << 20;
 const MAX_PORTS: usize = 1 << 16;
@@ -51,10 +53,8 @@ struct Block {
 
 /// The client, if `units` want anything that they may not define themselves.
 pub(super) fn client_for(units: &[Unit]) -> Option<Unit> {
-    static CLIENT: LazyLock<Unit> = LazyLock::new(|| Unit {
-        name: "offramp's client".into(),
-        text: offramp_rpc::CLIENT.into(),
-    });
+    static CLIENT: LazyLock<Unit> =
+        LazyLock::new(|| Unit { name: CLIENT_NAME.into(), text: offramp_rpc::CLIENT.into() });
     let wants = |unit: &Unit| {
         let mut declarations = unit.text.split(".extern").skip(1);
         declarations.any(|declaration| !declaration.trim_start().starts_with(".shared"))

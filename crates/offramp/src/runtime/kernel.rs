@@ -7,6 +7,7 @@ use offramp_backend::{Address, Properties};
 use offramp_ptx::Parameter;
 use smallvec::{SmallVec, smallvec};
 
+use super::profile::Activity;
 use super::{Context, Module, Stream, Work, names};
 use crate::error::Cause;
 use crate::{Result, Shape};
@@ -312,8 +313,11 @@ impl Stream {
             arguments,
             cooperative: residency == Residency::Cooperative,
         };
-        // SAFETY: the contract is the same.
-        self.submit(|queue| unsafe { queue.launch(&launch) })?;
+        self.submit(self.timed(
+            |recorder| Activity::launch(recorder, &kernel.module, kernel.index, shape),
+            // SAFETY: the contract is the same.
+            |queue| unsafe { queue.launch(&launch) },
+        ))?;
         if kernel.module.calls_host {
             self.context().host_calls.server.expect_calls();
         }

@@ -14,6 +14,7 @@ mod module;
 pub mod names;
 mod order;
 mod pool;
+pub mod profile;
 mod program;
 mod regions;
 mod release;

@@ -6,6 +6,7 @@ use offramp_abi::compile::Unit;
 use offramp_backend::{self as backend, MemoryKind};
 use offramp_ptx::{Program, ir};
 
+use super::profile::Variants;
 use super::regions::Origin;
 use super::release::Resource;
 use super::{Context, Kernel, Region, host_calls};
@@ -19,6 +20,7 @@ pub struct Module {
     program: Arc<Program>,
     variables: Vec<Region>,
     pub(super) calls_host: bool,
+    pub(super) variants: Variants,
     context: Arc<Context>,
 }
 
@@ -26,6 +28,10 @@ impl Module {
     /// Links and loads `units`, with the host-call client if they may need it.
     pub fn load(context: &Arc<Context>, units: &[Unit]) -> Result<Arc<Self>> {
         context.check()?;
+        context.timing_load(|| Self::link_and_load(context, units))
+    }
+
+    fn link_and_load(context: &Arc<Context>, units: &[Unit]) -> Result<Arc<Self>> {
         let client = host_calls::client_for(units);
         let calls_host = client.is_some();
         let units = &Vec::from_iter(units.iter().cloned().chain(client));
@@ -42,8 +48,14 @@ impl Module {
         let variables: Vec<Region> =
             program.variables().iter().enumerate().map(locate).collect::<Result<_>>()?;
         variables.iter().for_each(|&region| context.regions.insert(region));
-        let module =
-            Self { loaded: Some(loaded), program, variables, calls_host, context: context.clone() };
+        let module = Self {
+            loaded: Some(loaded),
+            program,
+            variables,
+            calls_host,
+            variants: Variants::default(),
+            context: context.clone(),
+        };
         let link = module.variable(offramp_rpc::LINK_VARIABLE);
         if let Some(link) = link.filter(|link| calls_host && link.bytes == size_of::<u64>()) {
             context.connect_client(link.address)?;

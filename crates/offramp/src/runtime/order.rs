@@ -19,6 +19,8 @@ use offramp_backend::{Event, Queue, Result};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
+use super::profile::Timeline;
+
 /// What a stream is implicitly ordered with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StreamKind {
@@ -34,6 +36,7 @@ pub(super) struct Track {
     /// The legacy stream has none.
     pub kind: Option<StreamKind>,
     pub id: u64,
+    pub timeline: Timeline,
     /// How many of the legacy stream's operations it follows. Used under the lock.
     follows: AtomicU64,
 }
@@ -61,6 +64,16 @@ struct State {
 type Tracks = SmallVec<[Arc<Track>; 8]>;
 
 impl Track {
+    fn new(queue: Box<dyn Queue>, kind: Option<StreamKind>, id: u64) -> Arc<Self> {
+        Arc::new(Self {
+            queue,
+            kind,
+            id,
+            timeline: Timeline::default(),
+            follows: AtomicU64::new(0),
+        })
+    }
+
     /// An event at the end of the work so far, unless that is complete.
     pub fn end(&self) -> Result<Option<Arc<dyn Event>>> {
         if self.queue.is_idle()? { Ok(None) } else { self.queue.record(false).map(Some) }
@@ -69,15 +82,14 @@ impl Track {
 
 impl Order {
     pub fn new(legacy: Box<dyn Queue>) -> Self {
-        let legacy = Track { queue: legacy, kind: None, id: 0, follows: AtomicU64::new(0) };
-        Self { legacy: Arc::new(legacy), state: Mutex::default() }
+        Self { legacy: Track::new(legacy, None, 0), state: Mutex::default() }
     }
 
     pub fn add(&self, queue: Box<dyn Queue>, kind: StreamKind) -> Arc<Track> {
         let mut state = self.state.lock();
         state.last_id += 1;
         let id = state.last_id;
-        let track = Arc::new(Track { queue, kind: Some(kind), id, follows: AtomicU64::new(0) });
+        let track = Track::new(queue, Some(kind), id);
         state.tracks.insert(id, track.clone());
         track
     }

@@ -102,7 +102,7 @@ impl Default for Policy {
 }
 
 impl Gauge {
-    fn raise(&mut self, bytes: usize) {
+    pub(super) fn raise(&mut self, bytes: usize) {
         self.current += bytes;
         self.high = self.high.max(self.current);
     }

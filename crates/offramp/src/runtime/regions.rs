@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use offramp_backend::{Address, MemoryKind};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
-use super::pool::PoolId;
+use super::pool::{Gauge, PoolId};
 use crate::Result;
 use crate::error::Cause;
 
@@ -37,13 +37,18 @@ pub(super) enum Origin {
     Registered,
 }
 
-/// A device's regions, by address. None is empty, and none overlaps another.
+/// A device's regions, by address. None is empty, and none overlaps another. Beside them are the
+/// bytes that are allocated, by [`MemoryKind`].
 #[derive(Default)]
-pub(super) struct Regions(RwLock<BTreeMap<Address, Region>>);
+pub(super) struct Regions(RwLock<BTreeMap<Address, Region>>, Mutex<[Gauge; 3]>);
 
 impl Region {
     pub(super) fn new(address: Address, bytes: usize, kind: MemoryKind, origin: Origin) -> Self {
         Self { address, bytes, kind, flags: 0, origin }
+    }
+
+    fn allocated_bytes(&self) -> usize {
+        if matches!(self.origin, Origin::Variable | Origin::Registered) { 0 } else { self.bytes }
     }
 
     /// Whether `bytes` bytes from `address` on lie within it.
@@ -64,7 +69,26 @@ impl Regions {
     pub fn insert(&self, region: Region) {
         if region.bytes > 0 {
             self.0.write().insert(region.address, region);
+            self.1.lock()[region.kind as usize].raise(region.allocated_bytes());
         }
+    }
+
+    /// What the program has allocated and not freed.
+    pub fn allocations(&self) -> Vec<Region> {
+        let is_live = |region: &&Region| match region.origin {
+            Origin::Graph { is_live, .. } => is_live,
+            _ => region.allocated_bytes() > 0,
+        };
+        self.0.read().values().filter(is_live).copied().collect()
+    }
+
+    /// The most bytes that were allocated at once, by [`MemoryKind`].
+    pub fn peaks(&self) -> [usize; 3] {
+        self.1.lock().map(|gauge| gauge.high)
+    }
+
+    pub fn reset_peaks(&self) {
+        self.1.lock().iter_mut().for_each(|gauge| gauge.high = gauge.current);
     }
 
     /// Inserts a region whose address the program chose, or returns one that is in its way.
@@ -93,7 +117,9 @@ impl Regions {
         change: impl FnOnce(&mut Region) -> bool,
     ) -> Option<Region> {
         let mut regions = self.0.write();
-        change(regions.get_mut(&address)?).then(|| regions.remove(&address))?
+        let region = change(regions.get_mut(&address)?).then(|| regions.remove(&address))??;
+        self.1.lock()[region.kind as usize].current -= region.allocated_bytes();
+        Some(region)
     }
 
     /// Ends the allocation that starts at `address`, if it is of one of the `kinds`. Returns it

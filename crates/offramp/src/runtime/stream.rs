@@ -5,6 +5,7 @@ use std::sync::Arc;
 use offramp_backend::{HostFunction, Queue};
 
 use super::order::{StreamKind, Track};
+use super::profile::Timeline;
 use super::{Context, Work, host};
 use crate::Result;
 
@@ -102,8 +103,13 @@ impl Stream {
     ) -> Result<()> {
         let result = self.submit_and_record(operation)?.synchronize();
         self.context.host_calls.server.drain();
+        self.context.collect_spans();
         result?;
         self.context.check()
+    }
+
+    pub(super) fn timeline(&self) -> &Timeline {
+        &self.track.timeline
     }
 
     pub(super) fn can_wait_for(&self, event: &dyn offramp_backend::Event) -> bool {

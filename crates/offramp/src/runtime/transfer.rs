@@ -4,6 +4,7 @@ use offramp_backend::{self as backend, Address, Fill, MemoryKind, Queue, Rows, T
 use smallvec::SmallVec;
 
 use super::memory::is_plausible;
+use super::profile::Activity;
 use super::release::{LastUse, Resource};
 use super::{Context, Stream, Work};
 use crate::Result;
@@ -94,7 +95,7 @@ impl Extent {
         Self { width, height, depth: 1 }
     }
 
-    fn bytes(self) -> usize {
+    pub(super) fn bytes(self) -> usize {
         self.width.saturating_mul(self.height).saturating_mul(self.depth)
     }
 
@@ -268,7 +269,7 @@ impl Stream {
         }
         // SAFETY: both sides are checked first, and this returns only once it is done with
         // pageable memory. The caller vouches for the rest.
-        let copy = |queue: &dyn Queue| unsafe { copying.enqueue(queue) };
+        let copy = unsafe { self.copy_operation(copying) };
         match Until::of(copying.check(self.context())?, call) {
             Until::Queued => self.submit(copy),
             Until::SourceRead if bytes <= MAX_STAGED_BYTES && self.is_held_back()? => {
@@ -299,7 +300,7 @@ impl Stream {
         let address = staging.as_ptr().expose_provenance() as Address;
         let staged = Copying { source: Layout { address, pitch: width, rows: height }, ..*copying };
         // SAFETY: the vector is kept until the event that follows the copy.
-        let end = self.submit_and_record(|queue| unsafe { staged.enqueue(queue) })?;
+        let end = self.submit_and_record(unsafe { self.copy_operation(&staged) })?;
         self.context().release(Resource::Staging(staging), LastUse::on(self, end));
         Ok(())
     }
@@ -315,10 +316,31 @@ impl Stream {
         }
         let kind = filling.check(self.context())?;
         // SAFETY: the target was checked, and the caller vouches for the rest.
-        let fill = |queue: &dyn Queue| unsafe { filling.enqueue(queue) };
+        let fill = unsafe { self.fill_operation(filling) };
         if call == Call::Async || kind == Some(MemoryKind::Device) {
             return self.submit(fill);
         }
         self.submit_and_wait(fill)
+    }
+
+    /// # Safety
+    /// As for [`Copying::enqueue`], if the operation is submitted.
+    pub(super) unsafe fn copy_operation(
+        &self,
+        copying: &Copying,
+    ) -> impl FnOnce(&dyn Queue) -> backend::Result<()> {
+        // SAFETY: the contract is the same.
+        let copy = |queue: &dyn Queue| unsafe { copying.enqueue(queue) };
+        self.timed(|_| Activity::copy(self.context(), copying), copy)
+    }
+
+    /// # Safety
+    /// As for [`Filling::enqueue`], if the operation is submitted.
+    pub(super) unsafe fn fill_operation(
+        &self,
+        filling: &Filling,
+    ) -> impl FnOnce(&dyn Queue) -> backend::Result<()> {
+        // SAFETY: the contract is the same.
+        self.timed(|_| Activity::fill(filling), |queue| unsafe { filling.enqueue(queue) })
     }
 }

@@ -7,6 +7,7 @@ mod modules;
 mod notes;
 mod order;
 mod pools;
+mod profiler;
 mod release;
 mod streams;
 

@@ -84,8 +84,8 @@ impl Work {
             match self {
                 Self::Empty | Self::Graph(_) => Ok(()),
                 Self::Launch(launch) => launch.submit(stream),
-                Self::Copy(copying) => stream.submit(|queue| copying.enqueue(queue)),
-                Self::Fill(filling) => stream.submit(|queue| filling.enqueue(queue)),
+                Self::Copy(copying) => stream.submit(stream.copy_operation(copying)),
+                Self::Fill(filling) => stream.submit(stream.fill_operation(filling)),
                 Self::Call(task) => stream.call_task(task.clone()),
                 Self::Record(event) => stream.record(event),
                 Self::Wait(event) => stream.wait(event),

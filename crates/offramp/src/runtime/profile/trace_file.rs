@@ -1,0 +1,77 @@
+//! A JSON file that is whole between any two writes.
+//!
+//! Each write replaces the closing brackets with more events and new brackets, under the file's
+//! lock. So a crash loses only the last events, and several processes can share one file.
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use crate::error::Cause;
+use crate::{Error, Result};
+
+const HEAD: &[u8] = b"{\"displayTimeUnit\":\"ns\",\"traceEvents\":[";
+const TAIL: &[u8] = b"\n]}\n";
+
+pub struct TraceFile {
+    file: File,
+    path: PathBuf,
+}
+
+impl TraceFile {
+    /// Replaces whatever is at `path` with a trace that has no events.
+    pub fn create(path: &Path) -> Result<Self> {
+        let trace = Self::open(path)?;
+        trace.locked(|file| file.set_len(0).and_then(|()| end_of_events(file)))?;
+        Ok(trace)
+    }
+
+    /// Opens a trace to add to it.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+        let file = file.and_then(|file| match file.metadata()?.is_file() {
+            true => Ok(file),
+            false => Err(io::Error::other("it is not a regular file")),
+        });
+        Ok(Self { file: file.map_err(|error| refusal(path, error))?, path: path.into() })
+    }
+
+    /// Adds `events`, of which there is at least one, and each starts with a comma.
+    pub fn append(&self, events: &[u8]) -> Result<()> {
+        self.locked(|file| {
+            let end = end_of_events(file)?;
+            let events = if end == HEAD.len() as u64 { &events[1..] } else { events };
+            file.write_all_at(&[events, TAIL].concat(), end).inspect_err(|_| {
+                // The old end takes no new room on a disk that is full.
+                let _ = file.set_len(end + TAIL.len() as u64);
+                let _ = file.write_all_at(TAIL, end);
+            })
+        })
+    }
+
+    fn locked<T>(&self, work: impl FnOnce(&File) -> io::Result<T>) -> Result<T> {
+        // A file system without locks still serves one process.
+        let _ = self.file.lock();
+        let result = work(&self.file);
+        let _ = self.file.unlock();
+        result.map_err(|error| refusal(&self.path, error))
+    }
+}
+
+/// Where the closing brackets are. An empty file is given some first.
+fn end_of_events(file: &File) -> io::Result<u64> {
+    let length = file.metadata()?.len();
+    if length == 0 {
+        return file.write_all_at(&[HEAD, TAIL].concat(), 0).map(|()| HEAD.len() as u64);
+    }
+    let (end, mut tail) = (length.saturating_sub(TAIL.len() as u64), [0; TAIL.len()]);
+    match file.read_exact_at(&mut tail, end) {
+        Ok(()) if tail == TAIL => Ok(end),
+        _ => Err(io::Error::other("something else has written to it")),
+    }
+}
+
+fn refusal(path: &Path, error: io::Error) -> Error {
+    Cause::System.because(format!("cannot write the trace {}: {error}", path.display()))
+}
