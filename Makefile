@@ -9,7 +9,9 @@ POCL ?= $(HOME)/pocl
 # Tests leave the user's cache and data folders alone, and share builds through their own.
 TEST_HOME = $$(realpath -m "$(TARGET)/test-home")
 TEST_ENV = XDG_CACHE_HOME="$(TEST_HOME)/cache" XDG_DATA_HOME="$(TEST_HOME)/data" \
-	OFFRAMP="$(TARGET)/debug/offramp"
+	OFFRAMP="$(TARGET)/debug/offramp" OFFRAMP_DEVICE=cpu OFFRAMP_NO_FALLBACK=1
+# The NVIDIA back end, with a copy of offramp's library for a driver.
+STAND_IN = $(TEST_ENV) OFFRAMP_DEVICE=nvidia OFFRAMP_NVIDIA_DRIVER="$(TEST_HOME)/driver/libofframp.so"
 
 # Every kernel case must also pass with each of these.
 SETTINGS := OFFRAMP_FORM=one-lane OFFRAMP_WORKERS=1
@@ -17,8 +19,8 @@ ifeq ($(shell uname -m),x86_64)
 SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
-.PHONY: demo release test test-build test-rust test-cases test-ptxas test-amd test-frameworks lint bench \
-	bench-host-calls bench-modules
+.PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
+.PHONY: lint bench bench-host-calls bench-modules
 .NOTPARALLEL:
 
 demo: release
@@ -28,7 +30,7 @@ release:
 	@scripts/setup.sh build
 	cargo build --locked --release --package offramp-cli
 
-test: test-rust test-cases test-ptxas test-amd test-frameworks
+test: test-rust test-cases test-nvidia test-amd test-frameworks
 
 # One build serves all the tests: this also makes the `offramp` that runs the cases.
 test-build:
@@ -40,7 +42,7 @@ test-rust: test-build
 	@$(TEST_ENV) cargo test --locked --workspace --no-fail-fast
 
 test-cases: test-build
-	@echo "every case"; $(TEST_ENV) $(CASES) tests/cases
+	@echo "every case, and ptxas on what it loads"; $(TEST_ENV) $(PYTHON) tests/cases/ptxas.py tests/cases
 	@for setting in $(SETTINGS); do \
 		echo "kernel cases with $$setting"; \
 		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels || exit; \
@@ -50,8 +52,22 @@ test-cases: test-build
 	@echo "and on one core"; core=$$(taskset -pc $$$$ | sed 's/.*: //; s/[-,].*//'); \
 		OFFRAMP_PORTS=1 $(TEST_ENV) taskset -c "$$core" $(CASES) tests/cases/hostcalls
 
-test-ptxas: test-build
-	@echo "ptxas on every kernel case"; $(TEST_ENV) $(PYTHON) tests/cases/ptxas.py tests/cases/kernels
+test-nvidia: test-build
+	@$(TEST_ENV) scripts/stand-in-driver.sh "$(TARGET)/debug/offramp" "$(TEST_HOME)/driver" >/dev/null
+	@echo "cases through the NVIDIA back end"
+	@$(STAND_IN) $(CASES) $(addprefix tests/cases/,kernels streams hostcalls)
+
+# Needs a card. For AMD's, or a second one, pass GPU=amd or GPU=nvidia:1.
+GPU ?= nvidia
+test-gpu: export OFFRAMP_DEVICE = $(GPU)
+test-gpu: export OFFRAMP_NO_FALLBACK = 1
+test-gpu: export OFFRAMP = $(abspath $(TARGET))/release/offramp
+test-gpu: release
+	@"$$OFFRAMP" devices && "$$OFFRAMP" exec -- true
+	@scripts/setup.sh test
+	python3 tests/cases/run.py tests/cases
+	python3 bench/compare.py --engines offramp,native
+	"$$OFFRAMP" run -O2 bench/host_calls/host_calls.cu
 
 test-amd: test-build
 	@echo "every kernel case built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py tests/cases/kernels
@@ -76,6 +92,7 @@ lint:
 	.venv/bin/mypy
 
 # Pass compare.py's options as ARGS="--only saxpy".
+bench bench-host-calls bench-modules: export OFFRAMP_DEVICE ?= cpu
 bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
 	@POCL="$(POCL)" scripts/setup.sh bench

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Check that NVIDIA's assembler accepts the PTX that offramp makes for each case.
+"""Check that NVIDIA's assembler accepts the PTX of each case.
+
+That is every module that the case loads, as a GPU's driver is given it: linked with the host-call
+client and the C library. A case that loads none is compiled with `offramp cc -ptx`.
 
 ptxas comes from the nvidia-cuda-nvcc-cu12 package; `make test` installs it.
 """
@@ -25,17 +28,30 @@ def failure(command: list[str]) -> list[str]:
     return [f"{Path(command[0]).name} ended with {outcome.status}", *outcome.stderr.splitlines()]
 
 
+def assemble(ptx: Path) -> list[str]:
+    """Assemble a file for the target that it names."""
+    text = ptx.read_text(encoding="utf-8")
+    target = re.search(r"^\.target (\w+)", text, re.MULTILINE)
+    if target is None:
+        return [f"the PTX names no target: {text[:200]}"]
+    # A case may load a module that lacks a function, to see it refused.
+    linking = ["-c"] if ".extern .func" in text else []
+    return failure([str(PTXAS), f"-arch={target[1]}", "-O0", *linking, str(ptx)])
+
+
 def check(offramp: list[str], path: Path) -> list[str]:
-    """Compile one case and assemble it for the target that it names."""
-    flags = run.parse(path).flags
+    """Run one case, and assemble what it loads."""
+    case = run.parse(path)
     with tempfile.TemporaryDirectory(prefix="offramp-ptxas-") as directory:
-        ptx = Path(directory, "case.ptx")
-        if reasons := failure([*offramp, "cc", "-ptx", *flags, str(path.resolve()), f"-o={ptx}"]):
-            return reasons
-        target = re.search(r"^\.target (\w+)", ptx.read_text(encoding="utf-8"), re.MULTILINE)
-        if target is None:
-            return ["the PTX names no target"]
-        return failure([str(PTXAS), f"-arch={target[1]}", "-O0", str(ptx)])
+        env = {**case.env, "OFFRAMP_INTERNAL_KEEP_PTX": directory}
+        reasons = run.judge(case, run.execute(run.command_for(offramp, path, case), env))
+        kept = {ptx.read_bytes(): ptx for ptx in Path(directory).iterdir()}
+        files = list(kept.values())
+        if not files and path.suffix != ".c":
+            files = [Path(directory, "case.ptx")]
+            source = str(path.resolve())
+            reasons += failure([*offramp, "cc", "-ptx", *case.flags, source, f"-o={files[0]}"])
+        return reasons or [reason for ptx in files for reason in assemble(ptx)]
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 // In discrete-memory mode kernels and copies reach device memory, and the host does not. Its crash
 // goes to the handler that the program had installed.
-// env: OFFRAMP_DISCRETE_MEMORY=1
+// env: OFFRAMP_DEVICE=cpu OFFRAMP_DISCRETE_MEMORY=1
 // stdout: copied 5, managed 6, pinned 7
 // stdout: the host faulted at the device pointer
 // exit: 3

@@ -1,4 +1,5 @@
 // Each way for a kernel to fail is a sticky error with a message, and a reset recovers from it.
+// env: OFFRAMP_DEVICE=cpu
 // stdout: null store: cudaErrorIllegalAddress
 // stdout: wild load: cudaErrorIllegalAddress
 // stdout: far outside shared memory: cudaErrorIllegalAddress

@@ -1,6 +1,6 @@
 // Kernels ignore the host's rounding mode and leave it as it was, their output keeps its place
 // among the host's, and the program can end while one still runs.
-// env: OFFRAMP_COMPUTE_CAPABILITY=8.6
+// env: OFFRAMP_DEVICE=cpu OFFRAMP_COMPUTE_CAPABILITY=8.6
 // stdout: compute capability 8.6
 // stdout: device: 0x1p+0
 // stdout: host: 0x1.000002p+0

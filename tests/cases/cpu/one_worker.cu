@@ -1,5 +1,5 @@
 // With one worker, a kernel can still wait for a later block, another stream or the host.
-// env: OFFRAMP_WORKERS=1
+// env: OFFRAMP_DEVICE=cpu OFFRAMP_WORKERS=1
 // stdout: multiprocessors: 1
 // stdout: blocks that saw all others: 48
 // stdout: cooperative sum: 496

@@ -1,4 +1,5 @@
 // Each kind of fault has its own number and one line on stderr, and a reset clears it.
+// env: OFFRAMP_DEVICE=cpu
 // stderr: never true
 
 #include <cassert>

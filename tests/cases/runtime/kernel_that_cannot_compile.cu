@@ -1,4 +1,6 @@
 // A kernel with an instruction that the device lacks is reported once, and harms no other.
+// run: -arch=sm_90a
+// env: OFFRAMP_DEVICE=cpu
 // stderr: wgmma
 
 #include "check.h"

@@ -1,6 +1,6 @@
 // With no device to be had, every call says so, the reason is given once, and a managed variable
 // can still be touched.
-// env: OFFRAMP_WORKERS=none
+// env: OFFRAMP_DEVICE=cpu OFFRAMP_WORKERS=none
 // stderr: OFFRAMP_WORKERS is `none`
 
 #include "check.h"

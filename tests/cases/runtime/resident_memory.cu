@@ -1,5 +1,6 @@
 // Memory is committed only when it is touched, and a million launches that alternate between the
 // legacy stream and a blocking one, with no wait in between, keep their order and take no more.
+// env: OFFRAMP_DEVICE=cpu
 
 #include "check.h"
 

@@ -1,6 +1,6 @@
 // Two devices have their own variables and streams, share addresses, wait for each other's events,
 // and are reset apart.
-// env: OFFRAMP_CPU_DEVICES=2
+// env: OFFRAMP_DEVICE=cpu OFFRAMP_CPU_DEVICES=2
 
 #include "check.h"
 

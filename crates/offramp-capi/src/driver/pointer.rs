@@ -26,9 +26,9 @@ fn attribute_of(
     Ok(match attribute {
         // The contexts of a device share its memory, so it is as much this one's as any other's.
         CU_POINTER_ATTRIBUTE_CONTEXT => wide(&|_| contexts::current() as u64),
-        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => {
-            Value::Narrow(region.map_or(cudaInvalidDeviceId, |_| contexts::device()) as c_uint)
-        }
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => Value::Narrow(
+            region.map_or(Ok(cudaInvalidDeviceId), |_| session::owner_of(address))? as _,
+        ),
         CU_POINTER_ATTRIBUTE_MEMORY_TYPE => narrow(&|region| match region.kind {
             MemoryKind::Pinned => CU_MEMORYTYPE_HOST.0 as c_uint,
             MemoryKind::Device | MemoryKind::Managed => CU_MEMORYTYPE_DEVICE.0 as c_uint,

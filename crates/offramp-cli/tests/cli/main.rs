@@ -8,6 +8,7 @@ mod commands;
 mod driver;
 mod exec;
 mod genco;
+mod nvidia;
 mod on_device;
 mod profiler;
 mod relocatable;

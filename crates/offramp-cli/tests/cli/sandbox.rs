@@ -94,7 +94,7 @@ impl Sandbox {
         command.current_dir(self.dir.path()).stdin(Stdio::null());
         command.env("XDG_CACHE_HOME", &self.cache_home);
         command.env("XDG_DATA_HOME", Path::new(SHARED).join("data"));
-        command.env_remove("OFFRAMP_DEVICE").env_remove("OFFRAMP_NO_FALLBACK");
+        command.env("OFFRAMP_DEVICE", "cpu").env_remove("OFFRAMP_NO_FALLBACK");
         if self.path("builds").exists() {
             command.env("OFFRAMP_CLANG", self.path("clang"));
         }

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Entity, Linked, RoutineKind, SharedVariable};
 use crate::Error;
 use crate::error::Fault;
+use crate::ir::Type;
 use crate::syntax::{Item, Kind, Lexer, Linkage, Parser, Position, Token};
 
 /// A driver has its own functions of these names.
@@ -93,7 +94,8 @@ impl Parts {
                         let _ = writeln!(self.declarations, "{linkage}{};", print(head, rename));
                     }
                     if is_defined {
-                        let _ = writeln!(self.bodies, "{linkage}{}", print(&tokens, rename));
+                        let text = with_dropped_results(linked, index, &tokens, rename);
+                        let _ = writeln!(self.bodies, "{linkage}{text}");
                     }
                 }
                 Item::Variables(variables) => {
@@ -221,6 +223,35 @@ fn without_linkage(text: &str) -> Vec<Token<'_>> {
         location_line != Some(token.start.line)
     };
     tokens(text).skip_while(|token| LINKAGES.contains(&token.text)).filter(is_code).collect()
+}
+
+/// Prints a function. A file may call another's function without taking its results, and within one
+/// file that is an error, so they go to registers of their own.
+fn with_dropped_results<'a>(
+    linked: &Linked,
+    unit: usize,
+    tokens: &[Token<'_>],
+    rename: &dyn Fn(&str) -> Option<&'a str>,
+) -> String {
+    let (mut pieces, mut registers, mut start) = (String::new(), String::new(), 0);
+    for (index, pair) in tokens.windows(2).enumerate() {
+        let is_call = matches!(pair[0].text, "call" | "call.uni");
+        let Some(&Entity::Routine(callee)) = linked.units[unit].names.get(pair[1].text).filter(|_| is_call) else {
+            continue;
+        };
+        let types = linked.routines[callee as usize].signature.return_types();
+        let declare = |(result, ty): (usize, Type)| {
+            let name = format!("%dropped{index}_{result}");
+            let _ = write!(registers, " .reg .b{} {name};", ty.bits());
+            name
+        };
+        let results = Vec::from_iter(types.enumerate().map(declare)).join(", ");
+        if !results.is_empty() {
+            let _ = write!(pieces, "{} ({results}), ", print(&tokens[start..=index], rename));
+            start = index + 1;
+        }
+    }
+    (pieces + &print(&tokens[start..], rename)).replacen('{', &format!("{{{registers}"), 1)
 }
 
 fn print<'a>(tokens: &[Token<'_>], rename: &dyn Fn(&str) -> Option<&'a str>) -> String {

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod linking;
+mod merging;
 mod mutation;
 mod text_form;
 mod translation;

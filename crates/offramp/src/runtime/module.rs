@@ -1,6 +1,9 @@
 //! Loaded modules and their variables.
 
+use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use offramp_abi::compile::Unit;
 use offramp_backend::{self as backend, MemoryKind};
@@ -37,6 +40,7 @@ impl Module {
         let units = &Vec::from_iter(units.iter().cloned().chain(client));
         let texts = units.iter().map(|unit| (unit.name.as_str(), &*unit.text));
         let program = Program::link(texts).map_err(|error| Cause::InvalidPtx.because(error))?;
+        keep_for_inspection(&program);
         let program = Arc::new(program);
         let loaded = context.backend.load(units, &program)?;
         let locate = |(index, variable): (usize, &offramp_ptx::Variable)| {
@@ -104,5 +108,16 @@ impl Drop for Module {
         if let Some(loaded) = self.loaded.take() {
             self.context.release(Resource::Module(loaded), self.context.all_work());
         }
+    }
+}
+
+/// Writes the PTX that a GPU's driver is given, if a developer of offramp asks for it.
+fn keep_for_inspection(program: &Program) {
+    static KEPT: AtomicU32 = AtomicU32::new(0);
+    let Some(folder) = std::env::var_os("OFFRAMP_INTERNAL_KEEP_PTX") else { return };
+    let name = format!("{}-{}.ptx", std::process::id(), KEPT.fetch_add(1, Relaxed));
+    let text = program.merged().map_or_else(|error| error.to_string(), |merged| merged.text);
+    if let Err(error) = std::fs::write(Path::new(&folder).join(name), text) {
+        crate::internal::warn(&format!("warning: cannot keep the PTX: {error}"));
     }
 }

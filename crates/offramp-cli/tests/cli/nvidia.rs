@@ -1,0 +1,57 @@
+//! Finding NVIDIA's devices, with a copy of offramp's library for a driver.
+
+use std::process::Command;
+
+use crate::sandbox::{Expect, KERNEL, Sandbox};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+/// Gives commands that have the stand-in for a driver, and name no device.
+fn with_driver(sandbox: &Sandbox) -> impl Fn(&str) -> Command {
+    let mut script = sandbox.command(format!("{ROOT}/scripts/stand-in-driver.sh"));
+    let driver = script.args([env!("CARGO_BIN_EXE_offramp"), "driver"]).succeeds();
+    move |arguments| {
+        let mut command = sandbox.offramp(arguments);
+        command.env("OFFRAMP_NVIDIA_DRIVER", driver.trim_end()).env_remove("OFFRAMP_DEVICE");
+        command
+    }
+}
+
+#[test]
+fn a_program_sees_every_gpu_by_default() {
+    let sandbox = Sandbox::new();
+    let offramp = with_driver(&sandbox);
+    let listed = offramp("devices").env("OFFRAMP_CPU_DEVICES", "2").succeeds();
+    assert!(listed.starts_with("nvidia:0 ") && listed.contains("\nnvidia:1 "), "{listed}");
+    let mut command = offramp(&format!("run {ROOT}/tests/cases/runtime/two_devices.cu"));
+    command.env("OFFRAMP_CPU_DEVICES", "2").succeeds();
+
+    // Only a GPU's memory is closed to the host.
+    sandbox.write("a.cu", "int main() { int *p; cudaMalloc(&p, 4); *(volatile int *)p = 1; }");
+    offramp("run --device cpu a.cu").succeeds();
+    assert!(!offramp("run a.cu").outcome().status.success());
+}
+
+#[test]
+fn each_reason_for_a_missing_gpu_is_told() {
+    let sandbox = Sandbox::new();
+    let offramp = with_driver(&sandbox);
+    sandbox.write("a.cu", KERNEL);
+    sandbox.write("empty.c", "int unused;");
+    sandbox.command("cc").args(["-shared", "empty.c", "-o", "empty.so"]).succeeds();
+    for (variable, value, reason) in [
+        ("OFFRAMP_NVIDIA_DRIVER", "nowhere.so", "no driver"),
+        ("OFFRAMP_NVIDIA_DRIVER", "empty.so", "the driver is too old"),
+        ("OFFRAMP_COMPUTE_CAPABILITY", "6.1", "the device is too old"),
+        ("OFFRAMP_DEVICE", "nvidia:1", "no device"),
+    ] {
+        let run = |arguments| {
+            let mut command = offramp(arguments);
+            command.env("OFFRAMP_DEVICE", "nvidia").env(variable, value);
+            command
+        };
+        run("run --no-fallback a.cu").fails_with(&[reason]);
+        let outcome = run("run a.cu").outcome();
+        assert!(outcome.stdout == "42" && outcome.stderr.contains(reason), "{outcome:#?}");
+    }
+}
