@@ -20,7 +20,7 @@ SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
-.PHONY: lint bench bench-host-calls bench-modules
+.PHONY: lint bench bench-more bench-host-calls bench-modules
 .NOTPARALLEL:
 
 demo: release
@@ -92,11 +92,16 @@ lint:
 	.venv/bin/mypy
 
 # Pass compare.py's options as ARGS="--only saxpy".
-bench bench-host-calls bench-modules: export OFFRAMP_DEVICE ?= cpu
+bench bench-more bench-host-calls bench-modules: export OFFRAMP_DEVICE ?= cpu
 bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
 	@POCL="$(POCL)" scripts/setup.sh bench
 	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/compare.py $(ARGS)
+
+bench-more: release
+	@POCL="$(POCL)" scripts/setup.sh bench
+	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/compare.py \
+		--suite bench/more --engines offramp,native $(ARGS)
 
 bench-host-calls: release
 	"$(TARGET)/release/offramp" run -O2 bench/host_calls/host_calls.cu
