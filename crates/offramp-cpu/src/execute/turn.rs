@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use crate::job::{Job, Work};
 use crate::pool::Pool;
 
-/// Long enough that claiming costs nothing, and short enough that threads finish together.
-const CHUNK: Duration = Duration::from_micros(50);
+/// Each chunk starts its streams of memory anew, and the CPU takes a while to follow them.
+const CHUNK: Duration = Duration::from_micros(500);
 /// After this long a thread looks whether other queues have work.
 const TURN: Duration = Duration::from_millis(1);
 /// A job that should take less than this is done by those who are awake.
