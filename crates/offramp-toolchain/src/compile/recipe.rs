@@ -57,6 +57,10 @@ pub(super) const DEVICE_CODE: &[&str] = &[
     // A pointer's state space is known only once its function is inlined.
     "-mllvm",
     "-inline-threshold=2000",
+    // A loop and its remainder take twice as long to compile, and twice the guesses to predict.
+    // NVIDIA's driver unrolls by itself.
+    "-mllvm",
+    "-unroll-runtime=false",
     "-fno-verbose-asm",
     "-S",
 ];
