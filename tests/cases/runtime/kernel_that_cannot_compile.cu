@@ -1,11 +1,10 @@
 // A kernel with an instruction that the device lacks is reported once, and harms no other.
-// run: -arch=sm_90a
 // env: OFFRAMP_DEVICE=cpu
-// stderr: wgmma
+// stderr: txq
 
 #include "check.h"
 
-__global__ void exotic() { asm volatile("wgmma.fence.sync.aligned;"); }
+__global__ void exotic() { asm volatile("{ .reg .b32 w; .reg .b64 t; txq.width.b32 w, [t]; }"); }
 __global__ void plain(int *out) { *out = 3; }
 
 int main() {
