@@ -25,6 +25,7 @@ pub enum Limit {
     Scatter,
     ScatteredAtomic,
     Call,
+    Loop,
 }
 
 impl Limit {
@@ -40,6 +41,7 @@ impl Limit {
             Self::Gather => "gather",
             Self::Scatter => "scatter",
             Self::ScatteredAtomic => "atomic, one lane at a time",
+            Self::Loop => "loop, one lane at a time",
             Self::Call => "call, one lane at a time",
         }
     }

@@ -9,10 +9,10 @@ use crate::analysis::calls::callees_first;
 use crate::analysis::polling::{polling_functions, spin_loops};
 use crate::analysis::structure::Structure;
 use crate::geometry::Geometry;
-use crate::llvm::Target;
+use crate::llvm::{Features, Target};
 use crate::lower::Unit;
 use crate::machine::{Machine, wait_of};
-use crate::transform::{expose_shapes, normalise, prepare};
+use crate::transform::{expose_shapes, normalise, prepare, run_loops_lane_by_lane};
 
 /// CUDA's limit on one thread's local memory.
 const MAX_LOCAL_BYTES: u64 = 512 * 1024;
@@ -56,8 +56,9 @@ pub fn compile(
     let local_bytes = local_bytes(&module, MAX_LOCAL_BYTES)?;
 
     let llvm = &target.module();
+    let machine = machine(&mut module, geometry, request.form, target.features);
     let unit = Unit { llvm, ir: &module, features: target.features, geometry };
-    let lowered = match machine(&module, geometry, request.form) {
+    let lowered = match machine {
         Ok(machine) => {
             watch(Stage::Machine, &|| machine.function.to_string());
             unit.warp_wide(&machine)
@@ -99,7 +100,12 @@ pub fn local_bytes(module: &Module, limit: u64) -> Result<u64, String> {
 
 /// The kernel as a state machine, unless a thread needs a stack of its own: to allocate on, or to
 /// wait inside a call. Nor if it polls in so many places that compiling would take minutes.
-fn machine(module: &Module, geometry: Geometry, form: Form) -> Result<Machine, Note> {
+fn machine(
+    module: &mut Module,
+    geometry: Geometry,
+    form: Form,
+    features: Features,
+) -> Result<Machine, Note> {
     if form == Form::OneLane {
         return Err(Limit::FormRequested.at(0));
     } else if geometry.threads() == 1 {
@@ -126,5 +132,7 @@ fn machine(module: &Module, geometry: Geometry, form: Form) -> Result<Machine, N
     }
     let mut kernel = module.functions[module.kernel].clone();
     expose_shapes(&mut kernel, geometry).ok_or(Limit::LargeLocals.at(0))?;
-    Ok(Machine::new(kernel, &polling))
+    module.functions[module.kernel] = kernel;
+    run_loops_lane_by_lane(module, &polling, features.avx512);
+    Ok(Machine::new(module.functions[module.kernel].clone(), &polling_functions(module)))
 }

@@ -16,13 +16,15 @@ const PROLOGUE: &str = "
     mov.u32 t, %tid.x; mad.lo.s32 x, %ctaid.x, %ntid.x, t; mad.lo.s32 y, %ctaid.y, %ntid.y, %tid.y;
     mad.wide.s32 a, x, 4, p;";
 
-const SIGNS: [(&str, &str); 6] = [
+const SIGNS: [(&str, &str); 8] = [
     ("store <32 x i32>", "vector stores"),
     ("store <16 x i32>", "half-warp stores"),
     ("llvm.masked.store", "masked stores"),
     ("llvm.masked.gather", "gathers"),
     ("llvm.masked.scatter", "scatters"),
     ("shufflevector <32 x i32>", "permutations"),
+    ("load <8 x i32>", "loads of 8"),
+    ("call void @llvm.prefetch", "prefetches"),
 ];
 
 #[track_caller]
@@ -50,7 +52,7 @@ fn check(block: [u32; 3], body: &str, expected: Expect) {
 
 #[test]
 fn neighbouring_threads_share_an_access() {
-    check([256, 1, 1], "st.global.u32 [a], x;", expect!["WarpWide: vector stores"]);
+    check([256, 1, 1], "st.global.u32 [a], x;", expect!["WarpWide: prefetches, vector stores"]);
 }
 
 #[test]
@@ -58,7 +60,7 @@ fn a_bounds_check_masks_only_the_last_warp() {
     check(
         [256, 1, 1],
         "setp.lt.s32 c, x, n; @c st.global.u32 [a], x;",
-        expect!["WarpWide: masked stores, vector stores"],
+        expect!["WarpWide: masked stores, prefetches, vector stores"],
     );
 }
 
@@ -67,7 +69,7 @@ fn an_index_that_may_wrap_keeps_an_exact_path() {
     check(
         [256, 1, 1],
         "add.s32 v, x, n; mad.wide.s32 a, v, 4, p; st.global.u32 [a], x;",
-        expect!["WarpWide: scatters, vector stores"],
+        expect!["WarpWide: prefetches, scatters, vector stores"],
     );
 }
 
@@ -75,27 +77,27 @@ fn an_index_that_may_wrap_keeps_an_exact_path() {
 fn a_narrow_block_is_accessed_by_rows() {
     let body = "mul.wide.s32 a, y, n; shl.b64 a, a, 2; add.s64 a, a, p; mad.wide.s32 a, x, 4, a;
         st.global.u32 [a], x;";
-    check([16, 16, 1], body, expect!["WarpWide: half-warp stores, permutations"]);
+    check([16, 16, 1], body, expect!["WarpWide: half-warp stores, permutations, prefetches"]);
 }
 
 #[test]
 fn a_loaded_index_is_gathered() {
     let body = "ld.global.u32 v, [a]; mad.wide.s32 p, v, 4, p; ld.global.u32 v, [p];
         st.global.u32 [a], v;";
-    check([256, 1, 1], body, expect!["WarpWide [Gather]: gathers, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide [Gather]: gathers, prefetches, vector stores"]);
 }
 
 #[test]
 fn a_barrier_for_all_needs_no_scheduler() {
     let body = "shl.b32 v, t, 2; st.shared.u32 [v], x; bar.sync 0; ld.shared.u32 w, [tile];
         st.global.u32 [a], w;";
-    check([256, 1, 1], body, expect!["WarpWide: vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide: prefetches, vector stores"]);
 }
 
 #[test]
 fn a_shuffle_for_all_is_a_permutation() {
     let body = "ld.global.u32 v, [a]; shfl.sync.bfly.b32 v, v, 1, 31, -1; st.global.u32 [a], v;";
-    check([256, 1, 1], body, expect!["WarpWide: permutations, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide: permutations, prefetches, vector stores"]);
 }
 
 #[test]
@@ -120,5 +122,48 @@ fn a_stack_that_grows_needs_the_one_lane_form() {
         [256, 1, 1],
         "alloca.u64 p, 64; st.global.u64 [a], p;",
         expect!["OneLane [GrowingStack]: "],
+    );
+}
+
+#[test]
+fn a_clamped_index_is_tested_for_neighbours() {
+    let body =
+        "min.s32 v, x, n; mad.wide.s32 p, v, 4, p; ld.global.u32 v, [p]; st.shared.u32 [tile], v;";
+    check([256, 1, 1], body, expect!["WarpWide: gathers, loads of 8, permutations"]);
+}
+
+#[test]
+fn a_grid_stride_loop_stays_in_vectors() {
+    let body = "mul.lo.s32 w, %nctaid.x, 256;
+        next: mad.wide.s32 a, x, 4, p; st.global.u32 [a], x;
+        add.s32 x, x, w; setp.lt.s32 c, x, n; @c bra next;";
+    check([256, 1, 1], body, expect!["WarpWide: masked stores, prefetches, vector stores"]);
+}
+
+#[test]
+fn sparse_rows_are_walked_by_one_lane_at_a_time() {
+    let body = "ld.global.v2.u32 {x, y}, [a]; mov.u32 w, 0;
+        next: mad.wide.s32 a, x, 4, p; ld.global.u32 v, [a]; add.s32 w, w, v;
+        add.s32 x, x, 1; setp.lt.s32 c, x, y; @c bra next; st.shared.u32 [tile], w;";
+    check([256, 1, 1], body, expect!["WarpWide [Loop]: prefetches, vector stores"]);
+}
+
+#[test]
+fn lanes_follow_links_in_step() {
+    let body = "ld.global.u32 x, [a];
+        next: mad.wide.s32 a, x, 4, p; ld.global.u32 x, [a]; setp.gt.s32 c, x, 0; @c bra next;
+        st.shared.u32 [tile], x;";
+    check([256, 1, 1], body, expect!["WarpWide [Gather]: gathers, prefetches"]);
+}
+
+#[test]
+fn a_retry_loop_waits_for_nobody_but_a_lock_does() {
+    let retry = "mov.u32 w, 0; again: add.u32 y, w, x; atom.cas.b32 v, [p], w, y;
+        setp.ne.u32 c, v, w; mov.u32 w, v; @c bra again;";
+    check([256, 1, 1], retry, expect!["WarpWide [Loop]: vector stores"]);
+    check(
+        [256, 1, 1],
+        &retry.replace("mov.u32 w, v;", ""),
+        expect!["WarpWide: scheduler, vector stores"],
     );
 }

@@ -9,6 +9,8 @@ pub mod fold;
 pub mod indexed;
 pub mod liveness;
 pub mod loops;
+pub mod neighbours;
 pub mod polling;
+pub mod retries;
 pub mod shape;
 pub mod structure;

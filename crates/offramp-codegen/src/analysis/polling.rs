@@ -7,6 +7,7 @@ use super::calls::{inheriting, is_solo};
 use super::convergence::Convergence;
 use super::definitions::Definitions;
 use super::dependence::dependents;
+use super::retries::is_retry_loop;
 use super::structure::Structure;
 
 /// Whether an instruction itself can notice what another thread does.
@@ -73,6 +74,10 @@ pub fn polling_loops(
         op => !op.is_pure(),
     });
     let mut spinning = EntitySet::new();
-    spinning.extend(polling.iter().filter(|&l| convergence.is_ragged(l) || !with_exit.contains(l)));
+    let may_wait = |&l: &Block| {
+        (convergence.is_ragged(l) || !with_exit.contains(l))
+            && !is_retry_loop(function, structure, &definitions, l)
+    };
+    spinning.extend(polling.iter().filter(may_wait));
     spinning
 }

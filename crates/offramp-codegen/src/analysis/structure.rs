@@ -107,6 +107,19 @@ impl Structure {
         self.order.iter().filter(|node| !node.is_loop()).map(|node| node.block())
     }
 
+    /// The blocks of a subtree, in the order in which they run.
+    pub fn blocks_under(&self, node: Node) -> impl Iterator<Item = Block> {
+        let mut pending = vec![node];
+        let nodes = std::iter::from_fn(move || {
+            pending.pop().inspect(|&node| pending.extend(self[node].children.iter().rev()))
+        });
+        nodes.filter(|node| !node.is_loop()).map(Node::block)
+    }
+
+    pub fn blocks_of_loop(&self, header: Block) -> impl Iterator<Item = Block> {
+        self.blocks_under(Node::of_block(header))
+    }
+
     /// The node that an edge leads to: into a loop from outside, or to its header from within.
     pub fn target(&self, from: Block, to: Block) -> Node {
         if self.loops.is_header(to) && !self.cfg.dominates(to, from) {

@@ -13,10 +13,10 @@ use super::module::{c_string, take_message};
 use super::{Module, Val};
 
 /// The code is vector code already, and inlined, so most of LLVM's usual pipeline has nothing to do.
-const PIPELINE: &CStr = c"function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
+const PIPELINE: &CStr = c"always-inline,function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,\
     jump-threading,correlated-propagation,simplifycfg,\
     loop-mssa(loop-rotate,licm<allowspeculation>),instcombine<no-verify-fixpoint>,\
-    loop(indvars,loop-deletion,loop-unroll-full),sccp,early-cse<memssa>,\
+    loop(indvars,loop-deletion,loop-unroll-full),sccp,sroa,early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,adce,simplifycfg,loop-mssa(licm<allowspeculation>),sink,simplifycfg)";
 
 /// What the lowering asks about the CPU. Everything is right without them, but slower.

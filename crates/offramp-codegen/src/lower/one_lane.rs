@@ -14,6 +14,10 @@ use crate::analysis::structure::Structure;
 use crate::geometry::LANES;
 use crate::llvm::{Builder, Linkage, Memory, Opcode, Val};
 use crate::machine::wait_of;
+use crate::transform::is_outlined_loop;
+
+/// Beside a larger one, the cost of a call does not show.
+const MAX_INLINED_LOOP: usize = 200;
 
 /// Where the threads of a kernel that runs wholly in this form give way to each other.
 pub struct Waits {
@@ -68,6 +72,9 @@ pub fn lower(unit: Unit, func: Func, waits: Option<&mut Waits>) {
         false => declare(unit, func),
     };
     unit.llvm.configure(handle);
+    if is_outlined_loop(function) && function.size() <= MAX_INLINED_LOOP {
+        unit.llvm.add_flag(handle, "alwaysinline");
+    }
     let b = &Builder::new(unit.llvm, handle);
     let structure = Structure::new(function);
     let index = b.params()[1];

@@ -15,8 +15,9 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::definitions::is_floating;
 use crate::analysis::shape::Carry;
-use crate::transform::{dispatch, normalise, simplify, split_inductions};
+use crate::transform::{dispatch, normalise, simplify};
 use plan::Plan;
+pub use plan::per_thread_values;
 use points::Pieces;
 pub use points::wait_of;
 
@@ -47,10 +48,6 @@ pub struct Machine {
 impl Machine {
     /// The kernel's locals must be laid out already.
     pub fn new(mut kernel: Function, polling_functions: &EntitySet<Func>) -> Self {
-        simplify(&mut kernel);
-        normalise(&mut kernel);
-        let per_thread = plan::per_thread_values(&kernel);
-        split_inductions(&mut kernel, &per_thread);
         simplify(&mut kernel);
         points::end_blocks_at_waits(&mut kernel);
         normalise(&mut kernel);

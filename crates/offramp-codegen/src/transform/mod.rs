@@ -6,6 +6,7 @@ mod disjoint;
 mod exits;
 mod induction;
 mod inline;
+mod lane_by_lane;
 mod locals;
 mod lockstep;
 mod normal_form;
@@ -17,7 +18,7 @@ mod thread_index;
 
 use offramp_ptx::ir::{Function, Module};
 
-pub use induction::split_inductions;
+pub use lane_by_lane::{is_outlined_loop, run_loops_lane_by_lane};
 pub use lockstep::{is_meeting, take_turns};
 pub use normal_form::normalise;
 pub use reducible::dispatch;
@@ -25,6 +26,7 @@ pub use simplify::simplify;
 
 use crate::analysis::calls::is_solo;
 use crate::geometry::Geometry;
+use crate::machine::per_thread_values;
 
 /// Promoting a slot can reveal addresses that were stored in it, and so on, but seldom far.
 const PROMOTION_ROUNDS: usize = 4;
@@ -65,7 +67,13 @@ fn flatten(module: &mut Module, largest_copied: usize) {
 pub fn expose_shapes(kernel: &mut Function, geometry: Geometry) -> Option<()> {
     disjoint::add_disjoint_bits(kernel, geometry);
     tidy(kernel);
-    locals::lay_out_locals(kernel)
+    locals::lay_out_locals(kernel)?;
+    simplify(kernel);
+    normalise(kernel);
+    induction::split_inductions(kernel, &per_thread_values(kernel));
+    simplify(kernel);
+    normalise(kernel);
+    Some(())
 }
 
 fn tidy(function: &mut Function) {

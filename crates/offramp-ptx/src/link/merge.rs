@@ -236,7 +236,9 @@ fn with_dropped_results<'a>(
     let (mut pieces, mut registers, mut start) = (String::new(), String::new(), 0);
     for (index, pair) in tokens.windows(2).enumerate() {
         let is_call = matches!(pair[0].text, "call" | "call.uni");
-        let Some(&Entity::Routine(callee)) = linked.units[unit].names.get(pair[1].text).filter(|_| is_call) else {
+        let Some(&Entity::Routine(callee)) =
+            linked.units[unit].names.get(pair[1].text).filter(|_| is_call)
+        else {
             continue;
         };
         let types = linked.routines[callee as usize].signature.return_types();

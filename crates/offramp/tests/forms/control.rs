@@ -45,6 +45,8 @@ enum Kind {
     UniformLoop,
     DivergentLoop,
     Tangle,
+    Walk,
+    Retry,
 }
 
 impl Generator {
@@ -58,6 +60,7 @@ impl Generator {
         self.fuel = self.fuel.saturating_sub(1);
         let mut kinds = vec![
             Load, Load, Store, Local, Atomic, Lock, Call, Collective, Collective, Exit, Tangle,
+            Walk, Retry,
         ];
         if place.whole_block {
             kinds.extend([Exchange, Exchange, Exchange, SplitExchange]);
@@ -98,6 +101,8 @@ impl Generator {
             UniformLoop => self.counted_loop(place, true),
             DivergentLoop => self.counted_loop(place, false),
             Tangle => self.tangle(),
+            Walk => (0..self.rng.u32(1..3)).for_each(|_| self.walk_row()),
+            Retry => self.add_by_swapping(),
         }
     }
 

@@ -4,6 +4,13 @@ use crate::kernel::{COLUMNS, COMMON_WORDS, Generator, TABLE_WORDS, VARIABLES, em
 
 impl Generator {
     fn element(&mut self, base: &str, index: &str, bytes: u32) -> String {
+        // This changes no index, but hides its shape.
+        let hidden = self.rng.u32(..4) == 0;
+        let index = &if hidden {
+            self.assign('r', "min.u32", &[index, "0x7fffffff"])
+        } else {
+            index.into()
+        };
         let offset = self.assign('d', "mul.wide.u32", &[index, &bytes.to_string()]);
         self.assign('d', "add.u64", &[base, &offset])
     }
@@ -47,6 +54,10 @@ impl Generator {
         if self.rng.u32(..4) == 0 {
             index = self.assign('r', "and.b32", &[&index, "255"]);
         }
+        if self.rng.u32(..3) == 0 {
+            let least = self.rng.u32(..40).to_string();
+            index = self.assign('r', "max.u32", &["%thread", &least]);
+        }
         let (extend, bias) = self.pick(&[
             ("u32", 0i64),
             ("s32", 0),
@@ -66,6 +77,41 @@ impl Generator {
         let space = self.pick(&["", ".global", ".global.nc"]);
         emit!(self, "@{inside} ld{space}.{kind} {list}, [{address}];");
         results.iter().for_each(|result| self.absorb(result));
+    }
+
+    /// Each thread reads a stretch of the table, of a length that is its own or the same for all.
+    pub fn walk_row(&mut self) {
+        let [again, end] = [(); 2].map(|()| self.fresh('L'));
+        let (start, length) = (self.value(), self.value());
+        let scattered = self.assign('r', "mul.hi.u32", &[&start, "0x9e3779b9"]);
+        let index = self.assign('r', "brev.b32", &[&scattered]);
+        emit!(self, "rem.u32 {index}, {index}, {};", TABLE_WORDS - 8);
+        let left = self.assign('r', "and.b32", &[&length, "7"]);
+        let is_empty = self.assign('p', "setp.eq.u32", &[&left, "0"]);
+        emit!(self, "@{is_empty} bra {end};\n{again}:");
+        let address = self.element("%table", &index, 4);
+        let loaded = self.assign('r', "ld.global.u32", &[&format!("[{address}]")]);
+        self.absorb(&loaded);
+        if self.rng.u32(..4) == 0 {
+            let found = self.assign('p', "setp.lt.u32", &[&loaded, "0x30000000"]);
+            emit!(self, "@{found} bra {end};");
+        }
+        emit!(self, "add.u32 {index}, {index}, 1;\nsub.u32 {left}, {left}, 1;");
+        let goes_on = self.assign('p', "setp.ne.u32", &[&left, "0"]);
+        emit!(self, "@{goes_on} bra {again};\n{end}:");
+    }
+
+    /// To the words that [`Self::atomic`] adds to.
+    pub fn add_by_swapping(&mut self) {
+        let (again, word, value) = (self.fresh('L'), self.value(), self.value());
+        let word = self.assign('r', "and.b32", &[&word, "7"]);
+        let address = format!("[{}+32]", self.element("%out", &word, 4));
+        let guess = self.assign('r', "mov.u32", &["0"]);
+        emit!(self, "{again}:");
+        let sum = self.assign('r', "add.u32", &[&guess, &value]);
+        let found = self.assign('r', "atom.global.cas.b32", &[&address, &guess, &sum]);
+        let failed = self.assign('p', "setp.ne.u32", &[&found, &guess]);
+        emit!(self, "mov.u32 {guess}, {found};\n@{failed} bra {again};");
     }
 
     pub fn store_to_output(&mut self) {

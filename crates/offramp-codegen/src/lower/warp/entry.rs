@@ -9,6 +9,7 @@ use offramp_ptx::ir::{self, Function};
 
 use super::flow::MAX_COPIED;
 use super::frame::{Frame, Item};
+use super::gather::MAX_UNROLLED_GATHERS;
 use super::values::Lanes;
 use super::{Facts, Warp};
 use crate::analysis::convergence::Convergence;
@@ -59,8 +60,10 @@ pub fn lower(unit: Unit, machine: &Machine) -> (u64, Vec<Note>) {
             state: Default::default(),
             scratch: Default::default(),
             number: b.i32(0),
+            block: Function::ENTRY,
             values: SecondaryMap::new(),
             arrivals: SecondaryMap::new(),
+            spare_gathers: MAX_UNROLLED_GATHERS.into(),
             spare_size: MAX_COPIED + function.size(),
         });
         b.finish(&[]);

@@ -69,6 +69,7 @@ impl Warp<'_> {
     fn run_block(&mut self, block: Block, mask: Val) {
         let (b, facts) = (self.b, self.facts);
         let data = &facts.function.blocks[block];
+        self.block = block;
         data.insts.iter().for_each(|inst| self.inst(inst, mask));
         match &data.terminator {
             Terminator::Jump(edge) => self.take(block, edge, mask),
@@ -221,7 +222,7 @@ impl Warp<'_> {
         }
     }
 
-    /// Whether the subtree is small, has no loop, and reads or writes rows of memory.
+    /// Whether the subtree is small, has no loop, and accesses memory in several lanes.
     fn gains_from_full_mask(&self, body: Node) -> bool {
         let (function, structure) = (self.facts.function, self.facts.structure);
         if structure[body].size > MAX_COPIED {
@@ -234,10 +235,7 @@ impl Warp<'_> {
             }
             gains |= function.blocks[node.block()].insts.iter().any(|inst| {
                 matches!(inst.op, Op::Load(_) | Op::Store(_))
-                    && self
-                        .shape(inst.args[0])
-                        .indexed()
-                        .is_some_and(|address| !address.is_uniform())
+                    && !self.shape(inst.args[0]).is_uniform()
             });
             pending.extend(&structure[node].children);
         }

@@ -15,6 +15,7 @@ use crate::llvm::{Memory, Opcode, Ty, Val, Variable};
 /// A word in which any scalar fits.
 const WORD: usize = 8;
 const CACHE_LINE: usize = 64;
+const MAX_STACKED_BYTES: usize = 32 * 1024;
 /// The most rows that a value has.
 const MAX_ROWS: usize = 4;
 
@@ -66,6 +67,8 @@ impl Frame {
 pub struct State {
     /// A kernel that never returns to the scheduler keeps its block's scalars out of the frame.
     private: RefCell<FxHashMap<Item, Variable>>,
+    /// And the first of its warps' values too, with their sizes.
+    stacked: RefCell<FxHashMap<Item, (Val, usize)>>,
     /// The block's scalars as they were when the phase began.
     pub on_entry: FxHashMap<Item, Val>,
     /// The scalars of the group that is being resumed.
@@ -87,8 +90,21 @@ impl Warp<'_> {
         if self.facts.machine.points.len() == 1 {
             return self.in_frame(item, bytes);
         }
-        let all = self.in_frame(item, bytes * self.thread.unit.geometry.warps() as usize);
+        let total = bytes * self.thread.unit.geometry.warps() as usize;
+        let all = self.on_stack(item, total).unwrap_or_else(|| self.in_frame(item, total));
         self.b.index(all, self.b.resize(self.number, 64), bytes as u64)
+    }
+
+    /// There LLVM can see which values are never read again, and keep others in registers.
+    fn on_stack(&self, item: Item, bytes: usize) -> Option<Val> {
+        let (b, mut stacked) = (self.b, self.state.stacked.borrow_mut());
+        let used: usize = stacked.values().map(|&(_, bytes)| bytes).sum();
+        let fits = stacked.contains_key(&item) || used + bytes <= MAX_STACKED_BYTES;
+        if !fits || item == Item::Locals || self.facts.machine.suspends() {
+            return None;
+        }
+        let allocate = || b.allocate(b.int(8).array(bytes as u64), b.i32(1), CACHE_LINE as u32);
+        Some(stacked.entry(item).or_insert_with(|| (b.in_entry(allocate), bytes)).0)
     }
 
     pub fn of_block(&self, item: Item, ty: Ty) -> Variable {

@@ -32,7 +32,17 @@ impl Warp<'_> {
     }
 
     pub fn mask(&self, bits: Val) -> Val {
-        if bits.is_ones() { self.full_mask() } else { self.b.bitcast(bits, self.full_mask().ty()) }
+        let b = self.b;
+        if bits.is_ones() {
+            return self.full_mask();
+        }
+        if self.thread.unit.features.avx512 {
+            return b.bitcast(bits, self.full_mask().ty());
+        }
+        // Without mask registers, LLVM may do a cast one bit at a time.
+        let bytes =
+            b.shuffle(b.bitcast(bits, b.int(8).vector(4)), (0..WARP_SIZE).map(|lane| lane / 8));
+        b.is_set(b.and(bytes, b.int(8).constants((0..WARP_SIZE).map(|lane| 1 << (lane % 8)))))
     }
 
     pub fn any(&self, mask: Val) -> Val {
@@ -89,9 +99,9 @@ impl Warp<'_> {
             b.store(cast(input, stored(input.ty())), self.scratch(index), SCRATCH);
         }
 
-        let remaining = b.variable_with(self.bits(mask));
+        let remaining = b.variable_with(if mask.is_ones() { b.i32(0) } else { self.bits(mask) });
         let again = b.mark();
-        let lane = self.lowest(b.get(remaining));
+        let lane = if mask.is_ones() { b.get(remaining) } else { self.lowest(b.get(remaining)) };
         let column =
             |index: usize, ty: Ty| b.element(self.scratch(index), stored(ty), b.resize(lane, 64));
         let read =
@@ -103,8 +113,13 @@ impl Warp<'_> {
         for (index, (result, &ty)) in (inputs.len()..).zip(results.into_iter().zip(outputs)) {
             b.store(cast(result, stored(ty)), column(index, ty), SCRATCH);
         }
-        let rest = b.change(remaining, |bits| b.and(bits, b.sub(bits, b.i32(1))));
-        b.jump_if(b.is_set(rest), None, again);
+        if mask.is_ones() {
+            let next = b.change(remaining, |lane| b.add(lane, b.i32(1)));
+            b.jump_if(b.not(b.equal(next, b.i32(LANES))), None, again);
+        } else {
+            let rest = b.change(remaining, |bits| b.and(bits, b.sub(bits, b.i32(1))));
+            b.jump_if(b.is_set(rest), None, again);
+        }
 
         let gather = |(index, &ty): (usize, &Ty)| {
             cast(b.freeze(b.load(stored(ty).vector(WARP_SIZE), self.scratch(index), SCRATCH)), ty)

@@ -2,36 +2,43 @@
 
 use offramp_abi::kernel::WARP_SIZE;
 use offramp_abi::notes::Limit;
-use offramp_ptx::ir::{Access, Binary, Convert, Inst, Op, Space, Type, Value};
+use offramp_ptx::ir::{Access, Binary, Inst, Op, Type, Value};
 
 use super::Warp;
+use super::gather::{Places, RUN};
 use super::lanes::row_bits;
 use super::spans::{Pattern, Span};
 use super::values::Lanes;
 use crate::analysis::addresses::elements;
+use crate::analysis::indexed::{Indexed, LowBits};
 use crate::analysis::shape::{Shape, address_type};
-use crate::llvm::{Memory, Opcode, Val};
+use crate::llvm::{Memory, Val};
 use crate::lower::scalar_type;
 use crate::lower::thread::memory;
 
 /// Constant offsets up to this size cannot make a 32-bit shared address wrap.
 const SMALL_OFFSET: u64 = 1 << 24;
-/// How deep the sum that makes an address is searched for its uniform part.
-const MAX_TERMS: usize = 6;
 
 /// One load or store.
 #[derive(Clone, Copy)]
-struct Transfer {
-    access: Access,
-    address: Value,
-    ty: Type,
-    count: usize,
-    mask: Val,
-    line: u32,
+pub struct Transfer {
+    pub access: Access,
+    pub address: Value,
+    pub ty: Type,
+    pub count: usize,
+    pub mask: Val,
+    /// The addresses, if they were found to be neighbours at run time.
+    places: Option<Places>,
+    pub line: u32,
+}
+
+enum Way<'a> {
+    Spans(Transfer, &'a [Span]),
+    Lanes { is_rare: bool },
 }
 
 impl Transfer {
-    fn memory(self) -> Memory {
+    pub fn memory(self) -> Memory {
         memory(self.access, self.ty)
     }
 }
@@ -39,7 +46,15 @@ impl Transfer {
 impl Warp<'_> {
     fn transfer(&self, inst: &Inst, access: Access, mask: Val) -> Transfer {
         let (values, ty) = elements(self.facts.function, inst);
-        Transfer { access, address: inst.args[0], ty, count: values.len(), mask, line: inst.line }
+        Transfer {
+            access,
+            address: inst.args[0],
+            ty,
+            places: None,
+            count: values.len(),
+            mask,
+            line: inst.line,
+        }
     }
 
     pub fn load(&self, inst: &Inst, access: Access, mask: Val) -> Vec<Lanes> {
@@ -47,9 +62,9 @@ impl Warp<'_> {
         if let Shape::Indexed(result) = self.shape(inst.results[0]) {
             return self.load_rows(transfer, result.row_length());
         }
-        let vectors = self.by_spans(transfer, true, |spans| match spans {
-            Some((spans, mask)) => self.load_spans(Transfer { mask, ..transfer }, spans),
-            None => self.gather(transfer),
+        let vectors = self.by_spans(transfer, true, |way| match way {
+            Way::Spans(transfer, spans) => self.load_spans(transfer, spans),
+            Way::Lanes { is_rare } => self.gather(transfer, is_rare),
         });
         vectors.into_iter().map(Lanes::Vector).collect()
     }
@@ -66,12 +81,12 @@ impl Warp<'_> {
             );
         }
         let vectors: Vec<_> = values.iter().map(|&value| self.vector(value)).collect();
-        self.by_spans(transfer, false, |spans| {
-            match spans {
-                Some((spans, mask)) => self.sparing_mask(mask, |mask| {
+        self.by_spans(transfer, false, |way| {
+            match way {
+                Way::Spans(transfer, spans) => self.sparing_mask(transfer.mask, |mask| {
                     self.store_spans(Transfer { mask, ..transfer }, spans, &vectors)
                 }),
-                None => self.scatter(transfer, &vectors),
+                Way::Lanes { is_rare } => self.scatter(transfer, &vectors, is_rare),
             }
             Vec::new()
         });
@@ -88,37 +103,62 @@ impl Warp<'_> {
         });
     }
 
-    /// Emits the access with spans and the mask to use for them, or without, or both behind a test.
+    /// Emits the access by spans, or by lanes, or both behind a test.
     fn by_spans(
         &self,
         transfer: Transfer,
         is_load: bool,
-        emit: impl Fn(Option<(&[Span], Val)>) -> Vec<Val>,
+        emit: impl Fn(Way) -> Vec<Val>,
     ) -> Vec<Val> {
         let (b, features) = (self.b, self.thread.unit.features);
         let can_mask = features.avx512 || features.avx2 && transfer.ty.bits() >= 32;
         let scattered = || {
             self.note(if is_load { Limit::Gather } else { Limit::Scatter }, transfer.line);
-            emit(None)
+            emit(Way::Lanes { is_rare: false })
         };
-        let Some(address) = self.shape(transfer.address).indexed() else { return scattered() };
-        let bytes = transfer.ty.bytes() as usize;
-        let pattern =
-            Pattern { address, bytes, count: transfer.count, sharing: is_load, gaps: can_mask };
+        let Some((address, places, holds)) = self.layout(transfer) else { return scattered() };
+        let (bytes, count) = (transfer.ty.bytes() as usize, transfer.count);
+        let pattern = Pattern { address: &address, bytes, count, sharing: is_load, gaps: can_mask };
         let Some(spans) = pattern.spans() else { return scattered() };
 
-        let (mask, maskable) = match can_mask {
-            true => (transfer.mask, b.int(1).ones()),
-            false => (self.full_mask(), self.is_full(transfer.mask)),
-        };
-        let wraps =
-            address.wraps.iter().filter(|wrap| wrap.affects(address_type(transfer.access.space)));
-        let usable = wraps.fold(maskable, |all, wrap| b.and(all, self.stays_in_range(wrap)));
-        b.choose(usable, Some(true), |usable| emit(usable.then_some((&spans, mask))))
+        let mask = if can_mask { transfer.mask } else { self.full_mask() };
+        let by_spans = Transfer { mask, places, ..transfer };
+        if let Some(lead) = self.lead(transfer.address, transfer.access.space) {
+            for span in &spans {
+                let pointer = self.lane_pointer(by_spans, span.anchor);
+                self.prefetch(pointer, span.users.len() * bytes, lead, is_load);
+            }
+        }
+        let usable = if can_mask { holds } else { b.and(self.is_full(transfer.mask), holds) };
+        b.choose(usable, Some(true), |usable| {
+            emit(if usable { Way::Spans(by_spans, &spans) } else { Way::Lanes { is_rare: true } })
+        })
+    }
+
+    /// How the lanes' addresses lie if a test holds, and that test.
+    fn layout(&self, transfer: Transfer) -> Option<(Indexed, Option<Places>, Val)> {
+        let (b, Transfer { address, access, .. }) = (self.b, transfer);
+        if let Some(shape) = self.shape(address).indexed() {
+            let wraps = shape.wraps.iter().filter(|wrap| wrap.affects(address_type(access.space)));
+            let holds =
+                wraps.fold(b.int(1).ones(), |all, wrap| b.and(all, self.stays_in_range(wrap)));
+            return Some((shape.clone(), None, holds));
+        }
+        if !self.facts.neighbours().are_likely(address) {
+            return None;
+        }
+        let bytes = u64::from(transfer.ty.bytes()) * transfer.count as u64;
+        let places = self.places(address, access.space);
+        let shape =
+            Indexed::like(Type::I64, WARP_SIZE / RUN, LowBits::UNKNOWN, |lane| lane as u64 * bytes);
+        Some((shape, Some(places), self.are_neighbours(places, bytes, transfer.mask)?))
     }
 
     /// Where one lane's ideal address points.
     fn lane_pointer(&self, transfer: Transfer, lane: usize) -> Val {
+        if let Some(places) = transfer.places {
+            return self.place(places, self.b.extract(places.index, self.b.i32(lane as u32)), 0);
+        }
         let (definitions, space) = (&self.facts.definitions, transfer.access.space);
         // Adding the constant last lets neighbouring accesses share the rest.
         let split = definitions
@@ -203,97 +243,4 @@ impl Warp<'_> {
             }
         }
     }
-
-    fn has_gathers(&self, ty: Type) -> bool {
-        self.thread.unit.features.avx512 && ty.bits() >= 32
-    }
-
-    fn gather(&self, transfer: Transfer) -> Vec<Val> {
-        let Transfer { access, address, ty, count, mask, .. } = transfer;
-        let (element, places) = (scalar_type(self.b, ty), self.places(address, access.space));
-        if !self.has_gathers(ty) {
-            return self.each_lane(mask, &[places.index], &vec![element; count], |_, index| {
-                self.thread.load(access, self.place(places, index[0], 0), ty, count)
-            });
-        }
-        let pointers = |index: usize| self.place(places, places.index, index * ty.bytes() as usize);
-        (0..count)
-            .map(|index| {
-                self.b.load_masked(
-                    element.vector(WARP_SIZE),
-                    pointers(index),
-                    mask,
-                    transfer.memory(),
-                )
-            })
-            .collect()
-    }
-
-    fn scatter(&self, transfer: Transfer, vectors: &[Val]) {
-        let Transfer { access, address, ty, mask, .. } = transfer;
-        let places = self.places(address, access.space);
-        if !self.has_gathers(ty) {
-            self.each_lane(mask, &[&[places.index], vectors].concat(), &[], |_, args| {
-                self.thread.store(access, self.place(places, args[0], 0), ty, &args[1..]);
-                Vec::new()
-            });
-            return;
-        }
-        for (index, &vector) in vectors.iter().enumerate() {
-            let pointers = self.place(places, places.index, index * ty.bytes() as usize);
-            self.b.store_masked(vector, pointers, mask, transfer.memory());
-        }
-    }
-
-    /// The pointer for one lane's index, or the pointers for the whole vector.
-    pub fn place(&self, places: Places, index: Val, offset: usize) -> Val {
-        self.b.index(self.b.offset(places.base, offset), index, places.scale)
-    }
-
-    /// Splits an address into a uniform base and an index that is as narrow as possible.
-    pub fn places(&self, address: Value, space: Space) -> Places {
-        let (b, definitions) = (self.b, &self.facts.definitions);
-        if let Some(base) = self.thread.window(space) {
-            return Places { base, index: b.resize(self.vector(address), 32), scale: 1 };
-        }
-        let (mut base, mut rest, mut scale) = (b.i64(0), address, 1u64);
-        for _ in 0..MAX_TERMS {
-            let Some(Inst { op: Op::Binary(op), args, .. }) = definitions.inst(rest) else { break };
-            let uniform = args.iter().position(|&arg| self.shape(arg).is_uniform());
-            match (op, uniform, definitions.constant(args[1])) {
-                (Binary::Add, Some(side), _) => {
-                    base = b.add(base, b.mul(self.lane(args[side], 0), b.i64(scale)));
-                    rest = args[1 - side];
-                }
-                (Binary::Mul, _, Some(factor @ (2 | 4 | 8))) if scale == 1 => {
-                    (rest, scale) = (args[0], factor)
-                }
-                (Binary::Shl, _, Some(amount @ 1..=3)) if scale == 1 => {
-                    (rest, scale) = (args[0], 1 << amount)
-                }
-                _ => break,
-            }
-        }
-        let index = match definitions
-            .inst(rest)
-            .filter(|inst| inst.args.len() == 1 && self.ty(inst.args[0]) == Type::I32)
-        {
-            Some(Inst { op: Op::Convert(Convert::SignExtend), args, .. }) => self.vector(args[0]),
-            Some(Inst { op: Op::Convert(Convert::ZeroExtend), args, .. }) => {
-                // Indices are signed, so an unsigned one counts from the middle of its range.
-                base = b.add(base, b.i64(scale << 31));
-                b.xor(self.vector(args[0]), self.vector_type(args[0]).constant(1 << 31))
-            }
-            _ => self.vector(rest),
-        };
-        Places { base: b.convert(Opcode::LLVMIntToPtr, base, b.pointer()), index, scale }
-    }
-}
-
-/// The addresses `base + index * scale`.
-#[derive(Clone, Copy)]
-pub struct Places {
-    base: Val,
-    pub index: Val,
-    scale: u64,
 }

@@ -8,29 +8,33 @@ mod collectives;
 mod entry;
 mod flow;
 mod frame;
+mod gather;
 mod lanes;
 mod memory;
+mod prefetch;
 mod spans;
 mod unanimity;
 mod values;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use offramp_abi::kernel::WARP_SIZE;
 use offramp_abi::notes::{Limit, Note};
-use offramp_ptx::ir::{Func, Function, Inst, Op, Value};
+use offramp_ptx::ir::{Block, Func, Function, Inst, Op, Value};
 use rustc_hash::FxHashMap;
 
 use super::scalar_type;
 use super::thread::Thread;
 use crate::analysis::convergence::Convergence;
 use crate::analysis::definitions::{Definitions, is_floating};
+use crate::analysis::neighbours::Neighbours;
 use crate::analysis::shape::Shapes;
 use crate::analysis::structure::{Node, Structure};
 use crate::llvm::{Builder, Ty, Val, Variable};
 use crate::machine::Machine;
+use crate::transform::is_outlined_loop;
 pub use entry::lower;
 use flow::Arrivals;
 use frame::{Frame, Item, State};
@@ -60,10 +64,21 @@ struct Warp<'a> {
     scratch: Scratch,
     /// The running warp's number.
     number: Val,
+    /// The block that is being lowered.
+    block: Block,
     values: SecondaryMap<Value, Option<Lanes>>,
     arrivals: SecondaryMap<Node, Option<Arrivals>>,
     /// How many more instructions may be spent on copies of branches for whole warps.
     spare_size: usize,
+    /// How many more gathers may be spelled out for each lane.
+    spare_gathers: Cell<u32>,
+}
+
+impl Facts<'_> {
+    fn neighbours(&self) -> Neighbours<'_> {
+        let Self { function, structure, definitions, shapes, .. } = self;
+        Neighbours { function, structure, definitions, shapes }
+    }
 }
 
 impl Warp<'_> {
@@ -108,7 +123,8 @@ impl Warp<'_> {
     }
 
     fn call(&self, inst: &Inst, callee: Func, mask: Val) -> Vec<Lanes> {
-        self.note(Limit::Call, inst.line);
+        let is_loop = is_outlined_loop(&self.thread.unit.ir.functions[callee]);
+        self.note(if is_loop { Limit::Loop } else { Limit::Call }, inst.line);
         let types: Vec<_> = inst.results.iter().map(|&result| self.scalar_type(result)).collect();
         let results = self.each_lane(mask, &self.operands(&inst.args), &types, |lane, args| {
             self.thread.call(callee, self.thread.thread_index(self.number, lane), args)

@@ -1,0 +1,134 @@
+//! Accesses whose addresses have no shape.
+
+use offramp_abi::kernel::WARP_SIZE;
+use offramp_ptx::ir::{Binary, Convert, Inst, Op, Space, Type, Value};
+
+use super::Warp;
+use super::memory::Transfer;
+use crate::llvm::{IntTest, Opcode, Val};
+use crate::lower::scalar_type;
+
+/// Without the instruction, a gather that is spelled out runs twice as fast as a loop, and takes
+/// ten times as long to compile.
+pub const MAX_UNROLLED_GATHERS: u32 = 16;
+/// Lanes are tested for being neighbours in runs of this length, the narrowest usual block's.
+pub const RUN: usize = 8;
+/// How deep the sum that makes an address is searched for its uniform part.
+const MAX_TERMS: usize = 6;
+
+impl Warp<'_> {
+    fn has_gathers(&self, ty: Type) -> bool {
+        self.thread.unit.features.avx512 && ty.bits() >= 32
+    }
+
+    /// `is_rare` if there is a faster way beside this one.
+    pub fn gather(&self, transfer: Transfer, is_rare: bool) -> Vec<Val> {
+        let (b, Transfer { access, address, ty, count, mask, .. }) = (self.b, transfer);
+        let (element, places) = (scalar_type(b, ty), self.places(address, access.space));
+        let at_once = |mask| {
+            let load = |index: usize| {
+                let pointers = self.place(places, places.index, index * ty.bytes() as usize);
+                b.load_masked(element.vector(WARP_SIZE), pointers, mask, transfer.memory())
+            };
+            (0..count).map(load).collect()
+        };
+        let in_turn = || {
+            self.each_lane(b.freeze(mask), &[places.index], &vec![element; count], |_, index| {
+                self.thread.load(access, self.place(places, index[0], 0), ty, count)
+            })
+        };
+        if self.has_gathers(ty) {
+            return at_once(mask);
+        }
+        let spare = self.spare_gathers.get().checked_sub(count as u32).filter(|_| !is_rare);
+        let Some(spare) = spare else { return in_turn() };
+        self.spare_gathers.set(spare);
+        b.choose(self.is_full(mask), None, |is_full| {
+            if is_full { at_once(self.full_mask()) } else { in_turn() }
+        })
+    }
+
+    pub fn scatter(&self, transfer: Transfer, vectors: &[Val], is_rare: bool) {
+        let Transfer { access, address, ty, mask, .. } = transfer;
+        let places = self.places(address, access.space);
+        if !self.has_gathers(ty) {
+            let mask = if is_rare { self.b.freeze(mask) } else { mask };
+            self.each_lane(mask, &[&[places.index], vectors].concat(), &[], |_, args| {
+                self.thread.store(access, self.place(places, args[0], 0), ty, &args[1..]);
+                Vec::new()
+            });
+            return;
+        }
+        for (index, &vector) in vectors.iter().enumerate() {
+            let pointers = self.place(places, places.index, index * ty.bytes() as usize);
+            self.b.store_masked(vector, pointers, mask, transfer.memory());
+        }
+    }
+
+    /// Whether each lane of `mask` is `bytes` times its place in its [`RUN`] past the run's first.
+    pub fn are_neighbours(&self, places: Places, bytes: u64, mask: Val) -> Option<Val> {
+        let (b, Places { index, scale, .. }) = (self.b, places);
+        let step = bytes.is_multiple_of(scale).then_some(bytes / scale)?;
+        let steps =
+            index.ty().element().constants((0..WARP_SIZE).map(|lane| (lane % RUN) as u64 * step));
+        let firsts = b.shuffle(index, (0..WARP_SIZE).map(|lane| lane - lane % RUN));
+        let mut strays = b.compare(IntTest::LLVMIntNE, index, b.add(firsts, steps));
+        if index.ty().int_bits() != Some(64) {
+            // Indices that wrap are not neighbours.
+            strays = b.or(strays, b.compare(IntTest::LLVMIntSLT, index, firsts));
+        }
+        Some(b.not(self.any_by_folding(b.and(mask, strays))))
+    }
+
+    /// The pointer for one lane's index, or the pointers for the whole vector.
+    pub fn place(&self, places: Places, index: Val, offset: usize) -> Val {
+        self.b.index(self.b.offset(places.base, offset), index, places.scale)
+    }
+
+    /// Splits an address into a uniform base and an index that is as narrow as possible.
+    pub fn places(&self, address: Value, space: Space) -> Places {
+        let (b, definitions) = (self.b, &self.facts.definitions);
+        if let Some(base) = self.thread.window(space) {
+            return Places { base, index: b.resize(self.vector(address), 32), scale: 1 };
+        }
+        let (mut base, mut rest, mut scale) = (b.i64(0), address, 1u64);
+        for _ in 0..MAX_TERMS {
+            let Some(Inst { op: Op::Binary(op), args, .. }) = definitions.inst(rest) else { break };
+            let uniform = args.iter().position(|&arg| self.shape(arg).is_uniform());
+            match (op, uniform, definitions.constant(args[1])) {
+                (Binary::Add, Some(side), _) => {
+                    base = b.add(base, b.mul(self.lane(args[side], 0), b.i64(scale)));
+                    rest = args[1 - side];
+                }
+                (Binary::Mul, _, Some(factor @ (2 | 4 | 8))) if scale == 1 => {
+                    (rest, scale) = (args[0], factor)
+                }
+                (Binary::Shl, _, Some(amount @ 1..=3)) if scale == 1 => {
+                    (rest, scale) = (args[0], 1 << amount)
+                }
+                _ => break,
+            }
+        }
+        let index = match definitions
+            .inst(rest)
+            .filter(|inst| inst.args.len() == 1 && self.ty(inst.args[0]) == Type::I32)
+        {
+            Some(Inst { op: Op::Convert(Convert::SignExtend), args, .. }) => self.vector(args[0]),
+            Some(Inst { op: Op::Convert(Convert::ZeroExtend), args, .. }) => {
+                // Indices are signed, so an unsigned one counts from the middle of its range.
+                base = b.add(base, b.i64(scale << 31));
+                b.xor(self.vector(args[0]), self.vector_type(args[0]).constant(1 << 31))
+            }
+            _ => self.vector(rest),
+        };
+        Places { base: b.convert(Opcode::LLVMIntToPtr, base, b.pointer()), index, scale }
+    }
+}
+
+/// The addresses `base + index * scale`.
+#[derive(Clone, Copy)]
+pub struct Places {
+    base: Val,
+    pub index: Val,
+    scale: u64,
+}

@@ -1,0 +1,140 @@
+//! Asks early for the memory that an access will want in a later block or round.
+//!
+//! A CPU follows a few dozen rising streams by itself. A block of 16 rows has more than that, and
+//! a grid-stride loop jumps by megabytes. A wrong guess costs only its instruction.
+
+use offramp_ptx::ir::{Binary, Block, Convert, Op, Space, Special, Value};
+
+use super::Warp;
+use crate::llvm::{Opcode, Val};
+
+const CACHE_LINE: usize = 64;
+/// How many blocks or rounds ahead.
+const LEAD: u64 = 2;
+/// How deep an address is followed.
+const MAX_DEPTH: u32 = 12;
+
+/// How a value changes from one time that its instruction runs to the next.
+#[derive(Clone, Copy)]
+enum Slope {
+    Flat,
+    Of(Val),
+    Unknown,
+}
+
+/// What advances between those times.
+#[derive(Clone, Copy)]
+enum Clock {
+    Blocks,
+    /// The loop with this header.
+    Rounds(Block),
+}
+
+impl Warp<'_> {
+    /// How far past `address` to prefetch, if at all.
+    pub fn lead(&self, address: Value, space: Space) -> Option<Val> {
+        let (b, facts) = (self.b, self.facts);
+        if !matches!(space, Space::Global | Space::Generic) {
+            return None;
+        }
+        let clock =
+            facts.structure.loops.around(self.block).next().map_or(Clock::Blocks, Clock::Rounds);
+        let Slope::Of(slope) = self.slope(address, clock, MAX_DEPTH) else { return None };
+        Some(b.mul(slope, b.i64(LEAD)))
+    }
+
+    pub fn prefetch(&self, pointer: Val, bytes: usize, lead: Val, is_load: bool) {
+        let b = self.b;
+        for offset in (0..bytes).step_by(CACHE_LINE) {
+            let place = b.offset(b.index(pointer, lead, 1), offset);
+            let [is_write, locality, is_data] = [(!is_load).into(), 3, 1].map(|n| b.i32(n));
+            b.apply("llvm.prefetch", &[place, is_write, locality, is_data]);
+        }
+    }
+
+    /// As an `i64`.
+    fn slope(&self, value: Value, clock: Clock, depth: u32) -> Slope {
+        let (b, definitions) = (self.b, &self.facts.definitions);
+        if let Clock::Rounds(header) = clock {
+            if !self.facts.structure.loops.contains(header, definitions.block(value)) {
+                return Slope::Flat;
+            }
+            if definitions.inst(value).is_none() {
+                return self.grid_stride(value, header).map_or(Slope::Unknown, Slope::Of);
+            }
+        }
+        let Some(inst) = definitions.inst(value).filter(|_| depth > 0) else {
+            return Slope::Unknown;
+        };
+        let arg = |index: usize| self.slope(inst.args[index], clock, depth - 1);
+        let factor = |index: usize| self.signed_if_uniform(inst.args[index]);
+        match inst.op {
+            Op::Special(Special::BlockX) => Slope::Of(b.i64(1)),
+            Op::Convert(Convert::SignExtend | Convert::ZeroExtend)
+            | Op::FromGeneric(_)
+            | Op::ToGeneric(_) => arg(0),
+            Op::Binary(op) => match (op, arg(0), arg(1)) {
+                (_, Slope::Flat, Slope::Flat) => Slope::Flat,
+                (Binary::Add | Binary::Sub, slope, Slope::Flat)
+                | (Binary::Add, Slope::Flat, slope) => slope,
+                (Binary::Add, Slope::Of(x), Slope::Of(y)) => Slope::Of(b.add(x, y)),
+                (Binary::Mul, Slope::Of(x), Slope::Flat) => {
+                    factor(1).map_or(Slope::Unknown, |y| Slope::Of(b.mul(x, y)))
+                }
+                (Binary::Mul, Slope::Flat, Slope::Of(y)) => {
+                    factor(0).map_or(Slope::Unknown, |x| Slope::Of(b.mul(x, y)))
+                }
+                (Binary::Shl, Slope::Of(x), _) => match definitions.constant(inst.args[1]) {
+                    Some(amount @ ..32) => Slope::Of(b.mul(x, b.i64(1 << amount))),
+                    _ => Slope::Unknown,
+                },
+                _ => Slope::Unknown,
+            },
+            Op::Load(access) if access.space == Space::Param => Slope::Flat,
+            op if op.is_pure() && (0..inst.args.len()).all(|i| matches!(arg(i), Slope::Flat)) => {
+                Slope::Flat
+            }
+            _ => Slope::Unknown,
+        }
+    }
+
+    /// What each round adds to a loop's parameter, if that grows with the grid. Other loops mostly
+    /// go over data that neighbouring warps have just brought in.
+    fn grid_stride(&self, param: Value, header: Block) -> Option<Val> {
+        let (function, definitions) = (self.facts.function, &self.facts.definitions);
+        let index = function.blocks[header].params.iter().position(|&other| other == param)?;
+        let latch = self.facts.structure.cfg.predecessors(header)[1];
+        let (mut next, mut sum) =
+            (function.blocks[latch].terminator.edges()[0].args[index], self.b.i64(0));
+        for _ in 0..MAX_DEPTH {
+            let add = definitions.inst(next).filter(|inst| inst.op == Op::Binary(Binary::Add))?;
+            let is_step = |&arg: &Value| {
+                !self.facts.structure.loops.contains(header, definitions.block(arg))
+                    && self.mentions_grid(arg, MAX_DEPTH / 2)
+            };
+            let step = add.args.iter().position(is_step)?;
+            sum = self.b.add(sum, self.signed_if_uniform(add.args[step])?);
+            next = add.args[1 - step];
+            if next == param {
+                return Some(sum);
+            }
+        }
+        None
+    }
+
+    fn mentions_grid(&self, value: Value, depth: u32) -> bool {
+        self.facts.definitions.inst(value).is_some_and(|inst| {
+            matches!(
+                inst.op,
+                Op::Special(Special::GridDimX | Special::GridDimY | Special::GridDimZ)
+            ) || depth > 0
+                && inst.op.is_pure()
+                && inst.args.iter().any(|&arg| self.mentions_grid(arg, depth - 1))
+        })
+    }
+
+    fn signed_if_uniform(&self, value: Value) -> Option<Val> {
+        let widen = || self.b.convert(Opcode::LLVMSExt, self.lane(value, 0), self.b.int(64));
+        self.shape(value).is_uniform().then(widen)
+    }
+}
