@@ -180,6 +180,15 @@ fn the_reports_survive_a_fault_and_a_kernels_exit() {
 }
 
 #[test]
+fn a_program_on_the_device_is_not_blamed_for_its_loaders_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.c", "#include <stdio.h>\nint main(void) { puts(\"hello\"); }");
+    let table = sandbox.offramp("run --profile --on-device a.c").outcome().stderr;
+    assert_eq!(count(&table, "_start"), 1);
+    assert!(table.contains("0 B  device\n"), "{table}");
+}
+
+#[test]
 fn one_table_spans_a_reset_and_a_forked_child_adds_none() {
     let sandbox = Sandbox::new();
     let table = profiled(&sandbox, "reset").outcome().stderr;

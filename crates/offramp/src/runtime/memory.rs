@@ -65,6 +65,14 @@ impl Context {
         Ok(address)
     }
 
+    /// Allocates device memory that stays until the device is closed.
+    pub(super) fn allocate_for_good(&self, bytes: usize) -> Result<Address> {
+        let Some(size) = NonZeroUsize::new(bytes) else { return Ok(0) };
+        let address = self.allocate_from_backend(MemoryKind::Device, size)?;
+        self.regions.insert(Region::new(address, bytes, MemoryKind::Device, Origin::Lasting));
+        Ok(address)
+    }
+
     /// Fails only once all that awaits release or lies idle in pools has been given back.
     pub(super) fn allocate_from_backend(
         &self,
@@ -155,7 +163,9 @@ impl Context {
     /// Sends the memory of a region that has left the table back to where it came from.
     pub(super) fn dispose(&self, region: Region, last_use: LastUse) {
         match region.origin {
-            Origin::Backend => self.release(Resource::Allocation(region), last_use),
+            Origin::Backend | Origin::Lasting => {
+                self.release(Resource::Allocation(region), last_use)
+            }
             Origin::Registered => self.release(Resource::Registration(region), last_use),
             Origin::Pool(pool) => self.pools.give_back(pool, region, last_use),
             Origin::Graph { .. } => self.pools.give_back(PoolId::GRAPHS, region, last_use),

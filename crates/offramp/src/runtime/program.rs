@@ -6,7 +6,7 @@
 use std::ffi::CStr;
 use std::sync::Arc;
 
-use offramp_backend::{Address, FaultKind, MemoryKind};
+use offramp_backend::{Address, FaultKind};
 
 use super::{Call, Context, Copying, Direction, Filling, Module, Residency, Stream};
 use crate::error::Cause;
@@ -55,7 +55,7 @@ impl Invocation<'_> {
         let (module, stream) = (load()?, Stream::legacy(context));
 
         let errno_bytes = threads * size_of::<i32>();
-        let errnos = context.allocate(MemoryKind::Device, errno_bytes)?;
+        let errnos = context.allocate_for_good(errno_bytes)?;
         // SAFETY: the memory is new, and stays until the device is closed.
         unsafe { stream.fill(&Filling::bytes(errnos, errno_bytes, &[0]), Call::Plain) }?;
         let (argv, envp) = (strings(&stream, self.arguments)?, strings(&stream, self.environment)?);
@@ -102,7 +102,7 @@ fn list(stream: &Stream, addresses: impl Iterator<Item = Address>) -> Result<Add
 }
 
 fn upload(stream: &Stream, bytes: &[u8]) -> Result<Address> {
-    let address = stream.context().allocate(MemoryKind::Device, bytes.len())?;
+    let address = stream.context().allocate_for_good(bytes.len())?;
     let source = bytes.as_ptr().expose_provenance() as Address;
     // SAFETY: a plain copy is done with the source when it returns, and the target is new.
     unsafe {

@@ -35,6 +35,8 @@ pub(super) enum Origin {
     },
     Variable,
     Registered,
+    /// The runtime's own, which is freed with the device and is no leak of the program's.
+    Lasting,
 }
 
 /// A device's regions, by address. None is empty, and none overlaps another. Beside them are the
@@ -48,7 +50,10 @@ impl Region {
     }
 
     fn allocated_bytes(&self) -> usize {
-        if matches!(self.origin, Origin::Variable | Origin::Registered) { 0 } else { self.bytes }
+        match self.origin {
+            Origin::Backend | Origin::Pool(_) | Origin::Graph { .. } => self.bytes,
+            Origin::Variable | Origin::Registered | Origin::Lasting => 0,
+        }
     }
 
     /// Whether `bytes` bytes from `address` on lie within it.

@@ -1,6 +1,7 @@
 //! Saying what a piece of work is, and what limits a kernel.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 use std::sync::Arc;
 
 use offramp_abi::compile::Form;
@@ -99,7 +100,7 @@ fn explain(code: &Prepared, program: &Program) -> Vec<String> {
         form += " (build with -lineinfo to see the source)";
     }
     let listed = lines.values().take(MOST_LINES).map(|(place, limits)| {
-        quote(*place, &Vec::from_iter(limits.iter().map(|limit| limit.description())).join(", "))
+        quote(*place, &Vec::from_iter(limits.iter().map(|limit| limit.description())).join("; "))
     });
     let more = lines.len().saturating_sub(MOST_LINES);
     let more = (more > 0).then(|| format!("and {more} more"));
@@ -107,8 +108,12 @@ fn explain(code: &Prepared, program: &Program) -> Vec<String> {
 }
 
 fn quote(place: Location, remark: &str) -> String {
-    match place.text() {
-        Some(text) => format!("{place}: {remark}: {text}"),
-        None => format!("{place}: {remark}"),
-    }
+    let text = place.text().map(|text| format!(": {text}")).unwrap_or_default();
+    let source = place.source.map(|(file, line)| (from_here(file).unwrap_or(file), line));
+    format!("{}: {remark}{text}", Location { source, ..place })
+}
+
+/// The shorter path of a file below the current folder.
+fn from_here(file: &str) -> Option<&str> {
+    Path::new(file).strip_prefix(std::env::current_dir().ok()?).ok()?.to_str()
 }
