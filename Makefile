@@ -14,13 +14,13 @@ TEST_ENV = XDG_CACHE_HOME="$(TEST_HOME)/cache" XDG_DATA_HOME="$(TEST_HOME)/data"
 STAND_IN = $(TEST_ENV) OFFRAMP_DEVICE=nvidia OFFRAMP_NVIDIA_DRIVER="$(TEST_HOME)/driver/libofframp.so"
 
 # Every kernel case must also pass with each of these.
-SETTINGS := OFFRAMP_FORM=one-lane OFFRAMP_WORKERS=1
+SETTINGS := OFFRAMP_FORM=one-lane OFFRAMP_WORKERS=1 OFFRAMP_CHECK=1
 ifeq ($(shell uname -m),x86_64)
 SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
-.PHONY: lint bench bench-more bench-host-calls bench-modules
+.PHONY: lint bench bench-more bench-check bench-host-calls bench-modules
 .NOTPARALLEL:
 
 demo: release
@@ -102,6 +102,10 @@ bench-more: release
 	@POCL="$(POCL)" scripts/setup.sh bench
 	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/compare.py \
 		--suite bench/more --engines offramp,native $(ARGS)
+
+bench-check: release
+	@scripts/setup.sh test
+	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/check.py $(ARGS)
 
 bench-host-calls: release
 	"$(TARGET)/release/offramp" run -O2 bench/host_calls/host_calls.cu

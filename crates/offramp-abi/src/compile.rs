@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::Site;
 use crate::notes::Note;
 
 /// Turns PTX into machine code.
@@ -42,6 +43,8 @@ pub struct Request {
     pub cpu: String,
     /// The form wanted. A kernel that cannot run warp-wide comes back in the one-lane form.
     pub form: Form,
+    /// Whether the code is for the [checker](crate::check).
+    pub checked: bool,
 }
 
 /// How a kernel's threads map to the CPU.
@@ -71,6 +74,8 @@ pub struct Compiled {
     pub local_bytes: u64,
     /// Why it is in the one-lane form, or else what is slow in it, in the order of the lines.
     pub notes: Vec<Note>,
+    /// Where it calls the checker, by number.
+    pub sites: Vec<Site>,
 }
 
 /// Everything that a module's code for an AMD GPU depends on.

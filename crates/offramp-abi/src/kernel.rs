@@ -25,12 +25,16 @@ use std::sync::atomic::AtomicU32;
 
 use strum::{EnumIter, FromRepr, IntoStaticStr};
 
+use crate::check::Operand;
+
 /// Lanes in a warp.
 pub const WARP_SIZE: usize = 32;
 /// Warps in the largest block.
 pub const MAX_WARPS: usize = 32;
 /// The alignment of [`Block::shared`], [`Block::frame`] and [`Launch::params`].
 pub const ALIGNMENT: usize = 128;
+/// The size of [`Launch::grid_workspace`].
+pub const GRID_WORKSPACE_BYTES: u64 = 64;
 /// In [`Block::next_phase`]: no thread waits at the end of a phase.
 pub const NO_PHASE: u32 = u32::MAX;
 
@@ -102,6 +106,8 @@ pub struct Block {
     /// The lanes of each warp that exist and have not exited. The warp-wide form fills it in phase
     /// zero and keeps it true wherever it suspends; for the one-lane form the device does both.
     pub live: [u32; MAX_WARPS],
+    /// For [`Service::Check`].
+    pub operands: [Operand; 2],
 }
 
 /// The operands and results of a warp's waits. Each lane uses only its own column.
@@ -181,4 +187,7 @@ pub enum Service {
     /// `(nanoseconds: u32)`: one turn of a wait in a [`SOLO`] function. The longer the delay, the
     /// longer it has been waiting.
     Pause,
+    /// `(site: u32, warp: u32, lanes: u32)`: see [`check`](crate::check). It does not return if the
+    /// lanes must not go on.
+    Check,
 }

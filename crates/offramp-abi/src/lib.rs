@@ -3,6 +3,7 @@
 //! Internal to offramp: only the format of an [`image`] is stable. The rest only ever reaches the
 //! disk through the cache.
 
+pub mod check;
 pub mod compile;
 pub mod image;
 pub mod kernel;

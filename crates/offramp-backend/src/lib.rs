@@ -34,6 +34,7 @@ use std::time::Duration;
 
 use offramp_abi::compile::{Form, Unit};
 use offramp_abi::notes::Note;
+use offramp_check::Checker;
 use offramp_ptx::Program;
 
 pub use error::{Error, Fault, FaultKind, Result};
@@ -98,6 +99,11 @@ pub trait Backend: Send + Sync {
     /// Names the thread that serves host calls. It polls, but a back end that notices a kernel
     /// waiting may unpark it.
     fn note_server(&self, _thread: Thread) {}
+
+    /// Its checker, if that is on.
+    fn checker(&self) -> Option<&Checker> {
+        None
+    }
 }
 
 /// A loaded program. Kernels and variables go by their positions in the [`Program`].

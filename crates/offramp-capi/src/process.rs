@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Once};
 use std::time::{Duration, Instant};
 
-use offramp::internal::{ChildCompiler, Context, host, profile, warn};
+use offramp::internal::{ChildCompiler, Context, exit_now, host, profile, warn};
 
 use crate::errors::{Result, conclude, run};
 use crate::session;
@@ -40,6 +40,7 @@ extern "C" fn start() {
 
 extern "C" fn finish() {
     drain();
+    session::all_open().iter().flatten().for_each(|session| session.context.warn_of_leaks());
     report_profile();
 }
 
@@ -103,15 +104,8 @@ pub fn is_exiting() -> bool {
 /// The program's own threads are still running, so its destructors must not run under them. Nor
 /// may anything that they do delay the exit or change its status.
 pub fn exit_for_kernel(status: i32) -> ! {
-    unsafe extern "C" {
-        fn fcloseall() -> libc::c_int;
-    }
-    // SAFETY: this is how `exit` itself flushes the streams. It waits for no lock, and frees none.
-    unsafe {
-        fcloseall();
-        report_profile();
-        libc::_exit(status)
-    }
+    report_profile();
+    exit_now(status)
 }
 
 /// Lets queued kernels print, and reports a fault that the program never asked about.

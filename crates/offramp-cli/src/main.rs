@@ -58,8 +58,8 @@ fn wants_colour() -> bool {
 
 fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
     let driver = alias.unwrap_or_default();
-    let mut options =
-        Options::from_command_line(driver, arguments)?.with_lines(profiling::is_profiled_by_env());
+    let wants_lines = profiling::is_profiled_by_env() || offramp::internal::is_checked_by_env();
+    let mut options = Options::from_command_line(driver, arguments)?.with_lines(wants_lines);
     options.colour = wants_colour();
     if options.version {
         return Ok(io::stdout().write_all(toolkit::version(driver).as_bytes())?);

@@ -25,7 +25,8 @@ struct Program {
 /// its own.
 pub fn run(request: &Run) -> Result<Infallible> {
     let (build_arguments, program_arguments) = request.arguments();
-    let options = Options::from_flags(build_arguments)?.with_lines(request.profiling.wants_table());
+    let wants_lines = request.profiling.wants_table() || request.settings.is_checked();
+    let options = Options::from_flags(build_arguments)?.with_lines(wants_lines);
     if options.keeps_files() {
         let message = "`run` keeps no files, so -o, -c, -M and the like are for `offramp cc`";
         return Err(Error::Usage(message.into()).into());

@@ -1,7 +1,7 @@
 //! The options that `run` and `exec` hand to a program, as variables.
 
 use clap::Args;
-use offramp::internal::DeviceChoice;
+use offramp::internal::{CHECK_VARIABLE, DeviceChoice, is_checked_by_env};
 
 use crate::Result;
 
@@ -14,20 +14,28 @@ pub struct Settings {
     /// Fail if the device is missing, rather than use the CPU
     #[arg(long)]
     no_fallback: bool,
+    /// Find memory errors, races and misused barriers, on the CPU
+    #[arg(long)]
+    check: bool,
 }
 
 impl Settings {
+    pub fn is_checked(&self) -> bool {
+        self.check || is_checked_by_env()
+    }
+
     /// The variables to set, unless the device is missing and must not be. The program would be
     /// refused too, but it might ignore the error.
     pub fn variables(&self) -> Result<Vec<(&'static str, String)>> {
         if self.no_fallback
             && let Some(device) = self.device.or_else(|| std::env::var(DEVICE).ok()?.parse().ok())
-            && let Some(reason) = device.unavailable()
+            && let Some(reason) = device.unfit(self.is_checked())
         {
             return Err(format!("cannot use `{device}`: {reason}").into());
         }
         let device = self.device.map(|device| (DEVICE, device.to_string()));
         let no_fallback = self.no_fallback.then(|| ("OFFRAMP_NO_FALLBACK", "1".into()));
-        Ok(device.into_iter().chain(no_fallback).collect())
+        let check = self.check.then(|| (CHECK_VARIABLE, "1".into()));
+        Ok(device.into_iter().chain(no_fallback).chain(check).collect())
     }
 }

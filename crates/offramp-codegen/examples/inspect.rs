@@ -32,8 +32,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let units = files.map(|(name, text)| Unit { name: name.into(), text: text.into() }).into();
-    let request =
-        Request { units, kernel: kernel as u32, block, cpu: cpu.clone(), form: Form::WarpWide };
+    let request = Request {
+        units,
+        kernel: kernel as u32,
+        block,
+        cpu: cpu.clone(),
+        form: Form::WarpWide,
+        checked: false,
+    };
     let start = Instant::now();
     let compiled = LlvmCompiler.compile_watched(&request, &mut |stage, code| {
         eprintln!("{stage} after {:.1?}", start.elapsed());

@@ -12,7 +12,7 @@ use crate::geometry::Geometry;
 use crate::llvm::{Features, Target};
 use crate::lower::Unit;
 use crate::machine::{Machine, wait_of};
-use crate::transform::{expose_shapes, normalise, prepare, run_loops_lane_by_lane};
+use crate::transform::{expose_shapes, instrument, normalise, prepare, run_loops_lane_by_lane};
 
 /// CUDA's limit on one thread's local memory.
 const MAX_LOCAL_BYTES: u64 = 512 * 1024;
@@ -43,17 +43,19 @@ pub fn compile(
     let target = Target::new(&request.cpu)?;
     let units = request.units.iter().map(|unit| (unit.name.as_str(), &*unit.text));
     let program = Program::link(units).map_err(|error| error.to_string())?;
+    let translate = if request.checked { Program::translate_spaced } else { Program::translate };
     let mut module =
-        program.translate(request.kernel as usize).map_err(|error| error.to_string())?;
+        translate(&program, request.kernel as usize).map_err(|error| error.to_string())?;
     let name = module.functions[module.kernel].name.clone();
     let internal =
         |problem: String| format!("kernel `{name}` met a fault in offramp's compiler: {problem}");
 
     prepare(&mut module, geometry);
     module.functions.values_mut().for_each(normalise);
+    let local_bytes = local_bytes(&module, MAX_LOCAL_BYTES)?;
+    let sites = if request.checked { instrument(&mut module, &program) } else { Vec::new() };
     watch(Stage::Prepared, &|| module.to_string());
     ir::verify(&module).map_err(|error| internal(error.to_string()))?;
-    let local_bytes = local_bytes(&module, MAX_LOCAL_BYTES)?;
 
     let llvm = &target.module();
     let machine = machine(&mut module, geometry, request.form, target.features);
@@ -76,6 +78,7 @@ pub fn compile(
         frame_bytes: lowered.frame_bytes,
         local_bytes,
         notes: lowered.notes,
+        sites,
     })
 }
 

@@ -30,8 +30,14 @@ const SIGNS: [(&str, &str); 8] = [
 #[track_caller]
 fn check(block: [u32; 3], body: &str, expected: Expect) {
     let units = vec![Unit { name: "k.ptx".into(), text: format!("{PROLOGUE} {body} }}").into() }];
-    let request =
-        Request { units, kernel: 0, block, cpu: "x86-64-v4".into(), form: Form::WarpWide };
+    let request = Request {
+        units,
+        kernel: 0,
+        block,
+        cpu: "x86-64-v4".into(),
+        form: Form::WarpWide,
+        checked: false,
+    };
     let mut code = String::new();
     let mut watch = |stage, text: &dyn Fn() -> String| {
         if stage == Stage::Optimised {

@@ -9,6 +9,8 @@ use offramp_abi::compile::Unit;
 use offramp_backend::{
     Address, Backend, Error, Fault, MemoryKind, MemoryUse, Module, Properties, Queue, Result,
 };
+use offramp_check::Checker;
+use offramp_check::memory::{self, Origin};
 use offramp_ptx::Program;
 
 use crate::device::Device;
@@ -39,7 +41,8 @@ impl Cpu {
             ..Properties::with_standard_limits(name, workers, memory_bytes)
         };
         let device = Device::new(settings);
-        let memory = Arc::new(Memory::new(memory_bytes, device.fence.clone()));
+        let memory =
+            Arc::new(Memory::new(memory_bytes, device.fence.clone(), settings.check.is_some()));
         Self { device, memory, source: Arc::new(source), properties }
     }
 
@@ -70,11 +73,19 @@ impl Backend for Cpu {
     }
 
     /// Kernels reach all the host's memory as it is.
-    unsafe fn register(&self, _: Address, _: NonZeroUsize) -> Result<()> {
-        self.device().map(drop)
+    unsafe fn register(&self, address: Address, bytes: NonZeroUsize) -> Result<()> {
+        if self.device()?.status.checker.is_some() {
+            let bytes = bytes.get() as u64;
+            memory::add(address, bytes, Origin::Registered, address..address + bytes);
+        }
+        Ok(())
     }
 
-    unsafe fn unregister(&self, _: Address) {}
+    unsafe fn unregister(&self, address: Address) {
+        if self.device().is_ok_and(|device| device.status.checker.is_some()) {
+            memory::forget(address..address + 1);
+        }
+    }
 
     fn load(&self, units: &[Unit], program: &Arc<Program>) -> Result<Box<dyn Module>> {
         Ok(Box::new(CpuModule::load(self.device()?, &self.memory, &self.source, units, program)?))
@@ -106,6 +117,10 @@ impl Backend for Cpu {
 
     fn note_server(&self, thread: Thread) {
         self.device.server.get_or_init(|| thread);
+    }
+
+    fn checker(&self) -> Option<&Checker> {
+        self.device.status.checker.as_deref()
     }
 }
 

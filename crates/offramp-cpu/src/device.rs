@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, OnceLock, Weak};
 use std::thread::Thread;
 
-use offramp_backend::{Fault, Result};
+use offramp_backend::{Fault, FaultKind, Result};
+use offramp_check::Checker;
 
 use crate::Settings;
 use crate::callers::Callers;
@@ -35,6 +36,7 @@ pub struct Device {
 pub struct Status {
     cancel: AtomicU32,
     fault: OnceLock<Fault>,
+    pub checker: Option<Arc<Checker>>,
 }
 
 impl Device {
@@ -42,7 +44,7 @@ impl Device {
         Arc::new_cyclic(|shared| Self {
             shared: shared.clone(),
             process: Process::current(),
-            status: Status::default(),
+            status: Status { checker: settings.check.map(Checker::new), ..Status::default() },
             pool: Pool::new(settings.workers.get()),
             callers: Callers::default(),
             fence: Fence::new(settings.discrete_memory),
@@ -77,7 +79,20 @@ impl Status {
 
     /// Stops the device, unless an earlier fault has.
     pub fn raise(&self, fault: Fault) {
-        self.fault.get_or_init(|| fault);
+        let fault = self.fault.get_or_init(|| fault);
+        if let Some(checker) =
+            self.checker.as_ref().filter(|_| !matches!(fault.kind, FaultKind::Exit(_)))
+        {
+            checker.note_fault();
+        }
         self.cancel.store(1, Release);
+    }
+
+    /// Stops the device for what the checker let a kernel get away with until its end.
+    #[inline]
+    pub fn enforce_verdict(&self) {
+        if let Some(verdict) = self.checker.as_ref().and_then(|checker| checker.verdict()) {
+            self.raise(crate::checking::fault(verdict));
+        }
     }
 }

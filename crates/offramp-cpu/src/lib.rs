@@ -13,10 +13,12 @@
 //! | `execute` | run blocks on one thread, and park those that poll |
 //! | `scheduler` | choose among the suspended groups of one block |
 //! | `services`, `trap` | answer the kernel's calls, and turn its crashes into faults |
+//! | `checking` | keep the checker informed, if it is on |
 
 mod arch;
 mod backend;
 mod callers;
+mod checking;
 mod device;
 mod execute;
 mod host;
@@ -38,14 +40,18 @@ use offramp_abi::compile::{CompileError, Compiler};
 use offramp_backend::{Backend, Result};
 use offramp_cache::Cache;
 
-pub use settings::{Isolation, SettingError, Settings};
+pub use settings::{CHECK_VARIABLE, Isolation, SettingError, Settings};
 
 /// Opens the device. This is cheap: threads start and kernels are compiled when first needed.
 pub fn open(
-    settings: Settings,
+    mut settings: Settings,
     compiler: Arc<dyn Compiler>,
     cache: Cache,
 ) -> Result<Box<dyn Backend>> {
+    if settings.check.is_some() {
+        settings.discrete_memory.get_or_insert(Isolation::Keys);
+        trap::install_handlers();
+    }
     let cpu = &settings.cpu;
     host::check_cpu(cpu)
         .map_err(|reason| CompileError(format!("the CPU is `{cpu}`, but {reason}")))?;

@@ -23,6 +23,7 @@ pub fn address(service: Service) -> *const () {
         Service::IsLocal => is_local as _,
         Service::Directed => directed as _,
         Service::Pause => pause as _,
+        Service::Check => crate::checking::check as _,
     }
 }
 

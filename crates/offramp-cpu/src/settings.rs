@@ -4,8 +4,12 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 
 use offramp_abi::compile::Form;
+use offramp_check::Reporting;
 
 use crate::host;
+
+/// The variable that turns the checker on.
+pub const CHECK_VARIABLE: &str = "OFFRAMP_CHECK";
 
 const MAX_WORKERS: usize = 4096;
 
@@ -22,6 +26,8 @@ pub struct Settings {
     pub compute_capability: (u32, u32),
     /// How to keep the host out of device memory, if at all.
     pub discrete_memory: Option<Isolation>,
+    /// Who hears from the checker, if it is on. It brings discrete memory with it.
+    pub check: Option<Reporting>,
 }
 
 /// A way to keep the host out of device memory.
@@ -51,6 +57,7 @@ impl Default for Settings {
             form: Form::WarpWide,
             compute_capability: (7, 0),
             discrete_memory: None,
+            check: None,
         }
     }
 }
@@ -75,8 +82,14 @@ impl Settings {
             parse(value.trim()).map_err(|reason| SettingError { variable, value, reason })
         }
 
-        let Self { workers, cpu, form, compute_capability: capability, discrete_memory: discrete } =
-            Self::default();
+        let Self {
+            workers,
+            cpu,
+            form,
+            compute_capability: capability,
+            discrete_memory: discrete,
+            check,
+        } = Self::default();
         let env = &lookup;
         Ok(Self {
             workers: read(env, "OFFRAMP_WORKERS", parse_workers, workers)?,
@@ -84,6 +97,7 @@ impl Settings {
             form: read(env, "OFFRAMP_FORM", parse_form, form)?,
             compute_capability: read(env, "OFFRAMP_COMPUTE_CAPABILITY", parse_version, capability)?,
             discrete_memory: read(env, "OFFRAMP_DISCRETE_MEMORY", parse_discrete, discrete)?,
+            check: read(env, CHECK_VARIABLE, parse_check, check)?,
         })
     }
 }
@@ -113,9 +127,17 @@ fn parse_version(text: &str) -> Result<(u32, u32), String> {
 }
 
 fn parse_discrete(text: &str) -> Result<Option<Isolation>, String> {
+    parse_switch(text).map(|is_on| is_on.then_some(Isolation::Keys))
+}
+
+fn parse_check(text: &str) -> Result<Option<Reporting>, String> {
+    parse_switch(text).map(|is_on| is_on.then_some(Reporting::Aloud))
+}
+
+fn parse_switch(text: &str) -> Result<bool, String> {
     match text {
-        "0" => Ok(None),
-        "1" => Ok(Some(Isolation::Keys)),
+        "0" => Ok(false),
+        "1" => Ok(true),
         _ => Err("it must be `0` or `1`".into()),
     }
 }
@@ -138,6 +160,7 @@ mod tests {
             ("OFFRAMP_FORM", "one-lane"),
             ("OFFRAMP_COMPUTE_CAPABILITY", "12.1"),
             ("OFFRAMP_DISCRETE_MEMORY", "1"),
+            ("OFFRAMP_CHECK", "1"),
         ]);
         let expected = Settings {
             workers: NonZeroUsize::new(3).unwrap(),
@@ -145,6 +168,7 @@ mod tests {
             form: Form::OneLane,
             compute_capability: (12, 1),
             discrete_memory: Some(Isolation::Keys),
+            check: Some(Reporting::Aloud),
         };
         assert_eq!(settings, Ok(expected));
     }
@@ -165,6 +189,7 @@ mod tests {
             ("OFFRAMP_COMPUTE_CAPABILITY", "70", "`7.0`"),
             ("OFFRAMP_COMPUTE_CAPABILITY", "7.10", "`7.0`"),
             ("OFFRAMP_DISCRETE_MEMORY", "maybe", "`1`"),
+            ("OFFRAMP_CHECK", "yes", "`1`"),
         ] {
             let message = with(&[(variable, value)]).unwrap_err().to_string();
             assert!(message.starts_with(&format!("{variable} is `{value}`")), "{message}");

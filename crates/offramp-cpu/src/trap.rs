@@ -10,7 +10,8 @@ use std::mem::{self, MaybeUninit};
 use std::ptr;
 use std::sync::OnceLock;
 
-use offramp_backend::FaultKind;
+use offramp_backend::{Fault, FaultKind};
+use offramp_check::memory;
 
 use crate::arch;
 use crate::memory::Stack;
@@ -29,6 +30,8 @@ pub enum Stop {
     Signal { number: c_int, code: c_int, address: usize },
     /// It did what the text says, which follows the kernel's name in a sentence.
     Fault(FaultKind, String),
+    /// The checker found this, and has reported it.
+    Found(Fault),
 }
 
 impl Stop {
@@ -118,7 +121,7 @@ pub struct Prepared {
 impl Prepared {
     /// Fails if the thread blocks such signals, or if there is no memory.
     pub fn new() -> Option<Self> {
-        PREVIOUS_HANDLERS.get_or_init(|| SIGNALS.map(install_handler));
+        install_handlers();
         let mut blocked = MaybeUninit::uninit();
         // SAFETY: The first call only fills the set.
         let deaf = unsafe {
@@ -159,6 +162,10 @@ fn current_signal_stack() -> libc::stack_t {
     stack
 }
 
+pub fn install_handlers() {
+    PREVIOUS_HANDLERS.get_or_init(|| SIGNALS.map(install_handler));
+}
+
 fn install_handler(signal: c_int) -> libc::sigaction {
     // SAFETY: Zeros are a valid action with an empty mask, and `handle` has the type that
     // `SA_SIGINFO` asks for.
@@ -178,11 +185,21 @@ unsafe extern "C" fn handle(number: c_int, info: *mut libc::siginfo_t, context: 
     unsafe {
         let code = (*info).si_code;
         // Codes above zero come from an instruction, and the others from `kill` and its like.
+        let address = (*info).si_addr() as usize;
         match GUARD.get().as_ref().filter(|_| code > 0) {
             Some(guard) => {
-                let address = (*info).si_addr() as usize;
                 guard.stop.set(Some(Stop::Signal { number, code, address }));
                 arch::land_after_signal(&mut *context.cast(), guard.landing.get());
+            }
+            // Only the checker knows of any.
+            None if number == libc::SIGSEGV
+                && code > 0
+                && memory::is_device_memory(address as u64) =>
+            {
+                memory::report_host_access(
+                    address as u64,
+                    arch::faulting_instruction(&*context.cast()),
+                )
             }
             None => forward(number, info, context),
         }

@@ -12,6 +12,6 @@ mod syntax;
 mod translate;
 
 pub use error::Error;
-pub use lines::Location;
-pub use link::{Binding, Merged, Symbol, symbols, undefined_callee};
+pub use lines::{Location, source_text};
+pub use link::{Binding, Merged, SpacedShared, Symbol, symbols, undefined_callee};
 pub use program::{Kernel, Parameter, ParameterKind, Program, Relocation, Variable};

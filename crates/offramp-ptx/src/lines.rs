@@ -27,13 +27,18 @@ pub struct Location<'a> {
 impl Location<'_> {
     /// The line of source, if its file can be read, or else the PTX if there is no source.
     pub fn text(&self) -> Option<String> {
-        let Some((file, line)) = self.source else {
-            return Some(self.ptx.split_whitespace().collect::<Vec<_>>().join(" "));
-        };
-        // Any other kind of file might never end.
-        let bytes = std::fs::metadata(file).ok()?.is_file().then(|| std::fs::read(file).ok())??;
-        Some(String::from_utf8_lossy(&bytes).lines().nth(line as usize - 1)?.trim().into())
+        match self.source {
+            Some((file, line)) => source_text(file, line),
+            None => Some(self.ptx.split_whitespace().collect::<Vec<_>>().join(" ")),
+        }
     }
+}
+
+/// A line of a file, counted from one, without the space around it.
+pub fn source_text(file: &str, line: u32) -> Option<String> {
+    // Any other kind of file might never end.
+    let bytes = std::fs::metadata(file).ok()?.is_file().then(|| std::fs::read(file).ok())??;
+    Some(String::from_utf8_lossy(&bytes).lines().nth(line.checked_sub(1)? as usize)?.trim().into())
 }
 
 impl fmt::Display for Location<'_> {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::link::{self, Entity, Linked, RoutineKind};
+use crate::link::{self, Entity, Linked, RoutineKind, SharedSearch, SpacedShared};
 use crate::{Error, Location, ir, lines, translate};
 
 /// Linked PTX files. The same files in the same order always give the same indices.
@@ -148,6 +148,17 @@ impl Program {
     /// # Panics
     /// If `kernel` is no index into [`kernels`](Self::kernels).
     pub fn translate(&self, kernel: usize) -> Result<ir::Module, Error> {
-        translate::translate(&self.0, kernel)
+        translate::translate(&self.0, kernel, false)
+    }
+
+    /// As [`translate`](Self::translate), with shared memory as in [`spaced_shared`](Self::spaced_shared).
+    pub fn translate_spaced(&self, kernel: usize) -> Result<ir::Module, Error> {
+        translate::translate(&self.0, kernel, true)
+    }
+
+    /// The checker's layout of a kernel's shared memory.
+    pub fn spaced_shared(&self, kernel: usize) -> SpacedShared {
+        let layout = SharedSearch::new(&self.0).layout(self.0.entries[kernel]);
+        layout.expect("linking has laid it out before").spread(&self.0)
     }
 }

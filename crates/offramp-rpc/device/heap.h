@@ -113,6 +113,7 @@ INLINE Chunk *chunk_of(struct Heap *heap, char *memory) {
     }                                                            \
   }
 
+// The checker knows this function and the other two solo ones below by name.
 static void *SOLO(allocate)(size_t bytes, size_t alignment) {
   struct Heap *heap = __offramp_link->heap;
   size_t slack = alignment > GRAIN ? alignment : 0;
@@ -141,8 +142,10 @@ EXPORT void free(void *memory) { __offramp_solo_release(memory); }
 EXPORT void *__offramp_aligned_alloc(size_t alignment, size_t bytes) { return __offramp_solo_allocate(bytes, alignment); }
 
 // How many bytes a live allocation has room for.
-EXPORT size_t __offramp_usable_size(char *memory) {
+static size_t SOLO(usable_size)(char *memory) {
   Chunk *chunk = chunk_of(__offramp_link->heap, memory);
   if (!chunk) LAST_WORDS(BAD_FREE, memory);
   return (char *)chunk + chunk->size - memory;
 }
+
+EXPORT size_t __offramp_usable_size(char *memory) { return __offramp_solo_usable_size(memory); }

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use offramp_abi::compile::Unit;
 
 use crate::runtime::{self, CaptureMode, Context, Executable, StreamKind};
-use crate::{Buffer, Graph, Module, Result, Stream, internal, profiler};
+use crate::{Buffer, Finding, Graph, Module, Result, Stream, internal, profiler};
 
 /// Something that runs kernels. A clone is another handle to the same device.
 #[derive(Clone)]
@@ -35,6 +35,37 @@ impl Device {
 
     fn for_program(context: Arc<Context>) -> Result<Self> {
         profiler::obey_variables(&context).map(|()| Self::over(context))
+    }
+
+    /// Opens the CPU with the checker on, which finds memory errors, races and misused barriers.
+    ///
+    /// They become [`findings`](Device::findings), and one that would stop a card stops this device
+    /// too. Nothing is printed, unless `OFFRAMP_CHECK` is `1`, which checks every device.
+    ///
+    /// ```
+    /// use offramp::{Device, FindingKind, Shape};
+    ///
+    /// let device = Device::open_checked()?;
+    /// let source = "__global__ void fill(int *data) { data[threadIdx.x] = 1; }";
+    /// let fill = device.load_cuda("fill.cu", source, &[])?.kernel("fill")?;
+    /// let data = device.zeroed::<i32>(30)?;
+    /// // SAFETY: the checker keeps what lies just past a buffer unused.
+    /// unsafe { device.default_stream().launch(&fill, Shape::new(1, 32), &[&data]) }?;
+    /// assert!(device.synchronize().is_err());
+    /// let finding = &device.findings()[0];
+    /// assert_eq!((finding.kind(), finding.count()), (FindingKind::OutOfBounds, 2));
+    /// assert!(finding.to_string().contains("fill.cu:1"));
+    /// # Ok::<(), offramp::Error>(())
+    /// ```
+    pub fn open_checked() -> Result<Self> {
+        let check = Some(internal::Reporting::OnRequest);
+        Context::new(internal::open_cpu_from_env(internal::own_compiler(), check)?)
+            .and_then(Self::for_program)
+    }
+
+    /// What the checker has found in the work done so far, oldest first. Without it, nothing.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.context().findings()
     }
 
     pub(crate) fn over(context: Arc<Context>) -> Self {
@@ -76,6 +107,7 @@ impl Device {
         use offramp_toolchain::{Options, Source, compile_to_ptx};
 
         let ptx = Options::from_flags(flags)
+            .map(|options| options.with_lines(self.context().is_checked()))
             .and_then(|options| compile_to_ptx(Source::Text { name, text: source }, &options))
             .map_err(|error| internal::Cause::InvalidSource.because(error))?;
         self.load_ptx(&format!("{name}.ptx"), &ptx)

@@ -32,7 +32,8 @@
 //!
 //! A launch returns before its kernel has run. If the kernel then faults, the device stops: its
 //! queued work is dropped, and every later call that uses it returns that same [`Error`]. The
-//! process goes on, and can open another device.
+//! process goes on, and can open another device. [`Device::open_checked`] finds the faults that a
+//! CPU would let pass.
 //!
 //! # Features
 //!
@@ -63,5 +64,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
 pub use graph::Graph;
 pub use module::{Kernel, Module};
+pub use offramp_check::{Finding, FindingKind};
 pub use shape::Shape;
 pub use stream::Stream;

@@ -4,6 +4,7 @@ mod amd;
 mod bad_input;
 mod caching;
 mod cc;
+mod check;
 mod commands;
 mod driver;
 mod exec;

@@ -2,6 +2,7 @@
 
 pub mod amd;
 mod arithmetic;
+mod check;
 mod one_lane;
 mod scalar;
 mod thread;

@@ -211,6 +211,10 @@ impl Meaning for Lowering<'_> {
                     &args[1..],
                 )]
             }
+            Op::Check(site) => {
+                thread.check_one_lane(site, self.warp, self.lane, &args);
+                Vec::new()
+            }
             Op::Fence(scope) => {
                 thread.fence(scope);
                 Vec::new()

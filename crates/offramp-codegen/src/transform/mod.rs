@@ -6,6 +6,7 @@ mod disjoint;
 mod exits;
 mod induction;
 mod inline;
+mod instrument;
 mod lane_by_lane;
 mod locals;
 mod lockstep;
@@ -18,6 +19,7 @@ mod thread_index;
 
 use offramp_ptx::ir::{Function, Module};
 
+pub use instrument::instrument;
 pub use lane_by_lane::{is_outlined_loop, run_loops_lane_by_lane};
 pub use lockstep::{is_meeting, take_turns};
 pub use normal_form::normalise;

@@ -149,6 +149,11 @@ pub unsafe extern "C" fn land(landing: usize) -> ! {
     )
 }
 
+/// The instruction that raised a signal.
+pub fn faulting_instruction(context: &libc::ucontext_t) -> u64 {
+    context.uc_mcontext.gregs[libc::REG_RIP as usize] as u64
+}
+
 /// Makes the thread call [`land`] when its signal handler returns.
 pub fn land_after_signal(context: &mut libc::ucontext_t, landing: usize) {
     let registers = &mut context.uc_mcontext.gregs;

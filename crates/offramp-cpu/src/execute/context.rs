@@ -6,6 +6,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use offramp_abi::kernel::{self, ALIGNMENT, Block, MAX_WARPS, Mailbox, NO_PHASE, WARP_SIZE, Wait};
+use offramp_check::{BlockChecker, SHARED_SLACK_BYTES, Scene};
 
 use super::blocks::Blocks;
 use super::fibers::{Exit, Fibers, Pause, Stacks};
@@ -17,7 +18,7 @@ use crate::memory::{Mapping, Stack};
 use crate::module::Entry;
 use crate::scheduler::{Next, Scheduler};
 use crate::trap::{self, Stop};
-use crate::{bits, low_bits};
+use crate::{bits, checking, low_bits};
 
 /// Shared windows have at least this size, so that one serves every launch, and so that reading a
 /// little past what a kernel declared is as harmless as on a card.
@@ -39,6 +40,7 @@ pub struct State {
     /// Not null while a fiber runs.
     pub(super) exit: Exit,
     scheduler: Scheduler,
+    checker: Option<Box<BlockChecker>>,
 }
 
 /// Room for one block at a time. Nothing is cleared between blocks.
@@ -75,6 +77,7 @@ impl Default for State {
                 next_phase: NO_PHASE,
                 suspended: 0,
                 live: [0; MAX_WARPS],
+                operands: Default::default(),
             },
             launch: kernel::Launch {
                 params: ptr::null(),
@@ -93,6 +96,7 @@ impl Default for State {
             stack: 0..0,
             exit: ptr::null(),
             scheduler: Scheduler::default(),
+            checker: None,
         }
     }
 }
@@ -124,6 +128,13 @@ impl State {
         }
     }
 
+    /// The running block as the checker sees it, and the checker if it is on.
+    #[inline]
+    pub fn scene(&mut self) -> (Scene<'_>, Option<&mut BlockChecker>) {
+        let Self { block, launch, frame, stack, checker, .. } = self;
+        (Scene { block, launch, stacks: [frame, stack] }, checker.as_deref_mut())
+    }
+
     /// Marks all threads of a block of this size as live.
     fn enliven(&mut self, threads: usize) {
         for (warp, live) in self.block.live.iter_mut().enumerate() {
@@ -145,7 +156,8 @@ impl Context {
         let Parts { state, fibers, window, frame, mailboxes, arguments } = &mut *self.0;
         let (state, code) = (state.get_mut(), &*grid.code);
         let shared_bytes = code.static_shared_bytes.saturating_add(grid.dynamic_shared_bytes);
-        state.block.shared = reserve(window, WINDOW_BYTES.max(shared_bytes as usize))? as _;
+        state.block.shared =
+            reserve(window, WINDOW_BYTES.max(shared_bytes as usize + SHARED_SLACK_BYTES))? as _;
         let frame = reserve(frame, code.frame_bytes.saturating_add(FRAME_OFFSET))? + FRAME_OFFSET;
         state.frame = frame..frame + code.frame_bytes;
         state.block.frame = frame as _;
@@ -175,6 +187,10 @@ impl Context {
             grid_workspace: grid.workspace.as_ref().map_or(0, |it| it.0.as_ptr() as u64),
         };
         (state.device, state.grid) = (device, grid);
+        state.checker = code.checked.as_ref().map(|kernel| {
+            let known = state.checker.take().filter(|checker| checker.follows(kernel));
+            known.unwrap_or_else(|| BlockChecker::new(kernel))
+        });
         Ok(())
     }
 
@@ -202,7 +218,7 @@ impl Context {
         let (entry, threads) = (grid.code.entry, grid.code.threads);
         // SAFETY: The state is bound to this code, for which the launch's caller vouched. The
         // tools are prepared, and the loop owns nothing.
-        unsafe {
+        let outcome = unsafe {
             trap::guard(Some(tools.stack()), move || {
                 let mut blocks = blocks;
                 while let Some(index) = blocks.pop() {
@@ -222,6 +238,16 @@ impl Context {
                     }
                 }
             })
+        };
+        self.rest();
+        outcome
+    }
+
+    /// Tells the checker, if it is on, that no block is left here.
+    #[inline]
+    fn rest(&mut self) {
+        if let Some(checker) = &mut self.0.state.get_mut().checker {
+            checker.rest();
         }
     }
 
@@ -291,6 +317,9 @@ impl Context {
         let outcome =
             unsafe { trap::guard(Some(tools.stack()), || body(state, fibers, &mut stacks)) };
         tools.fiber_stacks = stacks;
+        if outcome != Ok(Ok(false)) {
+            self.rest();
+        }
         outcome?
     }
 
@@ -353,13 +382,19 @@ unsafe fn drive(
                     if !code.spins.load(Relaxed) {
                         code.spins.store(true, Relaxed);
                     }
+                    if let (scene, Some(checker)) = (*state).scene() {
+                        checker.end_rotation(scene.block).map_err(checking::stop)?;
+                    }
                     patience -= 1;
                     if patience == 0 {
                         return Ok(false);
                     }
                 }
                 (Next::Deadlock { warp, lanes, at_barrier }, _) => {
-                    return Err(deadlock(warp, lanes, at_barrier));
+                    return Err(match (*state).scene() {
+                        (scene, Some(checker)) => checking::stop(checker.deadlock(scene.block)),
+                        _ => deadlock(warp, lanes, at_barrier),
+                    });
                 }
                 (Next::Empty | Next::Run { .. }, _) => return Ok(true),
             }

@@ -189,6 +189,7 @@ fn session(place: Place<'_>, job: &Arc<Job>, work: impl FnOnce(&mut Turn<'_>) ->
         finished += job.claim_rest();
     }
     if job.finish(finished) {
+        device.status.enforce_verdict();
         device.pool.remove(job);
         job.line.advance(device);
     }

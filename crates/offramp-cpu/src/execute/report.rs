@@ -14,6 +14,7 @@ pub fn report(state: &State, device: &Device, kernel: &str, stop: Stop) {
     let (kind, deed) = match stop {
         Stop::Cancelled => (FaultKind::Trap, "was cancelled".into()),
         Stop::Fault(kind, deed) => (kind, deed),
+        Stop::Found(fault) => return device.status.raise(fault),
         Stop::Signal { number, code, address } => explain(state, number, code, address),
     };
     let [x, y, z] = state.block.index;

@@ -11,7 +11,7 @@ use super::mapping::Mapping;
 /// Larger allocations get a mapping of their own, which goes back to the system when freed.
 pub const LARGEST_SLOT: usize = 256 << 10;
 const SLAB_BYTES: usize = 4 << 20;
-const PAGE_BYTES: usize = 4096;
+pub const PAGE_BYTES: usize = 4096;
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 /// Harmless room at each end of a mapping. On a card an allocation is rounded up and has
 /// neighbours, and programs rely on it.
@@ -67,6 +67,21 @@ impl Arena {
         } else {
             self.free.entry(self.slot_bytes(bytes)).or_default().push(address);
         }
+    }
+
+    /// All the memory that it has from the system.
+    pub fn mappings(&self) -> impl Iterator<Item = Range<usize>> {
+        self.slabs
+            .iter()
+            .rev()
+            .chain(self.large.values().map(|(_, mapping)| mapping))
+            .map(Fenced::range)
+    }
+
+    /// The one that an allocation lies in.
+    pub fn mapping_of(&self, address: usize) -> Option<Range<usize>> {
+        let own = self.large.get(&address).map(|(_, mapping)| mapping.range());
+        own.or_else(|| self.mappings().find(|range| range.contains(&address)))
     }
 
     /// There are four sizes for each power of two. The gap after a slot absorbs a small overrun,

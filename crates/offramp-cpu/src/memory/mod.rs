@@ -3,6 +3,7 @@
 mod arena;
 mod fence;
 mod mapping;
+mod quarantine;
 
 use std::sync::{Arc, Mutex};
 
@@ -12,6 +13,7 @@ use crate::lock;
 use arena::Arena;
 pub use fence::Fence;
 pub use mapping::{Mapping, Stack, protect};
+use quarantine::{Held, Quarantine};
 
 /// What the host allocates.
 pub struct Memory {
@@ -23,13 +25,16 @@ struct Books {
     used: u64,
     device: Arena,
     host: Arena,
+    /// Only under the checker.
+    quarantine: Option<Quarantine>,
 }
 
 impl Memory {
-    pub fn new(total: u64, fence: Arc<Fence>) -> Self {
+    pub fn new(total: u64, fence: Arc<Fence>, is_checked: bool) -> Self {
         let device = Arena::new(ALLOCATION_ALIGNMENT, fence);
         let host = Arena::new(ALLOCATION_ALIGNMENT, Fence::new(None));
-        Self { total, books: Mutex::new(Books { used: 0, device, host }) }
+        let quarantine = is_checked.then(Quarantine::default);
+        Self { total, books: Mutex::new(Books { used: 0, device, host, quarantine }) }
     }
 
     pub fn usage(&self) -> MemoryUse {
@@ -43,7 +48,11 @@ impl Memory {
         if bytes as u64 > self.total - books.used {
             return Err(Error::OutOfMemory);
         }
-        let address = books.arena(kind).allocate(bytes).ok_or(Error::OutOfMemory)?;
+        let address = match books.quarantine {
+            Some(_) => quarantine::allocate(books.arena(kind), kind, bytes),
+            None => books.arena(kind).allocate(bytes),
+        };
+        let address = address.ok_or(Error::OutOfMemory)?;
         books.used += bytes as u64;
         Ok(address as Address)
     }
@@ -55,8 +64,21 @@ impl Memory {
 
     pub fn free(&self, kind: MemoryKind, address: Address, bytes: usize) {
         let mut books = lock(&self.books);
-        books.arena(kind).free(address as usize, bytes);
         books.used -= bytes as u64;
+        let Some(quarantine) = &mut books.quarantine else {
+            return books.arena(kind).free(address as usize, bytes);
+        };
+        for Held { kind, address, room } in quarantine.admit(kind, address as usize, bytes) {
+            books.arena(kind).free(address, room);
+        }
+    }
+}
+
+impl Drop for Books {
+    fn drop(&mut self) {
+        if self.quarantine.is_some() {
+            [&self.device, &self.host].into_iter().for_each(quarantine::forget);
+        }
     }
 }
 

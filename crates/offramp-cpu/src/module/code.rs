@@ -29,6 +29,8 @@ pub struct Code {
     pub estimate: Estimate,
     /// Whether a block has ever spun, and so may have waited for another.
     pub spins: AtomicBool,
+    /// If it was compiled for the checker.
+    pub checked: Option<Arc<offramp_check::Kernel>>,
 }
 
 /// The way into the code, by its form and by whether it suspends.
@@ -64,6 +66,15 @@ impl Code {
                 (Form::OneLane, true) => Entry::Fibers(thread()?),
             }
         };
+        let checked = module.checker.as_ref().map(|checker| {
+            offramp_check::Kernel::new(
+                checker,
+                &module.program,
+                kernel,
+                block,
+                compiled.sites.clone(),
+            )
+        });
         let kernel = &module.program.kernels()[kernel];
         Ok(Self {
             _image: image,
@@ -75,12 +86,15 @@ impl Code {
             },
             name: kernel.name.clone(),
             threads: block.iter().product::<u32>() as usize,
-            static_shared_bytes: kernel.shared_bytes,
+            static_shared_bytes: checked
+                .as_ref()
+                .map_or(kernel.shared_bytes, |it| it.static_shared_bytes()),
             frame_bytes: compiled.frame_bytes as usize,
             local_bytes: compiled.local_bytes as usize,
             variables: module.variables.addresses.clone(),
             estimate: Estimate::default(),
             spins: AtomicBool::new(false),
+            checked,
         })
     }
 }
@@ -116,6 +130,7 @@ impl CodeSource {
             block,
             cpu: self.cpu.clone(),
             form: self.form,
+            checked: module.checker.is_some(),
         })?;
         let code = Code::load(&compiled, module, kernel, block).map_err(|error| {
             let name = &module.program.kernels()[kernel].name;
@@ -130,7 +145,7 @@ impl CodeSource {
     fn module_key(&self, module: &CpuModule) -> Key {
         let mut key = Key::of("kernel")
             .with(self.compiler.identity())
-            .with([self.form as u8])
+            .with([self.form as u8, module.checker.is_some().into()])
             .with(&self.cpu);
         if self.cpu == host::NATIVE {
             key = key.with(arch::cpu_fingerprint());

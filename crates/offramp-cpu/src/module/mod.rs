@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use offramp_abi::compile::{CompileError, Unit};
 use offramp_backend::{Address, Module, Prepared, Result};
 use offramp_cache::Key;
+use offramp_check::Checker;
 use offramp_ptx::Program;
 
 use crate::device::Device;
@@ -21,6 +22,7 @@ pub struct CpuModule {
     units: Vec<Unit>,
     program: Arc<Program>,
     variables: Variables,
+    checker: Option<Arc<Checker>>,
     /// Stands for the text and the source in cache keys. Hashing waits for the first launch.
     key: OnceLock<Key>,
     kernels: Vec<Mutex<Vec<Variant>>>,
@@ -42,6 +44,7 @@ impl CpuModule {
             units: units.to_vec(),
             program: program.clone(),
             variables: Variables::place(device, memory, program.variables())?,
+            checker: device.status.checker.clone(),
             key: OnceLock::new(),
             kernels: program.kernels().iter().map(|_| Mutex::default()).collect(),
         })

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use offramp_backend::{ALLOCATION_ALIGNMENT, Address, Error, MemoryKind, Result};
+use offramp_check::memory::{self, Origin};
 use offramp_ptx::Variable;
+use offramp_ptx::ir::Space;
 
 use crate::device::Device;
 use crate::memory::Memory;
@@ -37,6 +39,14 @@ impl Variables {
             for relocation in &variable.relocations {
                 let value = relocation.bytes(placed.addresses[relocation.variable as usize]);
                 bytes[relocation.offset as usize..][..value.len()].copy_from_slice(&value);
+            }
+            if device.status.checker.is_some() {
+                let origin = match variable.space {
+                    Space::Const => Origin::Constant,
+                    _ if variable.managed => Origin::ManagedVariable,
+                    _ => Origin::Variable,
+                };
+                memory::reuse(address, variable.size, origin(variable.name.clone()));
             }
         }
         Ok(placed)

@@ -21,6 +21,8 @@ pub enum Operation {
     Job(Job),
     Call(HostFunction),
     Stamp(Arc<OnceLock<Instant>>),
+    /// Tells the checker of the operation that follows.
+    Note(Box<dyn FnOnce() + Send>),
     /// Waits for another queue to pass a ticket.
     Follow(Arc<Line>, u64),
 }
@@ -138,6 +140,10 @@ impl Line {
                 false
             }
             Operation::Call(function) => !self.start_call(device, function),
+            Operation::Note(note) => {
+                note();
+                true
+            }
             Operation::Stamp(time) => {
                 time.get_or_init(Instant::now);
                 true

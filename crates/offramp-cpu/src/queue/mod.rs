@@ -8,12 +8,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use offramp_backend::{Error, Event, Fill, HostFunction, Launch, Queue, Result, Transfer};
+use offramp_check::{Checker, HostWait};
 
 use crate::device::Device;
 use crate::execute::Movement;
 use crate::job::{Grid, Job, Work};
 use crate::module::CpuModule;
-use crate::pool;
+use crate::{checking, pool};
 pub use line::Line;
 use line::Operation;
 
@@ -49,6 +50,17 @@ impl CpuQueue {
     fn submit(&self, device: &Arc<Device>, work: Work) -> Result<()> {
         pool::start(device)?;
         self.line.submit(device, Operation::Job(Job::new(work, self.line.clone())));
+        Ok(())
+    }
+
+    /// Tells the checker, if it is on, of a copy or a fill when the queue gets here.
+    #[inline]
+    fn note<T: Copy + Send + 'static>(&self, work: &T, note: fn(&Checker, T)) -> Result<()> {
+        if let Some(checker) = &self.device.status.checker {
+            let (checker, work) = (checker.clone(), *work);
+            self.line
+                .submit(self.device()?, Operation::Note(Box::new(move || note(&checker, work))));
+        }
         Ok(())
     }
 
@@ -94,11 +106,13 @@ impl Queue for CpuQueue {
     }
 
     unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
+        self.note(transfer, checking::note_copy)?;
         // SAFETY: The contract is the same.
         unsafe { self.submit_movement(transfer.into()) }
     }
 
     unsafe fn fill(&self, fill: &Fill) -> Result<()> {
+        self.note(fill, checking::note_fill)?;
         // SAFETY: The contract is the same.
         unsafe { self.submit_movement(fill.into()) }
     }
@@ -171,6 +185,7 @@ fn query(device: &Device, line: &Line, ticket: u64) -> Result<bool> {
 fn wait(device: &Arc<Device>, line: &Arc<Line>, ticket: u64) -> Result<()> {
     device.process.check()?;
     if !line.is_past(ticket) {
+        let _waiting = device.status.checker.as_ref().map(|_| HostWait::start());
         pool::assist(device, line, ticket);
         line.sleep_until(ticket);
     }

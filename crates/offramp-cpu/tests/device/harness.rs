@@ -79,6 +79,7 @@ impl Compiler for Stub {
             suspends: request.kernel % 2 == 1,
             frame_bytes: FRAME_BYTES as u64,
             local_bytes: 0,
+            sites: Vec::new(),
         })
     }
 }

@@ -123,6 +123,8 @@ pub enum Op {
     /// The function's parameters `->` its results. An aggregate is passed as the local address of
     /// the caller's copy; to return one, the caller passes the address for it first.
     Call(Func),
+    /// `i64... ->`: tells the checker of the site with this number. Only checked kernels have it.
+    Check(u32),
 
     /// `point: -> T...`: what [`Suspend`](super::Terminator::Suspend) left. State machines only.
     Resume(u32),

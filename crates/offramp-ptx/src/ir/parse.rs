@@ -170,6 +170,7 @@ fn op(name: &str) -> Parsed<Op> {
         ["collective", op] => Op::Collective(word(op)?),
         ["active_mask"] => Op::ActiveMask,
         ["sleep"] => Op::Sleep,
+        ["check", site] => Op::Check(word(site)?),
         ["call", func] => Op::Call(entity(func, "fn")?),
 
         ["resume", point] => Op::Resume(word(point)?),

@@ -116,6 +116,7 @@ impl Display for Op {
             Self::ActiveMask => write!(f, "active_mask"),
             Self::Sleep => write!(f, "sleep"),
             Self::Call(func) => write!(f, "call.{func}"),
+            Self::Check(site) => write!(f, "check.{site}"),
 
             Self::Resume(point) => write!(f, "resume.{point}"),
             Self::PeersPresent => write!(f, "peers_present"),

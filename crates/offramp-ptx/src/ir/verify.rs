@@ -196,6 +196,7 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
         | (Op::ActiveMask, [], [I32])
         | (Op::PeersPresent, [I32], [I1])
         | (Op::SpunEnough, [], [I1])
+        | (Op::Check(_), [] | [I64] | [I64, I64], [])
         | (Op::Resume(_), [], _)
         | (Op::Call(_), _, _) => true,
         (Op::Collective(op), [I32, operands @ ..], results) => match op {

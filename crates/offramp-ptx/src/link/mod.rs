@@ -18,7 +18,7 @@ use crate::error::Fault;
 use crate::syntax::{Declaration, Linkage, Position};
 use crate::{Error, Kernel, Variable, limits, lines};
 pub use merge::{Merged, merge};
-pub use shared::{SharedLayout, SharedSearch};
+pub use shared::{SharedLayout, SharedSearch, SpacedShared};
 pub use signature::{Passing, Signature};
 pub use symbols::{Binding, Symbol, symbols, undefined_callee};
 
@@ -34,6 +34,7 @@ pub struct Linked {
     /// The size of an element of each variable.
     pub strides: Vec<u32>,
     pub shared: Vec<SharedVariable>,
+    pub shared_names: Vec<Box<str>>,
     /// The routines whose address is taken anywhere, in order.
     pub address_taken: Vec<u32>,
 }

@@ -184,6 +184,7 @@ impl Linked {
         let space = match variable.space {
             StateSpace::Shared => {
                 self.shared.push(SharedVariable::of(variable));
+                self.shared_names.push(variable.name.into());
                 return Entity::Shared(self.shared.len() as u32 - 1);
             }
             _ if !is_defined => return Entity::Missing,

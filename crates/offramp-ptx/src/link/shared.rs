@@ -1,5 +1,7 @@
 //! Lays out the shared variables that a kernel can reach.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entity, Linked, RoutineKind};
@@ -9,11 +11,53 @@ use crate::{Error, limits};
 /// Programs cast dynamic shared memory to vector types, whatever type they declared it with.
 const DYNAMIC_ALIGNMENT: u32 = 16;
 
+/// The least and the most room after a variable in a spaced layout.
+const GAP_BYTES: (u64, u64) = (256, 4096);
+
+/// A kernel's shared variables with room between them, so that an overrun of one misses the next.
+#[derive(Debug, Default)]
+pub struct SpacedShared {
+    /// The name in the PTX and the addresses of each that has a size.
+    pub variables: Vec<(Box<str>, Range<u64>)>,
+    /// Where dynamic shared memory starts.
+    pub dynamic_start: u32,
+    /// Whether any variable stands for that.
+    pub has_dynamic: bool,
+}
+
 pub struct SharedLayout {
     /// The address of each variable, by its index.
     pub offsets: FxHashMap<u32, u32>,
     /// Where dynamic shared memory starts.
     pub bytes: u32,
+}
+
+impl SharedLayout {
+    /// Moves the variables apart, by steps that leave each as well aligned as it was.
+    pub fn spread(&mut self, linked: &Linked) -> SpacedShared {
+        let shared = |variable: u32| linked.shared[variable as usize];
+        let step =
+            self.offsets.keys().map(|&it| shared(it).align.into()).fold(GAP_BYTES.0, u64::max);
+        let mut offsets: Vec<_> = self.offsets.iter_mut().collect();
+        offsets.sort_by_key(|(variable, offset)| {
+            (shared(**variable).size.is_none(), **offset, **variable)
+        });
+        let (mut spaced, mut shift) = (SpacedShared::default(), 0u32);
+        for (&variable, offset) in offsets {
+            *offset = offset.saturating_add(shift);
+            let Some(size) = shared(variable).size else {
+                spaced.has_dynamic = true;
+                continue;
+            };
+            let (name, start) =
+                (linked.shared_names[variable as usize].clone(), u64::from(*offset));
+            spaced.variables.push((name, start..start + size));
+            let gap = size.clamp(GAP_BYTES.0, GAP_BYTES.1).next_multiple_of(step);
+            shift = shift.saturating_add(gap as u32);
+        }
+        self.bytes = self.bytes.saturating_add(shift);
+        SpacedShared { dynamic_start: self.bytes, ..spaced }
+    }
 }
 
 /// Walks the call graph, in which an indirect call leads to every function whose address is taken.

@@ -63,9 +63,12 @@ impl Context<'_> {
     }
 }
 
-pub fn translate(linked: &Linked, index: usize) -> Result<ir::Module, Error> {
+pub fn translate(linked: &Linked, index: usize, spaced: bool) -> Result<ir::Module, Error> {
     let (kernel, entry) = (&linked.kernels[index], linked.entries[index]);
-    let shared = SharedSearch::new(linked).layout(entry)?;
+    let mut shared = SharedSearch::new(linked).layout(entry)?;
+    if spaced {
+        shared.spread(linked);
+    }
     let lines_before = lines::before_each(&linked.units);
     let context = Context { linked, kernel, shared, lines_before, wanted: RefCell::default() };
     let mut module =

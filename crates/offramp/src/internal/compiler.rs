@@ -207,6 +207,7 @@ mod tests {
                 frame_bytes: 1,
                 local_bytes: 2,
                 notes: vec![],
+                sites: Vec::new(),
             })
         }
 
@@ -219,7 +220,14 @@ mod tests {
     fn request(kernel: u32) -> Request {
         // More than a socket's buffer holds.
         let units = vec![Unit { name: "big.ptx".into(), text: "ret;".repeat(1 << 18).into() }];
-        Request { units, kernel, block: [32, 1, 1], cpu: "native".into(), form: Form::WarpWide }
+        Request {
+            units,
+            kernel,
+            block: [32, 1, 1],
+            cpu: "native".into(),
+            form: Form::WarpWide,
+            checked: false,
+        }
     }
 
     #[test]

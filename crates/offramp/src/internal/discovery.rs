@@ -1,7 +1,6 @@
 //! Finding devices, and choosing one.
 
 use std::fmt;
-use std::io::Write;
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Arc, Once};
@@ -9,10 +8,11 @@ use std::sync::{Arc, Once};
 use offramp_abi::compile::Compiler;
 use offramp_backend::{Backend, Properties};
 use offramp_cache::Cache;
-use offramp_cpu::Isolation;
+use offramp_check::Reporting;
+use offramp_cpu::{CHECK_VARIABLE, Isolation};
 use offramp_gpu::{amd, nvidia};
 
-use super::own_compiler;
+use super::{own_compiler, warn};
 use crate::Result;
 use crate::error::Cause;
 use crate::runtime::Context;
@@ -65,12 +65,20 @@ impl DeviceChoice {
         }
     }
 
+    /// As [`DeviceChoice::unavailable`], for a program that may want the checker.
+    pub fn unfit(&self, is_checked: bool) -> Option<String> {
+        if is_checked && *self != Self::Cpu {
+            return Some("the checker runs only on the CPU".into());
+        }
+        self.unavailable()
+    }
+
     /// Opens it, or fails with the reason.
     pub fn open(self, compiler: Arc<dyn Compiler>) -> Result<Arc<Context>> {
         let refuse = |reason| Cause::NoDevice.because(format!("cannot use `{self}`: {reason}"));
         self.unavailable().map_or(Ok(()), |reason| Err(refuse(reason)))?;
         Context::new(match self {
-            Self::Cpu => open_cpu_from_env(compiler)?,
+            Self::Cpu => open_cpu_from_env(compiler, None)?,
             Self::Nvidia(number) => nvidia::open(number as usize).map_err(refuse)?,
             Self::Amd(number) => {
                 amd::open(number as usize, compiler, Cache::from_env()).map_err(refuse)?
@@ -81,7 +89,8 @@ impl DeviceChoice {
     fn all_of_its_kind(self) -> Found {
         match self {
             Self::Cpu => {
-                let cpu = open_cpu_from_env(own_compiler()).map_err(|error| error.to_string())?;
+                let cpu =
+                    open_cpu_from_env(own_compiler(), None).map_err(|error| error.to_string())?;
                 Ok(vec![Ok(cpu.properties().clone())])
             }
             Self::Nvidia(_) => nvidia::devices(),
@@ -136,9 +145,10 @@ pub fn devices_from_env() -> Result<Vec<DeviceChoice>> {
     let named = named(variable(DEVICE), variable(NO_FALLBACK))?;
     let gpus = match named {
         _ if stands_in_for_driver() => Vec::new(),
+        None if is_checked_by_env() => Vec::new(),
         None => GPUS.into_iter().map(usable).find(|gpus| !gpus.is_empty()).unwrap_or_default(),
         Some((DeviceChoice::Cpu, _)) => Vec::new(),
-        Some((gpu, may_fall_back)) => match gpu.unavailable() {
+        Some((gpu, may_fall_back)) => match gpu.unfit(is_checked_by_env()) {
             Some(reason) if may_fall_back => {
                 static WARNING: Once = Once::new();
                 WARNING.call_once(|| {
@@ -146,7 +156,10 @@ pub fn devices_from_env() -> Result<Vec<DeviceChoice>> {
                 });
                 Vec::new()
             }
-            _ => vec![gpu],
+            Some(reason) => {
+                return Err(Cause::NoDevice.because(format!("cannot use `{gpu}`: {reason}")));
+            }
+            None => vec![gpu],
         },
     };
     if gpus.is_empty() {
@@ -154,6 +167,12 @@ pub fn devices_from_env() -> Result<Vec<DeviceChoice>> {
     } else {
         Ok(gpus)
     }
+}
+
+/// Whether the environment asks for the checker. The CPU device refuses a bad value.
+pub fn is_checked_by_env() -> bool {
+    std::env::var_os(CHECK_VARIABLE)
+        .is_some_and(|value| !matches!(value.to_string_lossy().trim(), "" | "0"))
 }
 
 fn usable(kind: fn(u32) -> DeviceChoice) -> Vec<DeviceChoice> {
@@ -167,14 +186,14 @@ pub(crate) fn stands_in_for_driver() -> bool {
         .is_some_and(|path| offramp_gpu::is_this_library(Path::new(&path)))
 }
 
-/// Prints one of offramp's own messages. It never panics, whatever state stderr is in.
-pub fn warn(message: &str) {
-    let _ = std::io::stderr().write_all(format!("offramp: {message}\n").as_bytes());
-}
-
-fn open_cpu_from_env(compiler: Arc<dyn Compiler>) -> Result<Box<dyn Backend>> {
+/// Opens the CPU device. `check` holds unless the environment turns the checker on itself.
+pub(crate) fn open_cpu_from_env(
+    compiler: Arc<dyn Compiler>,
+    check: Option<Reporting>,
+) -> Result<Box<dyn Backend>> {
     let settings = offramp_cpu::Settings::from_env();
     let mut settings = settings.map_err(|error| Cause::NoDevice.because(error))?;
+    settings.check = settings.check.or(check);
     if stands_in_for_driver() {
         settings.discrete_memory.get_or_insert(Isolation::Keys);
     }

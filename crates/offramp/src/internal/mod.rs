@@ -6,16 +6,23 @@ mod compiler;
 mod discovery;
 
 pub use compiler::{ChildCompiler, own_compiler, serve_compiler};
-pub(crate) use discovery::stands_in_for_driver;
-pub use discovery::{DeviceChoice, Probe, devices_from_env, survey, warn};
+pub use discovery::{DeviceChoice, Probe, devices_from_env, is_checked_by_env, survey};
+pub(crate) use discovery::{open_cpu_from_env, stands_in_for_driver};
 pub use offramp_backend::{ALLOCATION_ALIGNMENT, Address, FaultKind, MemoryKind, Properties};
 pub use offramp_cache::Cache;
-pub use offramp_cpu::Settings as CpuSettings;
+pub use offramp_check::Reporting;
+pub use offramp_check::exit::{now as exit_now, say as warn};
+pub use offramp_cpu::{CHECK_VARIABLE, Settings as CpuSettings};
 pub use offramp_rpc::Handler;
 
 pub use crate::error::Cause;
 pub use crate::runtime::*;
 use crate::{Device, Result};
+
+/// Allocates device memory that nothing has written, which lasts as long as the device.
+pub fn allocate_unwritten(device: &Device, bytes: usize) -> Result<Address> {
+    device.context().allocate(MemoryKind::Device, bytes)
+}
 
 /// Opens a CPU device with these settings, whatever the environment says.
 pub fn open_cpu(settings: CpuSettings, cache: Cache) -> Result<Device> {

@@ -107,7 +107,10 @@ impl Context {
             // SAFETY: the contract is the same, and this device's work has stopped.
             return unsafe { peer.free(address, kinds) }.and(here);
         }
-        let region = self.regions.free(address, kinds)?;
+        let region = self
+            .regions
+            .free(address, kinds)
+            .map_err(|it| self.refusing("free", address, 1, it))?;
         self.dispose_when_drained(region)
     }
 
@@ -184,14 +187,15 @@ impl Stream {
         if address == 0 || self.capture(|| Ok(Work::Free(address)))? {
             return context.check();
         }
-        let Some(region) = context.regions.free(address, &[MemoryKind::Device])? else {
-            return context.check();
-        };
+        let freed = context.regions.free(address, &[MemoryKind::Device]);
+        let freed = freed.map_err(|error| context.refusing("free", address, 1, error))?;
+        let noted = self.note_free(address);
+        let Some(region) = freed else { return noted.and(context.check()) };
         let (last_use, result) = match self.submit(|queue| queue.record(false)) {
             Ok(here) => (LastUse::on(self, here), Ok(())),
             Err(error) => (context.all_work(), Err(error)),
         };
         context.dispose(region, last_use);
-        result
+        noted.and(result)
     }
 }

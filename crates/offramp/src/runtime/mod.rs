@@ -3,6 +3,7 @@
 //! This layer is untyped and works with addresses. The safe Rust interface and the C interfaces
 //! are both shells over it. It validates before it queues, so a refused call harms nothing.
 
+mod checking;
 mod context;
 mod event;
 mod graph;

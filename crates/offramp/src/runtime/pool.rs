@@ -328,6 +328,8 @@ impl Stream {
         if bytes == 0 || self.capture(node)? {
             return Ok(address);
         }
-        context.allocate_from_pool(pool.id, bytes, Origin::Pool(pool.id), Some(self))
+        let address =
+            context.allocate_from_pool(pool.id, bytes, Origin::Pool(pool.id), Some(self))?;
+        self.note_allocation(address, bytes).map(|()| address)
     }
 }

@@ -252,7 +252,9 @@ impl Context {
             None if !is_plausible(address, span) => "are not in memory",
             None => return Ok(None),
         };
-        Err(Cause::InvalidValue.because(format!("the {span} bytes at {address:#x} {problem}")))
+        let error =
+            Cause::InvalidValue.because(format!("the {span} bytes at {address:#x} {problem}"));
+        Err(self.refusing("copy or fill", address, span, error))
     }
 }
 

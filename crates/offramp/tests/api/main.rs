@@ -1,6 +1,7 @@
 //! The Rust interface on the CPU device, and the runtime's rules on a back end that only takes notes.
 
 mod buffers;
+mod checker;
 mod host_calls;
 mod launches;
 mod modules;

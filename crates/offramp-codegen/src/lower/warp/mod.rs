@@ -4,6 +4,7 @@
 //! on nobody's behalf. And lanes that are switched off hold arbitrary values, but never poison.
 
 mod atomics;
+mod check;
 mod collectives;
 mod entry;
 mod flow;
@@ -105,6 +106,7 @@ impl Warp<'_> {
             Op::Atomic(op, access) => vec![Lanes::Vector(self.atomic(inst, op, access, mask))],
             Op::Fence(scope) => return self.thread.fence(scope),
             Op::Sleep => return,
+            Op::Check(site) => return self.check(site, &inst.args, mask),
             Op::Collective(collective) => {
                 self.collective(inst, collective, mask).into_iter().collect()
             }

@@ -91,7 +91,7 @@ impl Work {
                 Self::Wait(event) => stream.wait(event),
                 Self::Allocate(memory) => {
                     memory.make_live();
-                    Ok(())
+                    stream.note_allocation(memory.address(), memory.bytes())
                 }
                 Self::Free(address) => stream.free(*address),
             }

@@ -1,0 +1,125 @@
+//! What a kernel that was compiled for the checker tells the device.
+//!
+//! At each of its *sites* it fills [`Block::operands`](crate::kernel::Block::operands) and calls
+//! [`Service::Check`](crate::kernel::Service::Check), once for all the lanes that are there.
+
+use serde::{Deserialize, Serialize};
+
+use crate::kernel::WARP_SIZE;
+
+/// A place in a kernel at which something is checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Site {
+    /// What happens there.
+    pub event: Event,
+    /// The line that the linked program can locate, or zero.
+    pub line: u32,
+}
+
+/// What some lanes tell the checker. The comments give the operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Event {
+    /// They start the kernel.
+    Start,
+    /// `address, value`: they are about to access memory. Only a store that may reach shared memory
+    /// has a value, which is its first element.
+    Access(Access),
+    /// `address`: they are about to write a word by which other threads may learn of their work.
+    Release(Space),
+    /// `address`: they have read such a word.
+    Acquire(Space),
+    /// `number, threads`: they are about to wait at a barrier.
+    Barrier {
+        /// Whether all threads have to come by the same instruction.
+        aligned: bool,
+    },
+    /// `number`: they are about to arrive at a barrier without waiting.
+    Arrive,
+    /// `members`: they are about to wait in a warp collective.
+    Collective,
+    /// They have passed their barrier or collective.
+    Pass,
+    /// They read the clock, or go round a polling loop that could end even if memory stays as it is.
+    Progress,
+    /// They enter a function that has local memory.
+    Enter,
+    /// `address, bytes`: this local memory is theirs, until they leave the function.
+    Local,
+    /// They leave it.
+    Leave,
+    /// `address, bytes`: the device's heap has given them this memory, unless the address is null.
+    Allocated,
+    /// `address`: they are about to give it back.
+    Free,
+}
+
+/// A load, a store or an atomic operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Access {
+    /// What the address refers to.
+    pub space: Space,
+    /// What is done there.
+    pub deed: Deed,
+    /// How many bytes it covers, and the alignment that it needs.
+    pub bytes: u32,
+    /// The size of each of its elements.
+    pub element_bytes: u32,
+    /// A bit for each element that is read to be computed with, and not only to be copied.
+    pub needed: u32,
+    /// Whether its address can lead to shared memory.
+    pub may_be_shared: bool,
+    /// Whether it is volatile or atomic.
+    pub is_strong: bool,
+    /// Whether it is in a loop that may be waiting for another thread.
+    pub polls: bool,
+    /// Whether it carries bytes for the host, which may be padding that nobody wrote.
+    pub is_courier: bool,
+}
+
+/// What an [`Access`] does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Deed {
+    /// A load.
+    Read,
+    /// A store.
+    Write,
+    /// An atomic operation whose outcome depends on the old value.
+    Update,
+}
+
+/// What an address refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Space {
+    /// Any of the others, by a host pointer.
+    Generic,
+    /// Global or constant memory, by a host pointer.
+    Global,
+    /// An offset into the shared window. Only the low 32 bits count.
+    Shared,
+    /// Local memory, by a host pointer.
+    Local,
+    /// An offset into the kernel's arguments.
+    Param,
+}
+
+/// One value for each lane of a warp, as equal rows in which the values are evenly spaced.
+#[repr(C)]
+#[derive(Clone, Debug, Default)]
+pub struct Operand {
+    /// The logarithm of a row's length.
+    pub row_shift: u64,
+    /// From one lane of a row to the next.
+    pub stride: i64,
+    /// The value of each row's first lane.
+    pub rows: [u64; WARP_SIZE],
+}
+
+impl Operand {
+    /// One lane's value.
+    #[inline]
+    pub fn lane(&self, lane: usize) -> u64 {
+        let row = lane >> self.row_shift;
+        let steps = (lane - (row << self.row_shift)) as i64;
+        self.rows[row].wrapping_add_signed(steps.wrapping_mul(self.stride))
+    }
+}

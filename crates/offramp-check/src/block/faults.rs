@@ -1,0 +1,169 @@
+//! Putting a bad access into words, and deciding whether the kernel can go on after it.
+
+use offramp_abi::check::{Access, Deed};
+
+use super::accesses::Region;
+use super::{SHARED_SLACK_BYTES, State, Visit};
+use crate::FindingKind::{self, HostPointer, Misaligned, OutOfBounds, Unwritten, UseAfterFree};
+use crate::Verdict;
+use crate::kernel::{demangle, verb};
+use crate::memory::{self, Origin, distance, relation};
+
+/// An address further than this from an allocation has nothing to do with it.
+const FAR: u64 = 1 << 32;
+/// An address this near to memory that has no surroundings was meant for it.
+const NEAR: u64 = 256;
+
+/// What is wrong with an access.
+struct Diagnosis {
+    kind: FindingKind,
+    /// Whether making the access all the same can damage nothing that the host relies on.
+    is_harmless: bool,
+}
+
+impl State {
+    /// Reports a lane's access that was not admitted. It fails if the access must not be made.
+    #[cold]
+    pub(super) fn report_access(
+        &self,
+        visit: Visit<'_>,
+        access: &Access,
+        lane: usize,
+    ) -> Result<(), Verdict> {
+        let (address, deed) = (visit.pointer(access.space, lane), verb(access));
+        let Diagnosis { kind, is_harmless } = self.diagnose(visit, access, lane, address);
+        let tally = visit.kernel.count((kind, [visit.site; 2]), 1, || {
+            let fault = match kind {
+                UseAfterFree => format!("use after free ({deed})"),
+                Misaligned => format!("misaligned {deed}"),
+                HostPointer => format!("{deed} through a host pointer"),
+                _ if writes_constant(access, address) => format!("{deed} of constant memory"),
+                _ => format!("out-of-bounds {deed}"),
+            };
+            let whereabouts = match visit.region(access.space, address) {
+                Region::Local => self.locals.describe(visit.thread(lane), address, access.bytes.into()),
+                _ if kind == HostPointer => format!(
+                    "address {address:#x} is in the host's memory, which is neither pinned nor managed"
+                ),
+                _ => visit.describe(access, address),
+            };
+            (fault, vec![visit.quote_access(lane), whereabouts])
+        });
+        visit.kernel.checker.condemn(&tally);
+        if is_harmless { Ok(()) } else { Err(tally.verdict()) }
+    }
+
+    fn diagnose(&self, visit: Visit<'_>, access: &Access, lane: usize, address: u64) -> Diagnosis {
+        let bytes = u64::from(access.bytes);
+        let (starts_inside, is_harmless) = match visit.region(access.space, address) {
+            Region::Global => return diagnose_global(access, address),
+            Region::Shared => {
+                let offset = address.wrapping_sub(visit.scene.block.shared as u64);
+                let inside = visit.shared_variables().any(|(_, range)| range.contains(&offset));
+                let mapped = u64::from(visit.scene.launch.shared_bytes) + SHARED_SLACK_BYTES as u64;
+                (inside, offset <= mapped - bytes)
+            }
+            Region::Local => (self.locals.holds(visit.thread(lane), address, 1), false),
+            Region::Param | Region::GridWorkspace => (false, false),
+        };
+        let is_misaligned = starts_inside && !address.is_multiple_of(bytes);
+        Diagnosis { kind: if is_misaligned { Misaligned } else { OutOfBounds }, is_harmless }
+    }
+}
+
+fn diagnose_global(access: &Access, address: u64) -> Diagnosis {
+    let bytes = u64::from(access.bytes);
+    let near = memory::nearest(address)
+        .filter(|it| it.surroundings.contains(&address) || distance(address, &it.range()) <= NEAR);
+    let Some(near) = near else {
+        let kind = if memory::is_mapped(address) { HostPointer } else { OutOfBounds };
+        return Diagnosis { kind, is_harmless: false };
+    };
+    let kind = match near.range().contains(&address) {
+        true if near.is_freed() => UseAfterFree,
+        true if !address.is_multiple_of(bytes) => Misaligned,
+        _ => OutOfBounds,
+    };
+    let is_surrounded =
+        near.surroundings.contains(&address) && address + bytes <= near.surroundings.end;
+    // The heap's books are among its allocations, and a misaligned atomic operation may trap.
+    let may_damage = near.origin == Origin::Heap || kind == Misaligned;
+    Diagnosis { kind, is_harmless: is_surrounded && (access.deed == Deed::Read || !may_damage) }
+}
+
+fn writes_constant(access: &Access, address: u64) -> bool {
+    let is_constant =
+        memory::at(address).is_some_and(|it| matches!(it.origin, Origin::Constant(_)));
+    access.deed != Deed::Read && is_constant
+}
+
+impl Visit<'_> {
+    fn quote_access(self, lane: usize) -> String {
+        self.kernel.quote_access(self.site, self.thread(lane), self.scene.block.index)
+    }
+
+    /// Reports a lane that reads what nobody wrote. `has_any` tells whether any of so many bytes,
+    /// at an offset into the access, has been written.
+    ///
+    /// A copy of a structure reads its padding too. So it is enough that the access finds something,
+    /// and that each element which is computed with does.
+    #[cold]
+    pub fn check_written(self, access: &Access, lane: usize, has_any: impl Fn(u64, u32) -> bool) {
+        let size = access.element_bytes;
+        let mut needed =
+            crate::each_lane(access.needed).map(|index| index as u64 * u64::from(size));
+        if access.deed == Deed::Write
+            || access.is_courier
+            || has_any(0, access.bytes) && needed.all(|start| has_any(start, size))
+        {
+            return;
+        }
+        self.kernel.count((Unwritten, [self.site; 2]), 1, || {
+            let whereabouts = self.describe(access, self.pointer(access.space, lane));
+            let fault = format!("{} of memory that was never written", verb(access));
+            (fault, vec![self.quote_access(lane), whereabouts])
+        });
+    }
+
+    /// Where an access lies that is not in local memory.
+    fn describe(self, access: &Access, address: u64) -> String {
+        let bytes = access.bytes.into();
+        let offset = |base: u64| address.wrapping_sub(base) as i64;
+        match self.region(access.space, address) {
+            Region::Shared => self.describe_shared(offset(self.scene.block.shared as u64), bytes),
+            Region::Param => {
+                let size = self.kernel.parameter_bytes();
+                let relation = relation(offset(self.scene.launch.params as u64), bytes, size);
+                format!("the address {relation} the kernel's {size} bytes of arguments")
+            }
+            _ => match memory::nearest(address).filter(|it| distance(address, &it.range()) < FAR) {
+                Some(allocation) => allocation.describe(address, bytes),
+                None => format!("address {address:#x} is near no allocation"),
+            },
+        }
+    }
+
+    /// Where some bytes lie, given their offset into the shared window.
+    pub fn describe_shared(self, offset: i64, bytes: u64) -> String {
+        let has_variables = !self.kernel.shared.variables.is_empty();
+        let variables = self.shared_variables();
+        let variables = variables.filter(|(_, range)| {
+            !range.is_empty() || !has_variables || self.kernel.shared.has_dynamic
+        });
+        let nearest = variables.min_by_key(|(_, range)| distance(offset.max(0) as u64, range));
+        let (name, range) = nearest.unwrap_or_default();
+        let size = range.end - range.start;
+        let relation = relation(offset - range.start as i64, bytes, size);
+        match name {
+            Some(name) => {
+                // The function that declares it adds nothing to the report.
+                let name = demangle(name);
+                let name = name.rsplit_once("::").map_or(&*name, |(_, own)| own);
+                format!("the address {relation} the {size}-byte shared variable `{name}`")
+            }
+            None => {
+                format!("the address {relation} the launch's {size} bytes of dynamic shared memory")
+            }
+        }
+    }
+}

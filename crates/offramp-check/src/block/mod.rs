@@ -1,0 +1,183 @@
+//! The checks of one running block. A block runs on one thread at a time, so they need no lock.
+
+mod accesses;
+mod faults;
+mod locals;
+mod order;
+mod races;
+mod stall;
+mod waits;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use offramp_abi::check::{Event, Space};
+use offramp_abi::kernel::{Block, Launch, WARP_SIZE};
+
+use crate::memory::{self, Allocation, Origin};
+use crate::{Kernel, Verdict, each_lane};
+use locals::Locals;
+use order::Order;
+use races::Cells;
+use stall::Stall;
+pub use stall::{Busy, HostWait};
+use waits::Waits;
+
+/// How many sites remember the allocation that they used last, before they have to share.
+const REMEMBERED: usize = 64;
+
+/// The device maps at least this much after a block's shared memory.
+pub const SHARED_SLACK_BYTES: usize = 4096;
+
+/// A running block, as the device knows it.
+pub struct Scene<'a> {
+    /// What its code sees, with the operands of the event.
+    pub block: &'a Block,
+    /// Its launch.
+    pub launch: &'a Launch,
+    /// The two places where the running thread may have local memory.
+    pub stacks: [&'a Range<usize>; 2],
+}
+
+/// Follows the blocks of one kernel, one after the other.
+pub struct BlockChecker {
+    kernel: Arc<Kernel>,
+    state: State,
+}
+
+struct State {
+    order: Order,
+    cells: Cells,
+    locals: Locals,
+    waits: Waits,
+    stall: Stall,
+    recent: [Option<Arc<Allocation>>; REMEMBERED],
+}
+
+/// Some lanes of a warp at a site.
+#[derive(Clone, Copy)]
+struct Visit<'a> {
+    kernel: &'a Kernel,
+    scene: &'a Scene<'a>,
+    site: u32,
+    warp: usize,
+    lanes: u32,
+}
+
+impl Visit<'_> {
+    #[inline]
+    fn operand(self, index: usize, lane: usize) -> u64 {
+        self.scene.block.operands[index].lane(lane)
+    }
+
+    #[inline]
+    fn thread(self, lane: usize) -> usize {
+        self.warp * WARP_SIZE + lane
+    }
+
+    /// A lane's first operand, as a generic address.
+    fn pointer(self, space: Space, lane: usize) -> u64 {
+        let address = self.operand(0, lane);
+        match space {
+            Space::Shared => {
+                (self.scene.block.shared as u64).wrapping_add_signed((address as i32).into())
+            }
+            Space::Param => (self.scene.launch.params as u64).wrapping_add(address),
+            Space::Generic | Space::Global | Space::Local => address,
+        }
+    }
+}
+
+impl BlockChecker {
+    /// A checker for the blocks of `kernel`.
+    pub fn new(kernel: &Arc<Kernel>) -> Box<Self> {
+        let threads = kernel.threads();
+        let state = State {
+            order: Order::new(threads),
+            cells: Cells::default(),
+            locals: Locals::default(),
+            waits: Waits::new(threads),
+            stall: Stall::default(),
+            recent: [const { None }; REMEMBERED],
+        };
+        Box::new(Self { kernel: kernel.clone(), state })
+    }
+
+    /// Whether it was made for `kernel`.
+    pub fn follows(&self, kernel: &Arc<Kernel>) -> bool {
+        Arc::ptr_eq(&self.kernel, kernel)
+    }
+
+    /// Checks what some lanes of a warp do at a site. It fails if they must not go on.
+    ///
+    /// # Safety
+    /// The scene is that of a running block, and this thread may read the device's memory.
+    pub unsafe fn check(
+        &mut self,
+        scene: &Scene<'_>,
+        site: u32,
+        warp: u32,
+        lanes: u32,
+    ) -> Result<(), Verdict> {
+        let (kernel, state) = (&*self.kernel, &mut self.state);
+        let visit = Visit { kernel, scene, site, warp: warp as usize, lanes };
+        match &kernel.sites[site as usize].event {
+            Event::Access(access) => return state.access(visit, access),
+            Event::Start if warp == 0 && lanes & 1 != 0 => state.start_block(visit),
+            Event::Start => {}
+            &Event::Release(space) => each_lane(lanes).for_each(|lane| {
+                state.order.release(visit.thread(lane), Order::word(visit.pointer(space, lane)));
+            }),
+            &Event::Acquire(space) => each_lane(lanes).for_each(|lane| {
+                state.order.acquire(visit.thread(lane), Order::word(visit.pointer(space, lane)));
+            }),
+            &Event::Barrier { aligned } => state.reach_barrier(visit, aligned),
+            Event::Arrive => state.arrive(visit),
+            Event::Collective => state.reach_collective(visit),
+            Event::Pass => state.pass(visit),
+            Event::Progress => state.stall.note_progress(),
+            Event::Enter => state.locals.enter(visit),
+            Event::Local => state.locals.add(visit),
+            Event::Leave => state.locals.leave(visit),
+            Event::Allocated => {
+                for lane in each_lane(lanes).filter(|&lane| visit.operand(0, lane) != 0) {
+                    memory::reuse(visit.operand(0, lane), visit.operand(1, lane), Origin::Heap);
+                }
+            }
+            Event::Free => {
+                for address in each_lane(lanes).map(|lane| visit.operand(0, lane)) {
+                    if memory::at(address).is_some_and(|it| it.origin == Origin::Heap) {
+                        memory::free(address..address + 1);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes that all the block's threads have waited or polled for a turn. It fails if they are
+    /// sure to do so for ever.
+    pub fn end_rotation(&mut self, block: &Block) -> Result<(), Verdict> {
+        if self.state.stall.is_hopeless() { Err(self.deadlock(block)) } else { Ok(()) }
+    }
+
+    /// Reports where each thread waits, now that none can go on.
+    pub fn deadlock(&self, block: &Block) -> Verdict {
+        self.state.waits.report_deadlock(&self.kernel, block)
+    }
+
+    /// Notes that no block is running or parked here.
+    pub fn rest(&mut self) {
+        self.state.stall.rest();
+    }
+}
+
+impl State {
+    fn start_block(&mut self, visit: Visit<'_>) {
+        self.order.barrier();
+        self.cells.start_block(visit, self.order.now());
+        self.locals.clear();
+        self.waits.clear();
+        self.stall.start_block();
+    }
+}

@@ -1,0 +1,172 @@
+//! Shared memory: who used each piece of it last, and whether that was safely before.
+
+use offramp_abi::check::{Access, Deed};
+use offramp_abi::kernel::WARP_SIZE;
+
+use super::accesses::Run;
+use super::{State, Visit};
+use crate::FindingKind;
+
+/// One access by one thread. Time zero is before any block.
+#[derive(Clone, Copy, Default)]
+struct Stamp {
+    time: u64,
+    site: u32,
+    thread: u32,
+}
+
+/// The history of one granule, which is as large as the kernel's smallest access.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    /// The last plain write, and the last volatile or atomic one.
+    writes: [Stamp; 2],
+    /// Two of the reads since the last barrier, from different warps if possible. A later write
+    /// cannot be by the thread of both.
+    reads: [Stamp; 2],
+}
+
+/// They are never cleared: stamps from before the block's start mean nothing.
+#[derive(Default)]
+pub struct Cells {
+    all: Vec<Cell>,
+    block_start: u64,
+}
+
+impl Cells {
+    pub(super) fn start_block(&mut self, visit: Visit<'_>, now: u64) {
+        let count = (visit.scene.launch.shared_bytes >> visit.kernel.granule_shift) as usize + 1;
+        if self.all.len() < count {
+            self.all.resize(count, Cell::default());
+        }
+        self.block_start = now;
+    }
+}
+
+impl Cell {
+    #[inline]
+    fn note_read(&mut self, read: Stamp, last_barrier: u64) {
+        let warp = |stamp: Stamp| stamp.thread as usize / WARP_SIZE;
+        let [first, second] = &mut self.reads;
+        let is_neighbour = warp(*first) == warp(read);
+        if first.time < last_barrier || is_neighbour && first.time < read.time {
+            *first = read;
+        } else if first.thread != read.thread
+            && (!is_neighbour || second.time < last_barrier || warp(*second) == warp(read))
+        {
+            *second = read;
+        }
+    }
+}
+
+impl State {
+    /// Checks a run of aligned accesses, whose addresses are offsets within one shared variable.
+    #[inline]
+    pub(super) fn access_shared(&mut self, visit: Visit<'_>, access: &Access, run: Run) {
+        self.order.inform(visit.warp);
+        let shift = visit.kernel.granule_shift;
+        let (granules, time) = ((access.bytes >> shift) as usize, self.order.now());
+        let (last_barrier, block_start) = (self.order.last_barrier(), self.cells.block_start);
+        let reads = access.deed == Deed::Read;
+        // Of the lanes that read one address, the first and the last stand for all.
+        let leap = if reads && run.stride == 0 { run.length.max(2) - 1 } else { 1 };
+        let mut index = 0;
+        while index < run.length {
+            let (lane, offset) = (run.lane + index, run.address_of(index));
+            let stamp = Stamp { time, site: visit.site, thread: visit.thread(lane) as u32 };
+            let first = (offset >> shift) as usize;
+            let mut is_plain = true;
+            for cell in &self.cells.all[first..first + granules] {
+                let written = cell.writes[0].time.max(cell.writes[1].time);
+                let used = written.max(cell.reads[0].time).max(cell.reads[1].time);
+                is_plain &= if reads { written } else { used } < last_barrier;
+                is_plain &= written >= block_start || access.deed == Deed::Write;
+            }
+            if !is_plain {
+                self.examine(visit, access, lane, offset);
+            }
+            for cell in &mut self.cells.all[first..first + granules] {
+                match reads {
+                    true => cell.note_read(stamp, last_barrier),
+                    false => cell.writes[usize::from(access.is_strong)] = stamp,
+                }
+            }
+            index += leap;
+        }
+    }
+
+    /// Looks closely at an access to cells that have been used since the last barrier, or never.
+    #[inline]
+    fn examine(&self, visit: Visit<'_>, access: &Access, lane: usize, offset: u64) {
+        let (shift, thread) = (visit.kernel.granule_shift, visit.thread(lane));
+        let cells = |start: u64, bytes: u32| {
+            &self.cells.all
+                [(start >> shift) as usize..=((start + u64::from(bytes) - 1) >> shift) as usize]
+        };
+        let is_written =
+            |cell: &Cell| cell.writes.iter().any(|it| it.time >= self.cells.block_start);
+        let mut is_whole = true;
+        for cell in cells(offset, access.bytes) {
+            is_whole &= is_written(cell);
+            let reads = if access.deed == Deed::Read { &[][..] } else { &cell.reads };
+            for &earlier in cell.writes.iter().chain(reads) {
+                if !self.order.precedes(earlier.thread as usize, earlier.time, thread)
+                    && conflicts(visit, access, lane, offset, earlier)
+                {
+                    return report_race(visit, lane, offset, earlier);
+                }
+            }
+        }
+        if !is_whole {
+            let has_any = |start, bytes| cells(offset + start, bytes).iter().any(is_written);
+            visit.check_written(access, lane, has_any);
+        }
+    }
+}
+
+/// Whether two accesses that nothing orders are a fault.
+#[inline]
+fn conflicts(visit: Visit<'_>, access: &Access, lane: usize, offset: u64, earlier: Stamp) -> bool {
+    let other = visit.kernel.access(earlier.site);
+    if access.is_strong && other.is_strong {
+        return false;
+    }
+    let is_volatile = |it: &Access| it.is_strong && it.deed != Deed::Update;
+    let is_poll = |it: &Access| it.is_strong && it.polls && it.deed == Deed::Read;
+    // Lanes stay in step at volatile accesses, and programs count on it.
+    let in_step = earlier.thread as usize / WARP_SIZE == visit.warp;
+    if [access, other].into_iter().any(|it| is_poll(it) || in_step && is_volatile(it)) {
+        return false;
+    }
+    // Many threads may set a flag to one value.
+    let both_write = access.deed == Deed::Write && other.deed == Deed::Write;
+    !(both_write && visit.operand(1, lane) == value_left(visit, access, lane, offset, earlier))
+}
+
+/// What an earlier store has left in the first element of this one.
+fn value_left(visit: Visit<'_>, access: &Access, lane: usize, offset: u64, earlier: Stamp) -> u64 {
+    let other = (earlier.thread as usize).wrapping_sub(visit.thread(0));
+    // A lane of this very visit has not stored yet.
+    if earlier.site == visit.site
+        && other < lane
+        && visit.lanes & 1 << other != 0
+        && visit.pointer(access.space, other) == visit.pointer(access.space, lane)
+    {
+        return visit.operand(1, other);
+    }
+    // SAFETY: the access lies within a shared variable of a running block.
+    unsafe { super::accesses::peek(visit.scene.block.shared as u64 + offset, access.element_bytes) }
+}
+
+#[cold]
+fn report_race(visit: Visit<'_>, lane: usize, offset: u64, earlier: Stamp) {
+    let (kernel, block) = (visit.kernel, visit.scene.block.index);
+    kernel.count((FindingKind::Race, [earlier.site, visit.site]), 1, || {
+        let details = vec![
+            kernel.quote_access(earlier.site, earlier.thread as usize, block),
+            kernel.quote_access(visit.site, visit.thread(lane), block),
+            "no barrier comes between them".into(),
+            visit.describe_shared(offset as i64, 1),
+        ];
+        ("race on shared memory".into(), details)
+    });
+}

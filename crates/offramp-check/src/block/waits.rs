@@ -1,0 +1,255 @@
+//! Barriers and warp collectives: who waits where, and what their meeting orders.
+//!
+//! Lanes tell of a wait before it and after it. The first to pass ends it for all who took part.
+
+use std::collections::BTreeMap;
+
+use offramp_abi::check::Event;
+use offramp_abi::kernel::{Block, MAX_WARPS, WARP_SIZE};
+
+use super::order::Order;
+use super::{State, Visit};
+use crate::FindingKind::{Deadlock, DivergentBarrier, WarpMask};
+use crate::kernel::name_block;
+use crate::{Kernel, Verdict, each_lane};
+
+pub struct Waits {
+    /// By thread, its latest wait or poll.
+    places: Vec<Place>,
+    warps: [Warp; MAX_WARPS],
+    /// The first `__syncthreads` of this round, and another if some threads wait there.
+    aligned_sites: [Option<u32>; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    site: u32,
+    /// The barrier's number, or the collective's mask.
+    operand: u32,
+}
+
+/// Sets of lanes.
+#[derive(Clone, Copy, Default)]
+struct Warp {
+    at_block_barrier: u32,
+    at_counted_barrier: u32,
+    at_collective: u32,
+    absence: Option<Absence>,
+}
+
+/// Lanes that a collective names, and that have not come to it.
+///
+/// That is no fault if they come later, or if they exit on a path of their own. It is one if they
+/// reach the same access as the lanes that waited, because then they went past the collective.
+#[derive(Clone, Copy)]
+struct Absence {
+    collective: Place,
+    present: u32,
+    absent: u32,
+    /// Their latest access since then.
+    site: Option<u32>,
+}
+
+impl Waits {
+    pub fn new(threads: usize) -> Self {
+        let places = vec![Place::default(); threads.next_multiple_of(WARP_SIZE)];
+        Self { places, warps: Default::default(), aligned_sites: [None; 2] }
+    }
+
+    pub fn clear(&mut self) {
+        self.warps[..self.places.len() / WARP_SIZE].fill(Warp::default());
+        self.aligned_sites = [None; 2];
+    }
+
+    pub fn note_poll(&mut self, thread: usize, site: u32) {
+        self.places[thread].site = site;
+    }
+
+    #[inline]
+    pub(super) fn note_access(&mut self, visit: Visit<'_>) {
+        let warp = &self.warps[visit.warp];
+        if warp.at_collective != 0 || warp.absence.is_some() {
+            self.follow_absence(visit);
+        }
+    }
+
+    fn follow_absence(&mut self, visit: Visit<'_>) {
+        let warp = &mut self.warps[visit.warp];
+        let mut awaited = each_lane(warp.at_collective).map(|lane| self.places[visit.thread(lane)]);
+        if let Some(collective) = awaited.find(|place| place.operand & visit.lanes != 0) {
+            let [present, absent] =
+                [warp.at_collective, visit.lanes].map(|it| it & collective.operand);
+            warp.absence = Some(Absence { collective, present, absent, site: None });
+        }
+        if let Some(absence) = warp.absence.as_mut().filter(|it| it.absent & visit.lanes != 0) {
+            (absence.absent, absence.site) = (absence.absent & visit.lanes, Some(visit.site));
+        }
+        let has_met =
+            |it: &mut Absence| it.site == Some(visit.site) && it.present & visit.lanes != 0;
+        let Some(Absence { collective, present, absent, .. }) = warp.absence.take_if(has_met)
+        else {
+            return;
+        };
+        let (kernel, Place { site, operand: mask }) = (visit.kernel, collective);
+        kernel.count((WarpMask, [site, visit.site]), present.count_ones().into(), || {
+            let name = |lanes| kernel.name_threads(each_lane(lanes).map(|lane| visit.thread(lane)));
+            let block = name_block(visit.scene.block.index);
+            let details = vec![
+                kernel.quote(
+                    &format!("{} of {block}: passed the mask {mask:#010x}", name(present)),
+                    site,
+                ),
+                kernel.quote(&format!("{}: in that mask, but went past", name(absent)), visit.site),
+            ];
+            ("warp mask that names a lane which never arrives".into(), details)
+        });
+    }
+
+    fn note(&mut self, visit: Visit<'_>) {
+        let places = &mut self.places[visit.thread(0)..][..WARP_SIZE];
+        let operand = &visit.scene.block.operands[0];
+        let place = |lane| Place { site: visit.site, operand: operand.lane(lane) as u32 };
+        if visit.lanes == u32::MAX && 1 << operand.row_shift == WARP_SIZE && operand.stride == 0 {
+            places.fill(place(0));
+        } else {
+            each_lane(visit.lanes).for_each(|lane| places[lane] = place(lane));
+        }
+    }
+
+    /// A paragraph for each place at which some of the chosen lanes stand, with those places.
+    fn describe(
+        &self,
+        kernel: &Kernel,
+        lanes_of: impl Fn(usize) -> u32,
+    ) -> (Vec<u32>, Vec<String>) {
+        let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (thread, place) in self.places.iter().enumerate() {
+            if lanes_of(thread / WARP_SIZE) & 1 << (thread % WARP_SIZE) != 0 {
+                let polls = matches!(kernel.sites[place.site as usize].event, Event::Access(_));
+                let warp = &self.warps[thread / WARP_SIZE];
+                let waiting = warp.at_block_barrier | warp.at_counted_barrier | warp.at_collective;
+                let is_known = polls || waiting & 1 << (thread % WARP_SIZE) != 0;
+                let key = is_known.then_some((place.site, if polls { 0 } else { place.operand }));
+                groups.entry(key).or_default().push(thread);
+            }
+        }
+        let paragraph = |(key, threads): (&Option<(u32, u32)>, &Vec<usize>)| {
+            let who = kernel.name_threads(threads.iter().copied());
+            let Some((site, operand)) = *key else { return format!("{who}: in an endless loop") };
+            let what = match kernel.sites[site as usize].event {
+                Event::Access(_) => "polling memory that does not change".into(),
+                Event::Collective => {
+                    format!("waiting in a warp operation with mask {operand:#010x}")
+                }
+                _ => format!("waiting at barrier {operand}"),
+            };
+            kernel.quote(&format!("{who}: {what}"), site)
+        };
+        let sites = groups.keys().flatten().map(|&(site, _)| site).collect();
+        (sites, groups.iter().map(paragraph).collect())
+    }
+
+    pub fn report_deadlock(&self, kernel: &Kernel, block: &Block) -> Verdict {
+        let (sites, paragraphs) = self.describe(kernel, |warp| block.live[warp]);
+        let ends = [sites.first(), sites.last()].map(|site| site.copied().unwrap_or(0));
+        let is_polling =
+            |&site: &u32| matches!(kernel.sites[site as usize].event, Event::Access(_));
+        let (kind, fault) = match self.warps.iter().any(|warp| warp.at_collective != 0) {
+            true if !sites.iter().any(is_polling) => {
+                (WarpMask, "deadlock on a warp mask that names a lane which never arrives")
+            }
+            _ => (Deadlock, "deadlock"),
+        };
+        let opening = format!("no thread of {} can go on", name_block(block.index));
+        let details = [vec![opening], paragraphs].concat();
+        kernel.count((kind, ends), 1, || (fault.into(), details)).verdict()
+    }
+}
+
+impl State {
+    pub(super) fn reach_barrier(&mut self, visit: Visit<'_>, aligned: bool) {
+        let (first, waits) = (visit.lanes.trailing_zeros() as usize, &mut self.waits);
+        waits.note(visit);
+        if visit.operand(1, first) != 0 {
+            waits.warps[visit.warp].at_counted_barrier |= visit.lanes;
+            return self.arrive(visit);
+        }
+        waits.warps[visit.warp].at_block_barrier |= visit.lanes;
+        // Warps with different jobs use the other barriers, each from its own code.
+        if aligned && visit.operand(0, first) == 0 {
+            let [usual, other] = &mut waits.aligned_sites;
+            if *usual.get_or_insert(visit.site) != visit.site {
+                *other = Some(visit.site);
+            }
+        }
+    }
+
+    pub(super) fn arrive(&mut self, visit: Visit<'_>) {
+        for lane in each_lane(visit.lanes) {
+            self.order.release(visit.thread(lane), Order::numbered_barrier(visit.operand(0, lane)));
+        }
+    }
+
+    pub(super) fn reach_collective(&mut self, visit: Visit<'_>) {
+        self.waits.note(visit);
+        let warp = &mut self.waits.warps[visit.warp];
+        warp.at_collective |= visit.lanes;
+        warp.absence.take_if(|absence| absence.absent & visit.lanes != 0);
+        let places = &self.waits.places[visit.thread(0)..];
+        let mut left_out =
+            each_lane(visit.lanes).filter(|&lane| places[lane].operand & 1 << lane == 0);
+        let Some(lane) = left_out.next() else { return };
+        let kernel = visit.kernel;
+        kernel.count((WarpMask, [visit.site, visit.site]), 1 + left_out.count() as u64, || {
+            let (who, mask) = (kernel.name_threads([visit.thread(lane)]), places[lane].operand);
+            let block = name_block(visit.scene.block.index);
+            let sentence =
+                format!("{who} of {block} is lane {lane}, and passed the mask {mask:#010x}");
+            (
+                "warp mask that leaves out its own lane".into(),
+                vec![kernel.quote(&sentence, visit.site)],
+            )
+        });
+    }
+
+    pub(super) fn pass(&mut self, visit: Visit<'_>) {
+        if self.waits.warps[visit.warp].at_block_barrier & visit.lanes != 0 {
+            self.end_block_barrier(visit);
+        }
+        let (warp, places) =
+            (&mut self.waits.warps[visit.warp], &self.waits.places[visit.thread(0)..]);
+        for lane in each_lane(warp.at_counted_barrier & visit.lanes) {
+            self.order
+                .acquire(visit.thread(lane), Order::numbered_barrier(places[lane].operand.into()));
+        }
+        warp.at_counted_barrier &= !visit.lanes;
+        while let Some(lane) = each_lane(warp.at_collective & visit.lanes).next() {
+            let peers = warp.at_collective & places[lane].operand | 1 << lane;
+            warp.at_collective &= !peers;
+            let (collective, absent) = (places[lane], places[lane].operand & !peers);
+            if absent != 0 && warp.absence.is_none_or(|it| it.site.is_none()) {
+                warp.absence = Some(Absence { collective, present: peers, absent, site: None });
+            }
+            self.order.meet(visit.warp, peers);
+        }
+    }
+
+    fn end_block_barrier(&mut self, visit: Visit<'_>) {
+        let waits = &mut self.waits;
+        if let [Some(usual), Some(other)] = std::mem::take(&mut waits.aligned_sites) {
+            visit.kernel.count((DivergentBarrier, [usual, other]), 1, || {
+                let block = name_block(visit.scene.block.index);
+                let opening = format!("the threads of {block} wait in different places");
+                let (_, paragraphs) =
+                    waits.describe(visit.kernel, |warp| waits.warps[warp].at_block_barrier);
+                (
+                    "barrier that only some threads reach".into(),
+                    [vec![opening], paragraphs].concat(),
+                )
+            });
+        }
+        let warps = waits.places.len() / WARP_SIZE;
+        waits.warps[..warps].iter_mut().for_each(|warp| warp.at_block_barrier = 0);
+        self.order.barrier();
+    }
+}

@@ -1,0 +1,165 @@
+//! What is known of a kernel before it runs, and how reports name its parts.
+
+use std::sync::Arc;
+
+use offramp_abi::check::{Access, Deed, Event, Site};
+use offramp_ptx::{Program, SpacedShared};
+use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
+
+use crate::findings::{Report, Tally};
+use crate::{Checker, FindingKind, counted};
+
+/// How many runs of threads a report lists for one place.
+const MAX_RUNS: usize = 8;
+
+/// A kernel that was compiled for the checker, with one shape of block.
+pub struct Kernel {
+    pub(crate) checker: Arc<Checker>,
+    program: Arc<Program>,
+    index: usize,
+    shape: [u32; 3],
+    pub(crate) sites: Vec<Site>,
+    pub(crate) shared: SpacedShared,
+    /// The logarithm of the smallest access that may reach shared memory.
+    pub(crate) granule_shift: u32,
+    /// Spares a repeat the making of its report.
+    known: RwLock<FxHashMap<Cause, Arc<Tally>>>,
+}
+
+/// A kind of fault, at one site or between two.
+pub(crate) type Cause = (FindingKind, [u32; 2]);
+
+impl Kernel {
+    /// The kernel at `index` in the program, whose code has these `sites`.
+    pub fn new(
+        checker: &Arc<Checker>,
+        program: &Arc<Program>,
+        index: usize,
+        shape: [u32; 3],
+        sites: Vec<Site>,
+    ) -> Arc<Self> {
+        let sizes = sites.iter().filter_map(|site| match site.event {
+            Event::Access(Access { may_be_shared: true, bytes, .. }) => Some(bytes),
+            _ => None,
+        });
+        Arc::new(Self {
+            checker: checker.clone(),
+            program: program.clone(),
+            index,
+            shape,
+            granule_shift: sizes.map(u32::trailing_zeros).min().unwrap_or(4),
+            sites,
+            shared: program.spaced_shared(index),
+            known: RwLock::default(),
+        })
+    }
+
+    /// Where its dynamic shared memory starts. That is later than without the checker.
+    pub fn static_shared_bytes(&self) -> u32 {
+        self.shared.dynamic_start
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        self.shape.iter().product::<u32>() as usize
+    }
+
+    pub(crate) fn parameter_bytes(&self) -> u64 {
+        self.program.kernels()[self.index].parameter_bytes.into()
+    }
+
+    /// # Panics
+    /// If there is no access at the site.
+    pub(crate) fn access(&self, site: u32) -> &Access {
+        match &self.sites[site as usize].event {
+            Event::Access(access) => access,
+            event => unreachable!("{event:?} is no access"),
+        }
+    }
+
+    /// Counts a fault. `describe` gives its name and its details, if it is new.
+    pub(crate) fn count(
+        &self,
+        cause @ (kind, sites): Cause,
+        times: u64,
+        describe: impl FnOnce() -> (String, Vec<String>),
+    ) -> Arc<Tally> {
+        let known = self.known.read().get(&cause).cloned();
+        let tally = known.unwrap_or_else(|| {
+            let (fault, details) = describe();
+            let name = demangle(&self.program.kernels()[self.index].name);
+            let mut places = sites.map(|site| self.place(site)).to_vec();
+            places.sort();
+            places.dedup();
+            let report = Report { title: format!("{fault} in kernel `{name}`"), places, details };
+            let tally = self.checker.tally(kind, report);
+            self.known.write().insert(cause, tally.clone());
+            tally
+        });
+        tally.add(times);
+        tally
+    }
+
+    fn place(&self, site: u32) -> String {
+        let location = self.program.locate(self.sites[site as usize].line);
+        location.map_or_else(|| "an unknown line".into(), |location| location.to_string())
+    }
+
+    /// A sentence about a site, and beneath it the place and the text there.
+    pub(crate) fn quote(&self, sentence: &str, site: u32) -> String {
+        let location = self.program.locate(self.sites[site as usize].line);
+        let text = location.and_then(|location| location.text()).map(|it| format!("\n      {it}"));
+        format!("{sentence}\n    at {}{}", self.place(site), text.unwrap_or_default())
+    }
+
+    /// Who made the access at a site, and where that is.
+    pub(crate) fn quote_access(&self, site: u32, thread: usize, block: [u32; 3]) -> String {
+        let access = self.access(site);
+        let (deed, size) = (verb(access), counted(access.bytes.into(), "byte"));
+        let who = format!("{} of {}", self.name_threads([thread]), name_block(block));
+        self.quote(&format!("{deed} of {size} by {who}"), site)
+    }
+
+    /// Names threads, given by rising x-fastest index.
+    pub(crate) fn name_threads(&self, threads: impl IntoIterator<Item = usize>) -> String {
+        let mut runs: Vec<(usize, usize)> = Vec::new();
+        for thread in threads {
+            match runs.last_mut() {
+                Some((_, last)) if *last + 1 == thread => *last = thread,
+                _ => runs.push((thread, thread)),
+            }
+        }
+        let [width, height, _] = self.shape.map(|size| size as usize);
+        let index =
+            |t: usize| format!("({}, {}, {})", t % width, t / width % height, t / width / height);
+        let name = |&(first, last): &(usize, usize)| match first == last {
+            true => index(first),
+            false => format!("{} to {}", index(first), index(last)),
+        };
+        let mut list = runs.iter().take(MAX_RUNS).map(name).collect::<Vec<_>>().join(", ");
+        if let Some(rest) = runs.get(MAX_RUNS..).filter(|rest| !rest.is_empty()) {
+            list += &format!(" and {} more", rest.iter().map(|(a, b)| b + 1 - a).sum::<usize>());
+        }
+        let is_one = matches!(runs[..], [(first, last)] if first == last);
+        format!("{} {list}", if is_one { "thread" } else { "threads" })
+    }
+}
+
+pub(crate) fn verb(access: &Access) -> &'static str {
+    match access.deed {
+        Deed::Read => "read",
+        Deed::Write => "write",
+        Deed::Update => "atomic update",
+    }
+}
+
+pub(crate) fn name_block([x, y, z]: [u32; 3]) -> String {
+    format!("block ({x}, {y}, {z})")
+}
+
+/// A name as its source has it.
+pub(crate) fn demangle(symbol: &str) -> String {
+    // Without the prefix it would be read as a type.
+    let parsed = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
+    parsed.and_then(|parsed| parsed.demangle().ok()).unwrap_or_else(|| symbol.into())
+}

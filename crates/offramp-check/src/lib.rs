@@ -1,0 +1,38 @@
+//! The checker: finds what a kernel gets away with on a CPU, and would not on a card.
+//!
+//! Internal to offramp: nothing here is stable but what the `offramp` crate exports again. This
+//! crate knows nothing of LLVM, workers or streams. It is told of allocations and copies, and hears
+//! from running kernels as [`offramp_abi::check`] lays down.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`memory`] | the process's allocations, and which of their bytes have been written |
+//! | `block` | one running block: its accesses, its order, its waits |
+//! | `kernel` | what is known of a kernel before it runs, and how reports name its parts |
+//! | `findings` | folding repeats, and telling the user |
+//! | [`exit`] | the summary and the status of a process that ends |
+
+mod block;
+pub mod exit;
+mod findings;
+mod kernel;
+pub mod memory;
+
+pub use block::{BlockChecker, Busy, HostWait, SHARED_SLACK_BYTES, Scene};
+pub use findings::{Checker, Finding, FindingKind, Reporting, Verdict};
+pub use kernel::Kernel;
+
+/// The positions of the bits that are set, lowest first.
+#[inline]
+fn each_lane(mut lanes: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
+}
+
+/// A count with its noun: `1 byte`, `2 bytes`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

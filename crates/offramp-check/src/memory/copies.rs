@@ -1,0 +1,64 @@
+//! Copies and fills, which the host asks for.
+
+use std::sync::Arc;
+
+use super::{Allocation, at};
+use crate::findings::Report;
+use crate::{Checker, FindingKind, counted};
+
+/// Notes a fill of rows of `width` bytes, given by where they start.
+pub fn fill(checker: &Checker, rows: impl Iterator<Item = u64>, width: u64) {
+    for row in rows {
+        if let Some(target) = live(checker, row, width) {
+            let start = row - target.start;
+            target.written.mark(start..start + width);
+        }
+    }
+}
+
+/// Notes a copy of rows of `width` bytes, given by where their targets and their sources start.
+///
+/// Between allocations of device memory, what was never written stays so. A copy for the host is
+/// at fault only if none of it was written, since results often have gaps.
+pub fn copy(checker: &Checker, rows: impl Iterator<Item = (u64, u64)>, width: u64) {
+    let (mut blank, mut has_content) = (None, false);
+    for (to, from) in rows {
+        let source = live(checker, from, width).map(|it| (from - it.start, it));
+        let target = live(checker, to, width).filter(|it| !it.is_open_to_host());
+        match (target, source) {
+            (Some(target), Some((offset, source))) => {
+                target.written.mark_like(
+                    to - target.start,
+                    &source.written,
+                    offset..offset + width,
+                );
+            }
+            (Some(target), None) => {
+                target.written.mark(to - target.start..to - target.start + width)
+            }
+            (None, Some((offset, source))) if !source.written.has_any(offset..offset + width) => {
+                blank.get_or_insert((from, source));
+            }
+            (None, _) => has_content = true,
+        }
+    }
+    if let Some((address, source)) = blank.filter(|_| !has_content) {
+        let title = "copy to the host of memory that was never written";
+        report(checker, FindingKind::Unwritten, title, &source, address, width);
+    }
+}
+
+/// The allocation that holds a row. The runtime takes one that was freed for the host's memory.
+fn live(checker: &Checker, address: u64, width: u64) -> Option<Arc<Allocation>> {
+    let allocation = at(address)?;
+    if allocation.is_freed() {
+        let title = "use after free in a copy by the host";
+        report(checker, FindingKind::UseAfterFree, title, &allocation, address, width);
+    }
+    allocation.holds(address, width).then_some(allocation)
+}
+
+fn report(checker: &Checker, kind: FindingKind, title: &str, it: &Allocation, at: u64, bytes: u64) {
+    let details = vec![format!("copy of {}", counted(bytes, "byte")), it.describe(at, bytes)];
+    checker.tally(kind, Report { title: title.into(), places: Vec::new(), details }).add(1);
+}

@@ -1,0 +1,34 @@
+//! Calls to the checker, in either form.
+
+use std::mem::offset_of;
+
+use offramp_abi::check::Operand;
+use offramp_abi::kernel::{Block, Service, WARP_SIZE};
+
+use super::thread::Thread;
+use crate::llvm::{Memory, Opcode, Val};
+
+impl Thread<'_> {
+    /// Fills an [`Operand`]. `rows` are scalars, or one vector with a row for each lane.
+    pub fn set_operand(&self, index: usize, rows: &[Val], stride: i64) {
+        let (b, start) = (self.b, offset_of!(Block, operands) + index * size_of::<Operand>());
+        let store =
+            |offset, value| b.store(value, b.offset(self.block, start + offset), Memory::state(8));
+        let count = rows[0].ty().length().unwrap_or(rows.len());
+        store(offset_of!(Operand, row_shift), b.i64((WARP_SIZE / count).ilog2().into()));
+        store(offset_of!(Operand, stride), b.i64(stride as u64));
+        for (row, &value) in rows.iter().enumerate() {
+            store(offset_of!(Operand, rows) + row * size_of::<u64>(), value);
+        }
+    }
+
+    /// The operands must be set.
+    pub fn check(&self, site: u32, warp: Val, lanes: Val) {
+        self.service(Service::Check, &[self.b.i32(site), warp, lanes], &[]);
+    }
+
+    pub fn check_one_lane(&self, site: u32, warp: Val, lane: Val, operands: &[Val]) {
+        operands.iter().enumerate().for_each(|(index, &it)| self.set_operand(index, &[it], 0));
+        self.check(site, warp, self.b.binary(Opcode::LLVMShl, self.b.i32(1), lane));
+    }
+}
