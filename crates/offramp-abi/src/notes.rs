@@ -16,6 +16,7 @@ pub struct Note {
 #[allow(missing_docs, reason = "their descriptions say it")]
 pub enum Limit {
     FormRequested,
+    ForDebugger,
     OneThread,
     GrowingStack,
     WaitInCall,
@@ -33,6 +34,7 @@ impl Limit {
     pub fn description(self) -> &'static str {
         match self {
             Self::FormRequested => "the settings ask for this form",
+            Self::ForDebugger => "it was built with -G",
             Self::OneThread => "a block has only one thread",
             Self::GrowingStack => "`alloca` needs a stack for each thread",
             Self::WaitInCall => "a thread waits for others inside a call that is not inlined",

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use offramp_abi::check::{Access, Deed, Event, Site};
-use offramp_ptx::{Program, SpacedShared};
+use offramp_ptx::{Program, SpacedShared, names};
 use parking_lot::RwLock;
 use rustc_hash::FxHashMap;
 
@@ -87,7 +87,7 @@ impl Kernel {
         let known = self.known.read().get(&cause).cloned();
         let tally = known.unwrap_or_else(|| {
             let (fault, details) = describe();
-            let name = demangle(&self.program.kernels()[self.index].name);
+            let name = names::readable(&self.program.kernels()[self.index].name);
             let mut places = sites.map(|site| self.place(site)).to_vec();
             places.sort();
             places.dedup();
@@ -155,11 +155,4 @@ pub(crate) fn verb(access: &Access) -> &'static str {
 
 pub(crate) fn name_block([x, y, z]: [u32; 3]) -> String {
     format!("block ({x}, {y}, {z})")
-}
-
-/// A name as its source has it.
-pub(crate) fn demangle(symbol: &str) -> String {
-    // Without the prefix it would be read as a type.
-    let parsed = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
-    parsed.and_then(|parsed| parsed.demangle().ok()).unwrap_or_else(|| symbol.into())
 }

@@ -58,8 +58,15 @@ pub fn compile(
     ir::verify(&module).map_err(|error| internal(error.to_string()))?;
 
     let llvm = &target.module();
-    let machine = machine(&mut module, geometry, request.form, target.features);
+    let is_for_debugger = program.is_for_debugger();
+    let machine = match is_for_debugger {
+        true => Err(Limit::ForDebugger.at(0)),
+        false => machine(&mut module, geometry, request.form, target.features),
+    };
     let unit = Unit { llvm, ir: &module, features: target.features, geometry };
+    if is_for_debugger {
+        unit.start_debug(&program);
+    }
     let lowered = match machine {
         Ok(machine) => {
             watch(Stage::Machine, &|| machine.function.to_string());
@@ -67,8 +74,12 @@ pub fn compile(
         }
         Err(reason) => unit.one_lane(reason),
     };
+    llvm.finish_debug();
     watch(Stage::Lowered, &|| llvm.print());
-    llvm.verify().and_then(|()| target.optimise(llvm)).map_err(internal)?;
+    llvm.verify().map_err(internal)?;
+    if !is_for_debugger {
+        target.optimise(llvm).map_err(internal)?;
+    }
     watch(Stage::Optimised, &|| llvm.print());
     let object = target.emit(llvm).map_err(internal)?;
     Ok(Compiled {

@@ -7,6 +7,7 @@ pub mod ir;
 mod limits;
 mod lines;
 mod link;
+pub mod names;
 mod program;
 mod syntax;
 mod translate;

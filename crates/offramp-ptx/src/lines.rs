@@ -59,6 +59,15 @@ pub struct Table {
     files: FxHashMap<u32, String>,
 }
 
+/// Whether a file's `.target` has `debug` in it.
+pub fn is_for_debugger(unit: &Unit) -> bool {
+    let mut lexer = Lexer::new(&unit.text, Position::START);
+    // It follows `.version` and its number.
+    let target = std::iter::repeat_with(|| lexer.next()).skip(3);
+    let mut words = target.take_while(|token| matches!(token.kind, Kind::Word | Kind::Mark(b',')));
+    words.any(|token| token.text == "debug")
+}
+
 /// How many lines come before each file.
 pub fn before_each(units: &[Unit]) -> Vec<u32> {
     let counts = units.iter().map(|unit| unit.text.matches('\n').count() as u32 + 1);

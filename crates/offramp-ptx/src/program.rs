@@ -138,6 +138,11 @@ impl Program {
         lines::locate(&self.0.units, line)
     }
 
+    /// Whether any of its files was compiled for a debugger, as with `-G`.
+    pub fn is_for_debugger(&self) -> bool {
+        self.0.units.iter().any(lines::is_for_debugger)
+    }
+
     /// The whole program as one PTX file.
     pub fn merged(&self) -> Result<link::Merged, Error> {
         link::merge(&self.0)

@@ -1,12 +1,13 @@
 //! Putting a bad access into words, and deciding whether the kernel can go on after it.
 
 use offramp_abi::check::{Access, Deed};
+use offramp_ptx::names;
 
 use super::accesses::Region;
 use super::{SHARED_SLACK_BYTES, State, Visit};
 use crate::FindingKind::{self, HostPointer, Misaligned, OutOfBounds, Unwritten, UseAfterFree};
 use crate::Verdict;
-use crate::kernel::{demangle, verb};
+use crate::kernel::verb;
 use crate::memory::{self, Origin, distance, relation};
 
 /// An address further than this from an allocation has nothing to do with it.
@@ -157,7 +158,7 @@ impl Visit<'_> {
         match name {
             Some(name) => {
                 // The function that declares it adds nothing to the report.
-                let name = demangle(name);
+                let name = names::readable(name);
                 let name = name.rsplit_once("::").map_or(&*name, |(_, own)| own);
                 format!("the address {relation} the {size}-byte shared variable `{name}`")
             }

@@ -12,10 +12,10 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use offramp_ptx::names;
 use parking_lot::RwLock;
 
 use crate::counted;
-use crate::kernel::demangle;
 pub use copies::{copy, fill};
 pub use host::{is_device_memory, report_host_access};
 use written::Written;
@@ -82,7 +82,8 @@ impl Allocation {
     pub fn describe(&self, address: u64, bytes: u64) -> String {
         let size = self.bytes;
         let allocation = |of| format!("the {size}-byte {of} at {:#x}", self.start);
-        let variable = |of, name| format!("the {size}-byte {of} variable `{}`", demangle(name));
+        let variable =
+            |of, name| format!("the {size}-byte {of} variable `{}`", names::readable(name));
         let it = match &self.origin {
             Origin::Device => allocation("allocation of device memory"),
             Origin::Pinned => allocation("allocation of pinned memory"),

@@ -6,6 +6,7 @@ mod caching;
 mod cc;
 mod check;
 mod commands;
+mod debugging;
 mod driver;
 mod exec;
 mod genco;

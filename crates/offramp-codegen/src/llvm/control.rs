@@ -30,14 +30,17 @@ impl Builder<'_> {
     pub fn in_entry<T>(&self, emit: impl FnOnce() -> T) -> T {
         let here = self.here();
         // SAFETY: the entry block's jump is never removed while the function is built.
-        let was_in_entry = unsafe {
+        let (was_in_entry, line) = unsafe {
+            let line = LLVMGetCurrentDebugLocation2(self.raw);
             LLVMPositionBuilderBefore(self.raw, self.entry_end.0);
-            LLVMGetInstructionParent(self.entry_end.0) == here.0
+            (LLVMGetInstructionParent(self.entry_end.0) == here.0, line)
         };
         let result = emit();
         if !was_in_entry {
             self.go_on_at(here);
         }
+        // SAFETY: the line is null, or what the builder had before it moved.
+        unsafe { LLVMSetCurrentDebugLocation2(self.raw, line) };
         result
     }
 

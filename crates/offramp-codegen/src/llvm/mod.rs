@@ -9,6 +9,7 @@
 
 mod builder;
 mod control;
+mod debug;
 mod gpu;
 mod module;
 mod target;

@@ -1,5 +1,6 @@
 //! An LLVM module with its context: types, functions and metadata.
 
+use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
 
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
@@ -7,11 +8,13 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 
+use super::debug::Debug;
 use super::{Ty, Val};
 
 pub struct Module {
     pub(super) context: LLVMContextRef,
     pub(super) raw: LLVMModuleRef,
+    pub(super) debug: RefCell<Option<Debug>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +61,8 @@ impl Module {
         unsafe {
             let context = LLVMContextCreate();
             LLVMContextSetDiscardValueNames(context, 1);
-            Self { context, raw: LLVMModuleCreateWithNameInContext(c"kernel".as_ptr(), context) }
+            let raw = LLVMModuleCreateWithNameInContext(c"kernel".as_ptr(), context);
+            Self { context, raw, debug: RefCell::default() }
         }
     }
 

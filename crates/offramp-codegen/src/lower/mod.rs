@@ -3,6 +3,7 @@
 pub mod amd;
 mod arithmetic;
 mod check;
+mod debug;
 mod one_lane;
 mod scalar;
 mod thread;

@@ -9,6 +9,7 @@ use super::scalar::{Meaning, walk};
 use super::thread::{Thread, declare};
 use crate::analysis::addresses::elements;
 use crate::analysis::calls::{inheriting, is_solo};
+use crate::analysis::definitions::is_floating;
 use crate::analysis::polling::{polling_functions, spin_loops};
 use crate::analysis::structure::Structure;
 use crate::geometry::LANES;
@@ -76,10 +77,11 @@ pub fn lower(unit: Unit, func: Func, waits: Option<&mut Waits>) {
         unit.llvm.add_flag(handle, "alwaysinline");
     }
     let b = &Builder::new(unit.llvm, handle);
-    let structure = Structure::new(function);
-    let index = b.params()[1];
+    let (structure, index, thread) =
+        (Structure::new(function), b.params()[1], Thread::new(unit, b));
+    thread.describe(function, index);
     let mut lowering = Lowering {
-        thread: Thread::new(unit, b),
+        thread,
         function,
         warp: b.binary(Opcode::LLVMUDiv, index, b.i32(LANES)),
         lane: b.binary(Opcode::LLVMURem, index, b.i32(LANES)),
@@ -162,6 +164,8 @@ impl Meaning for Lowering<'_> {
     }
 
     fn inst(&mut self, inst: &Inst, args: Vec<Val>) -> Vec<Val> {
+        // What floats has left its line for the start of the function.
+        self.thread.b.at_line(if is_floating(inst) { 0 } else { inst.line });
         let operands = if wait_of(inst.op).is_some() { &args[..] } else { &[] };
         let outcome = wait_before(inst, self.thread.unit.geometry.threads() > 1)
             .and_then(|wait| self.wait(wait, operands));

@@ -1,7 +1,7 @@
 //! Putting a block's failure into words.
 
-use cpp_demangle::{DemangleOptions, Symbol};
 use offramp_backend::{Fault, FaultKind};
+use offramp_ptx::names;
 
 use super::context::{GUARD_BYTES, State, WINDOW_BYTES};
 use crate::device::Device;
@@ -18,16 +18,8 @@ pub fn report(state: &State, device: &Device, kernel: &str, stop: Stop) {
         Stop::Signal { number, code, address } => explain(state, number, code, address),
     };
     let [x, y, z] = state.block.index;
-    let message = format!("block ({x}, {y}, {z}) of kernel `{}` {deed}", source_name(kernel));
+    let message = format!("block ({x}, {y}, {z}) of kernel `{}` {deed}", names::bare(kernel));
     device.status.raise(Fault { kind, message });
-}
-
-/// A kernel's name as its source has it.
-fn source_name(symbol: &str) -> String {
-    // Without the prefix it would be read as a type.
-    let parsed = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
-    let options = DemangleOptions::new().no_params().no_return_type();
-    parsed.and_then(|it| it.demangle_with_options(&options).ok()).unwrap_or_else(|| symbol.into())
 }
 
 #[cold]

@@ -4,6 +4,7 @@
 //! ever both writable and executable.
 
 mod imports;
+mod tools;
 
 use std::collections::HashMap;
 
@@ -12,10 +13,12 @@ use object::{
     Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget,
     SectionIndex, SectionKind, SymbolIndex,
 };
+use offramp_ptx::names;
 
 use crate::arch::{self, STUB_BYTES, Via};
 use crate::host::page_bytes;
 use crate::memory::{Mapping, protect};
+use tools::Debugged;
 
 const MAX_IMAGE_BYTES: usize = 1 << 30;
 
@@ -42,6 +45,8 @@ pub enum LoadError {
 
 /// Loaded code.
 pub struct Image {
+    // First, so that gdb lets go before the code does.
+    _debugged: Option<Debugged>,
     _mapping: Mapping,
     exports: Vec<(String, usize)>,
 }
@@ -56,7 +61,8 @@ struct Layout {
 }
 
 impl Image {
-    pub fn load(object: &[u8]) -> Result<Self, LoadError> {
+    /// `kernel` is the symbol of the kernel that it holds.
+    pub fn load(object: &[u8], kernel: &str) -> Result<Self, LoadError> {
         let file = File::parse(object)?;
         if file.kind() != ObjectKind::Relocatable
             || file.architecture() != arch::OBJECT_ARCHITECTURE
@@ -79,13 +85,30 @@ impl Image {
         if !sealed {
             return Err(no_memory());
         }
-        let exports = file.symbols().filter(ObjectSymbol::is_global).filter_map(|symbol| {
+        let functions = file.symbols().filter_map(|symbol| {
             let section = layout.sections.get(&symbol.section_index()?)?;
             let offset = section.checked_add(symbol.address() as usize)?;
             let name = symbol.name().ok()?;
-            (offset < layout.code_bytes).then(|| (name.into(), base + offset))
+            (offset < layout.code_bytes).then(|| (symbol, name, base + offset))
         });
-        Ok(Self { exports: exports.collect(), _mapping: mapping })
+        let functions: Vec<_> = functions.filter(|(_, name, _)| !name.is_empty()).collect();
+        let is_for_debugger = file.section_by_name(".debug_line").is_some();
+        if is_for_debugger || tools::is_under_perf() {
+            tools::name_for_perf(functions.iter().map(|&(symbol, name, address)| {
+                // The exports are the ways into the kernel. Other names end in a tag.
+                let own = name.rsplit_once('.').map_or(name, |(own, _)| own);
+                (
+                    address,
+                    symbol.size(),
+                    names::readable(if symbol.is_global() { kernel } else { own }),
+                )
+            }));
+        }
+        let sections = layout.sections.iter().map(|(index, offset)| (index.0, base + offset));
+        let debugged = is_for_debugger.then(|| Debugged::new(object, sections)).flatten();
+        let exports = functions.iter().filter(|(symbol, ..)| symbol.is_global());
+        let exports = exports.map(|&(_, name, address)| (name.into(), address)).collect();
+        Ok(Self { exports, _debugged: debugged, _mapping: mapping })
     }
 
     /// The address of a function, which is valid as long as the image.

@@ -53,7 +53,7 @@ impl Code {
         kernel: usize,
         block: [u32; 3],
     ) -> Result<Self, LoadError> {
-        let image = Image::load(&compiled.object)?;
+        let image = Image::load(&compiled.object, &module.program.kernels()[kernel].name)?;
         // SAFETY: The ABI gives each symbol its type, and the image lives as long as the entry.
         let entry = unsafe {
             let phases = || image.function(PHASES).map(|it| transmute::<usize, PhasesFn>(it));

@@ -225,12 +225,10 @@ fn check_self_contained(source: &Path, ptx: &str) -> Result<(), Error> {
     let Ok(Some(name)) = offramp_ptx::undefined_callee("", ptx, ptx::is_supplied) else {
         return Ok(());
     };
-    let readable = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
-    let readable = readable.and_then(|symbol| symbol.demangle().ok());
     let summary = format!(
         "{} does not define the device function `{}`; if another file does, compile both with -rdc=true",
         source.display(),
-        readable.as_deref().unwrap_or(name),
+        offramp_ptx::names::readable(name),
     );
     Err(Error::Failed { summary, diagnostics: String::new() })
 }

@@ -62,7 +62,7 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-O", "--optimize"], "Optimise host code; device code always is", Joined("LEVEL", optimise)),
     flag(&["-g", "--debug"], "Debug information for host code", Switch(|o| o.host.push("-g".into()))),
     flag(&["-lineinfo", "--generate-line-info"], "Line information for device code", Switch(line_info)),
-    flag(&["-G", "--device-debug"], "The same, and define __CUDACC_DEBUG__", Switch(device_debug)),
+    flag(&["-G", "--device-debug"], "Unoptimised device code, for gdb", Switch(device_debug)),
     flag(&["-arch", "--gpu-architecture"], "The compute capability; 7.0 at least", Value("sm_NN", architecture)),
     flag(&["-gencode", "--generate-code"], "The same; the lowest one named is used", Value("arch=...", generate_code)),
 

@@ -208,7 +208,8 @@ pub(super) fn line_info(options: &mut Options) {
 }
 
 pub(super) fn device_debug(options: &mut Options) {
-    line_info(options);
+    // Unlike -lineinfo, this marks the PTX as being for a debugger.
+    options.device.extend(["-O0", "-Xclang", "-debug-info-kind=line-tables-only"].map(Into::into));
     options.common.push("-D__CUDACC_DEBUG__".into());
 }
 

@@ -1,17 +1,13 @@
 //! Kernels' names, as the PTX has them and as a C++ programmer would write them.
 
-use cpp_demangle::{DemangleOptions, Symbol};
+use offramp_ptx::names::bare;
+pub use offramp_ptx::names::readable;
 
 use crate::Result;
 use crate::error::Cause;
 
 /// How many kernels a message lists.
 const MOST_LISTED: usize = 12;
-
-/// The C++ name and parameters of `symbol`, or the symbol itself if it is not mangled.
-pub fn readable(symbol: &str) -> String {
-    demangle(symbol, DemangleOptions::new())
-}
 
 /// The position of the one symbol that `name` picks out.
 pub fn find(symbols: &[&str], name: &str) -> Result<usize> {
@@ -43,17 +39,9 @@ pub fn find(symbols: &[&str], name: &str) -> Result<usize> {
     Err(Cause::NotFound.because(message))
 }
 
-fn demangle(symbol: &str, options: DemangleOptions) -> String {
-    // Without the prefix it would be read as a type, and a kernel called `f` would be `float`.
-    let parsed = symbol.starts_with("_Z").then(|| Symbol::new(symbol).ok()).flatten();
-    let text =
-        parsed.and_then(|parsed| parsed.demangle_with_options(&options.no_return_type()).ok());
-    text.unwrap_or_else(|| symbol.into())
-}
-
 /// With its parameters, without them, and without its template arguments too.
 fn spellings(symbol: &str) -> [String; 3] {
-    let name = squeeze(&demangle(symbol, DemangleOptions::new().no_params()));
+    let name = squeeze(&bare(symbol));
     let template = name.split('<').next().unwrap_or_default().into();
     [squeeze(&readable(symbol)), name, template]
 }

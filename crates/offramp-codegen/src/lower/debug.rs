@@ -1,0 +1,40 @@
+//! What a debugger sees of a kernel. Only the one-lane form shows it anything: there each line is
+//! in one place, and runs for one thread.
+
+use offramp_ptx::ir::{Function, Op, Special, Type};
+use offramp_ptx::{Program, names};
+
+use super::Unit;
+use super::thread::Thread;
+use crate::llvm::{Opcode, Val};
+
+fn lines(function: &Function) -> impl Iterator<Item = u32> {
+    function.blocks.values().flat_map(|block| &block.insts).map(|inst| inst.line)
+}
+
+impl Unit<'_> {
+    pub fn start_debug(self, program: &Program) {
+        let place = |line| Some((line, program.locate(line)?.source?));
+        self.llvm.start_debug(self.ir.functions.values().flat_map(lines).filter_map(place));
+    }
+}
+
+impl Thread<'_> {
+    /// Starts a function for the thread with this index. Without debug information it does nothing.
+    pub fn describe(&self, function: &Function, index: Val) {
+        let b = self.b;
+        b.name_for_debugger(|| names::bare(&function.name), lines(function));
+        b.show_index("threadIdx", || {
+            let mut rest = index;
+            self.unit.geometry.dims().map(|dim| {
+                let within = b.binary(Opcode::LLVMURem, rest, b.i32(dim));
+                rest = b.binary(Opcode::LLVMUDiv, rest, b.i32(dim));
+                within
+            })
+        });
+        b.show_index("blockIdx", || {
+            let axes = [Special::BlockX, Special::BlockY, Special::BlockZ];
+            axes.map(|axis| self.compute(Op::Special(axis), &[], Type::I1, Type::I32))
+        });
+    }
+}
