@@ -12,7 +12,9 @@ use crate::geometry::Geometry;
 use crate::llvm::{Features, Target};
 use crate::lower::Unit;
 use crate::machine::{Machine, wait_of};
-use crate::transform::{expose_shapes, instrument, normalise, prepare, run_loops_lane_by_lane};
+use crate::transform::{
+    expose_shapes, instrument, normalise, prepare, run_loops_lane_by_lane, split_frame,
+};
 
 /// CUDA's limit on one thread's local memory.
 const MAX_LOCAL_BYTES: u64 = 512 * 1024;
@@ -50,6 +52,9 @@ pub fn compile(
     let internal =
         |problem: String| format!("kernel `{name}` met a fault in offramp's compiler: {problem}");
 
+    if request.checked {
+        module.functions.values_mut().for_each(|function| split_frame(function, &program));
+    }
     prepare(&mut module, geometry);
     module.functions.values_mut().for_each(normalise);
     let local_bytes = local_bytes(&module, MAX_LOCAL_BYTES)?;

@@ -55,6 +55,6 @@ impl Locals {
         };
         let size = range.end - range.start;
         let relation = relation(address.wrapping_sub(range.start) as i64, bytes, size);
-        format!("the address {relation} a function's {size} bytes of local memory")
+        format!("the address {relation} a {size}-byte local variable")
     }
 }

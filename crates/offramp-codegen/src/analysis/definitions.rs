@@ -43,6 +43,10 @@ impl<'f> Definitions<'f> {
         }
     }
 
+    pub fn is_used(&self, value: Value) -> bool {
+        self.used.contains(value)
+    }
+
     pub fn has_used_result(&self, inst: &Inst) -> bool {
         inst.results.iter().any(|&result| self.used.contains(result))
     }

@@ -8,8 +8,8 @@ use offramp_abi::check::{self, Deed, Event, Site};
 use offramp_abi::kernel::SOLO;
 use offramp_ptx::Program;
 use offramp_ptx::ir::{
-    Access, Atomic, Block, Convert, Func, Function, Inst, Module, Op, Order, Space, Special,
-    Terminator, Type, Value,
+    Access, Atomic, Binary, Block, Convert, Func, Function, Inst, Module, Op, Order, Space,
+    Special, Terminator, Type, Value,
 };
 
 use crate::analysis::addresses::elements;
@@ -94,6 +94,8 @@ struct Facts<'a> {
     spin_loops: EntitySet<Block>,
     /// The values that are used other than by storing them or passing them on.
     computed_with: EntitySet<Value>,
+    /// The addresses that it compares and swaps.
+    swapped: EntitySet<Value>,
     has_locals: bool,
 }
 
@@ -112,6 +114,10 @@ impl<'a> Facts<'a> {
                 usize::MAX
             }));
         }
+        let mut swapped = EntitySet::new();
+        let swaps =
+            insts(function).filter(|it| matches!(it.op, Op::Atomic(Atomic::CompareSwap, _)));
+        swapped.extend(swaps.map(|swap| swap.args[0]));
         Self {
             func,
             function,
@@ -119,6 +125,7 @@ impl<'a> Facts<'a> {
             spin_loops: spin_loops(function, &structure, polling),
             structure,
             computed_with,
+            swapped,
             has_locals: insts(function)
                 .any(|it| matches!(it.op, Op::SlotAddress(_) | Op::Alloca(_))),
         }
@@ -266,6 +273,26 @@ impl Rewriter<'_> {
             return;
         }
         let (values, ty) = elements(facts.function, inst);
+        // LLVM widens a load over its gaps and past its end. Those bytes are not the program's doing.
+        let is_used = |value: &Value| facts.definitions.is_used(*value);
+        if matches!(inst.op, Op::Load(_))
+            && values.iter().any(is_used)
+            && !values.iter().all(is_used)
+        {
+            for (offset, value) in
+                (0..).step_by(ty.bytes() as usize).zip(values).filter(|it| is_used(it.1))
+            {
+                let offset = self.function.append(self.block, Op::Const(offset), &[], Type::I64);
+                let address = self.function.append(
+                    self.block,
+                    Op::Binary(Binary::Add),
+                    &[inst.args[0], offset],
+                    Type::I64,
+                );
+                self.access(&Inst::new(inst.op, &[address], &[*value]), access);
+            }
+            return;
+        }
         let (deed, count, needed) = match inst.op {
             Op::Load(_) => {
                 let needed = (0..).zip(values).filter(|(_, it)| facts.computed_with.contains(**it));
@@ -286,7 +313,9 @@ impl Rewriter<'_> {
             element_bytes: ty.bytes(),
             needed,
             may_be_shared,
-            is_strong: access.is_strong(),
+            // The plain read that starts a loop of compare-and-swap is only a guess, which that checks.
+            is_strong: access.is_strong()
+                || deed == Deed::Read && facts.swapped.contains(inst.args[0]),
             polls: facts.structure.loops.around(self.block).any(|it| facts.spin_loops.contains(it)),
             is_courier: is_solo(facts.function),
         });

@@ -4,6 +4,7 @@ mod alone;
 mod dead_code;
 mod disjoint;
 mod exits;
+mod frames;
 mod induction;
 mod inline;
 mod instrument;
@@ -19,6 +20,7 @@ mod thread_index;
 
 use offramp_ptx::ir::{Function, Module};
 
+pub use frames::split_frame;
 pub use instrument::instrument;
 pub use lane_by_lane::{is_outlined_loop, run_loops_lane_by_lane};
 pub use lockstep::{is_meeting, take_turns};

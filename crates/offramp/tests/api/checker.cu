@@ -51,6 +51,13 @@ KERNEL(local_one_byte_past) {
     poke(own);
 }
 
+KERNEL(local_into_its_neighbour) {
+    volatile int first[8], second[8], third[8];
+    for (int i = 0; i < 8; i++) first[i] = second[i] = third[i] = i;
+    data[t] = first[t % 8] + third[7 - t % 8];
+    data[t] += second[t % (8 + bad)];  // fault
+}
+
 __device__ __noinline__ int descend(int depth, int index) {
     volatile int own[4] = {};
     return depth ? own[descend(depth - 1, index)] : own[index];  // fault
@@ -140,11 +147,33 @@ KERNEL(race_of_two_writes) {
     data[t] = flags[t + 1];
 }
 
+// The compiler loads the member that it skips too.
+KERNEL(race_on_a_member) {
+    __shared__ int4 all[64];
+    all[t] = make_int4(t, 1, 2, 3);
+    __syncthreads();
+    data[t] = all[63 - t].x + all[63 - t].z + all[63 - t].w;  // fault
+    (&all[t].y)[bad] = t;  // fault
+}
+
 KERNEL(race_with_atomics) {
     __shared__ int count;
     if (t == 0) count = 0;  // fault
     if (!bad) __syncthreads();
     atomicAdd(&count, 1);  // fault
+}
+
+KERNEL(race_beside_a_swap) {
+    __shared__ int most[2];
+    if (t < 2) most[t] = 0;
+    __syncthreads();
+    int seen = most[t % 2], expected;
+    do {
+        expected = seen;
+        seen = atomicCAS(&most[t % 2], expected, max(expected, t));  // fault
+    } while (seen != expected);
+    if (!bad) __syncthreads();
+    data[t] = most[1 - t % 2];  // fault
 }
 
 KERNEL(race_outside_a_lock) {

@@ -92,8 +92,9 @@ faults! {
     constant_one_byte_past: OutOfBounds, Some(10), "the end of the 5-byte constant variable `table`";
     shared_into_its_neighbour: OutOfBounds, Some(1), "the end of the 64-byte shared variable `first`";
     dynamic_shared_past: OutOfBounds, Some(1), "the end of the launch's 256 bytes of dynamic shared";
-    local_one_byte_past: OutOfBounds, None, "0 bytes past the end of a function's 13 bytes of local";
-    local_in_recursion: OutOfBounds, None, "0 bytes past the end of a function's 16 bytes of local";
+    local_one_byte_past: OutOfBounds, None, "0 bytes past the end of a 13-byte local variable";
+    local_into_its_neighbour: OutOfBounds, None, "0 bytes past the end of a 32-byte local variable";
+    local_in_recursion: OutOfBounds, None, "0 bytes past the end of a 16-byte local variable";
     heap_one_byte_past: OutOfBounds, None, "the end of the 10-byte allocation on the device's heap";
     heap_after_free: UseAfterFree, Some(64), "which has been freed";
     after_free: UseAfterFree, Some(64), "is at offset 0 in the 256-byte allocation";
@@ -105,7 +106,9 @@ faults! {
     race_write_after_read: Race, None, "shared variable `box`";
     race_within_a_warp: Race, None, "shared variable `box`";
     race_of_two_writes: Race, Some(63), "offset 64 in the 65-byte shared variable `flags`";
+    race_on_a_member: Race, None, "shared variable `all`";
     race_with_atomics: Race, Some(63), "atomic update of 4 bytes by thread (1, 0, 0)";
+    race_beside_a_swap: Race, None, "shared variable `most`";
     race_outside_a_lock: Race, None, "read of 4 bytes by thread (63, 0, 0)";
     race_past_a_named_barrier: Race, None, "shared variable `box`";
     barrier_for_one_warp: DivergentBarrier, Some(1), "threads (32, 0, 0) to (59, 0, 0): waiting";
