@@ -23,13 +23,6 @@ has_clang() {
     return 1
 }
 
-has_llvm() {
-    for name in ${LLVM_SYS_221_PREFIX:+"$LLVM_SYS_221_PREFIX/bin/llvm-config"} llvm-config-22 llvm-config; do
-        "$name" --version | grep '^22\.' && test -f "$("$name" --includedir)/llvm-c/Core.h" && return
-    done
-    return 1
-}
-
 has_python() { python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; }
 
 # Debian's Python has `venv` but leaves out what that needs.
@@ -119,7 +112,7 @@ esac
 has cargo >/dev/null || fail "please install Rust 1.95 or later, from https://rustup.rs"
 need "a C compiler for Rust to link with" "gcc libc6-dev" has cc
 need "clang 22" clang-22 has_clang
-need "LLVM 22 with its headers" "llvm-22-dev libpolly-22-dev" has_llvm
+[ -n "${OFFRAMP_LLVM:-}" ] || need "LLVM 22's library" libllvm22 has_library libLLVM.so.22
 if [ "$purpose" != build ]; then
     need "Python 3.10 or later" python3 has_python
     need "OpenMP for clang 22" libomp-22-dev links_with omp.h -fopenmp

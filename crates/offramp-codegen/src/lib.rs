@@ -47,6 +47,7 @@ impl LlvmCompiler {
 fn on_own_thread<T: Send>(
     work: impl FnOnce() -> Result<T, String> + Send,
 ) -> Result<T, CompileError> {
+    llvm::open().map_err(CompileError)?;
     let thread = std::thread::Builder::new().name("offramp-compile".into()).stack_size(STACK_BYTES);
     std::thread::scope(|scope| {
         let running = thread.spawn_scoped(scope, work);
@@ -59,7 +60,7 @@ fn on_own_thread<T: Send>(
 
 impl Compiler for LlvmCompiler {
     fn identity(&self) -> String {
-        let [major, minor, patch] = llvm::version();
+        let [major, minor, patch] = llvm::open().unwrap_or_default();
         format!("offramp {} with LLVM {major}.{minor}.{patch}", env!("OFFRAMP_COMPILER_DIGEST"))
     }
 

@@ -2,9 +2,9 @@
 
 use std::ops::Deref;
 
-use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
+use super::functions::*;
 use super::values::raw;
 use super::{Alias, FloatTest, IntTest, Label, Module, Opcode, Ordering, Ty, Update, Val};
 

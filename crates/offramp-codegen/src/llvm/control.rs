@@ -1,8 +1,7 @@
 //! Control flow, and variables that LLVM later turns into values.
 
-use llvm_sys::core::*;
-
 use super::builder::UNNAMED;
+use super::functions::*;
 use super::{Builder, Label, Memory, Ty, Val};
 
 /// How much likelier the expected side of a branch is said to be.

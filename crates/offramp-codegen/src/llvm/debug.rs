@@ -1,11 +1,11 @@
 //! Debug information: lines of source, and a few variables.
 
 use llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorWarning;
-use llvm_sys::core::*;
-use llvm_sys::debuginfo::*;
+use llvm_sys::debuginfo::{LLVMDWARFEmissionKind, LLVMDWARFSourceLanguage};
 use llvm_sys::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::functions::*;
 use super::{Builder, Module, Val};
 
 const DW_ATE_UNSIGNED: u32 = 7;

@@ -1,9 +1,9 @@
 //! What only code for a GPU needs: kernels, global variables, scoped atomics and assembly.
 
-use llvm_sys::core::*;
 use llvm_sys::{LLVMCallConv, LLVMInlineAsmDialect, LLVMModuleFlagBehavior, LLVMVisibility};
 
 use super::builder::UNNAMED;
+use super::functions::*;
 use super::module::c_string;
 use super::values::raw;
 use super::{Builder, Linkage, Memory, Module, Ordering, Ty, Update, Val};

@@ -10,7 +10,9 @@
 mod builder;
 mod control;
 mod debug;
+mod functions;
 mod gpu;
+mod library;
 mod module;
 mod target;
 mod values;
@@ -18,10 +20,11 @@ mod values;
 pub use builder::{Builder, Memory};
 pub use control::Variable;
 pub use gpu::Piece;
+pub use library::open;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as IntTest,
     LLVMOpcode as Opcode, LLVMRealPredicate as FloatTest,
 };
 pub use module::{Alias, Linkage, Module};
-pub use target::{Features, Target, version};
+pub use target::{Features, Target};
 pub use values::{Label, Ty, Val};

@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::ffi::{CStr, CString, c_char};
 
-use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
-use llvm_sys::core::*;
+use llvm_sys::analysis::LLVMVerifierFailureAction;
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage};
 
 use super::debug::Debug;
+use super::functions::*;
 use super::{Ty, Val};
 
 pub struct Module {

@@ -3,12 +3,11 @@
 use std::ffi::CStr;
 use std::sync::Once;
 
-use llvm_sys::core::*;
-use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
-use llvm_sys::target::*;
-use llvm_sys::target_machine::*;
-use llvm_sys::transforms::pass_builder::*;
+use llvm_sys::target_machine::{
+    LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMRelocMode, LLVMTargetMachineRef,
+};
 
+use super::functions::*;
 use super::module::{c_string, take_message};
 use super::{Module, Val};
 
@@ -37,7 +36,7 @@ pub struct Target {
 }
 
 /// The version of the LLVM library that was loaded.
-pub fn version() -> [u32; 3] {
+pub(super) fn version() -> [u32; 3] {
     let [mut major, mut minor, mut patch] = [0; 3];
     // SAFETY: it only writes through the three pointers.
     unsafe { LLVMGetVersion(&mut major, &mut minor, &mut patch) };
@@ -90,8 +89,17 @@ impl Target {
         static INITIALISE: Once = Once::new();
         // SAFETY: this runs once, before any other use of a target.
         INITIALISE.call_once(|| unsafe {
-            LLVM_InitializeNativeTarget();
-            LLVM_InitializeNativeAsmPrinter();
+            if cfg!(target_arch = "aarch64") {
+                LLVMInitializeAArch64TargetInfo();
+                LLVMInitializeAArch64Target();
+                LLVMInitializeAArch64TargetMC();
+                LLVMInitializeAArch64AsmPrinter();
+            } else {
+                LLVMInitializeX86TargetInfo();
+                LLVMInitializeX86Target();
+                LLVMInitializeX86TargetMC();
+                LLVMInitializeX86AsmPrinter();
+            }
             LLVMInitializeAMDGPUTargetInfo();
             LLVMInitializeAMDGPUTarget();
             LLVMInitializeAMDGPUTargetMC();

@@ -1,8 +1,9 @@
 //! Handles, and the types and constants that need no builder.
 
 use llvm_sys::LLVMTypeKind;
-use llvm_sys::core::*;
 use llvm_sys::prelude::*;
+
+use super::functions::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Ty(pub(super) LLVMTypeRef);
