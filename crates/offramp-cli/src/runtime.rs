@@ -2,7 +2,7 @@
 //! library starts to compile kernels.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use object::read::elf::{FileHeader, ProgramHeader};
@@ -31,7 +31,9 @@ pub fn unpack() -> Result<PathBuf, Error> {
         check_searchable(dir)?;
         // A copy, not a link: installing over the original must not change old programs' compiler.
         ensure_executable(&dir.join("offramp"))?;
-        data::ensure(&dir.join(LIBRARY_NAME), LIBRARY)?;
+        data::ensure_large(&dir.join(LIBRARY_NAME), 0o644, LIBRARY.len() as u64, |file| {
+            file.write_all(LIBRARY)
+        })?;
         // Relative, so that a copy of the folder stands alone.
         let link = |name| data::ensure_link(&dir.join(name), Path::new(LIBRARY_NAME));
         DRIVER_NAMES.into_iter().try_for_each(link)
@@ -65,15 +67,9 @@ fn check_searchable(dir: &Path) -> io::Result<()> {
 
 fn ensure_executable(path: &Path) -> io::Result<()> {
     let size = fs::metadata(EXECUTABLE)?.len();
-    let can_run = || access(path, Access::EXEC_OK);
-    if fs::metadata(path).is_ok_and(|copy| copy.len() == size) && can_run().is_ok() {
-        return Ok(());
-    }
-    data::replace(path, 0o755, |copy| {
-        io::copy(&mut File::open(EXECUTABLE)?, copy)?;
-        // Only its size is checked from now on, so a crash must not leave it hollow.
-        copy.sync_data()
+    data::ensure_large(path, 0o755, size, |copy| {
+        io::copy(&mut File::open(EXECUTABLE)?, copy).map(drop)
     })?;
     // The file system may forbid running anything.
-    Ok(can_run()?)
+    Ok(access(path, Access::EXEC_OK)?)
 }

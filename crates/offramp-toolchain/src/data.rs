@@ -7,6 +7,7 @@ use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use crate::Error;
 
@@ -53,6 +54,31 @@ pub fn ensure(path: &Path, contents: &[u8]) -> io::Result<()> {
     replace(path, 0o644, |file| file.write_all(contents))
 }
 
+/// As [`ensure`], for a file that would take too long to read at every start. It is taken as whole
+/// while it has its size and the date that this gives it, which any write changes.
+pub fn ensure_large(
+    path: &Path,
+    mode: u32,
+    size: u64,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let date = SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000);
+    let is_whole = |found: fs::Metadata| {
+        found.len() == size
+            && found.modified().is_ok_and(|it| it == date)
+            && found.mode() & mode & 0o700 == mode & 0o700
+    };
+    if fs::metadata(path).is_ok_and(is_whole) {
+        return Ok(());
+    }
+    replace(path, mode, |file| {
+        write(file)?;
+        // A crash must not leave it dated and hollow.
+        file.sync_data()?;
+        file.set_modified(date)
+    })
+}
+
 /// Makes `path` a symbolic link to `target`, unless it is already.
 pub fn ensure_link(path: &Path, target: &Path) -> io::Result<()> {
     if fs::read_link(path).is_ok_and(|found| found == target) {
@@ -65,7 +91,7 @@ pub fn ensure_link(path: &Path, target: &Path) -> io::Result<()> {
 }
 
 /// Replaces `path` in one step, so that no process sees part of a file.
-pub fn replace(
+fn replace(
     path: &Path,
     mode: u32,
     write: impl FnOnce(&mut File) -> io::Result<()>,

@@ -51,16 +51,25 @@ impl Slot {
 
     /// The last result, unless a file that went into it has changed.
     pub fn get(&self) -> Option<Reusable> {
-        let snapshot = self.cache.get(&self.command).filter(|bytes| Snapshot::is_current(bytes))?;
-        let key = self.command.with(snapshot);
+        let mut snapshot: Snapshot = postcard::from_bytes(&self.cache.get(&self.command)?).ok()?;
+        if snapshot.confirm()? {
+            self.keep(&snapshot);
+        }
+        let key = self.command.with(snapshot.contents());
         Some(Reusable { bytes: self.cache.get(&key)?, path: self.cache.path(&key)? })
     }
 
     /// Keeps `result`, if it can.
     pub fn put(&self, result: &[u8], files_read: &[PathBuf], options: &Options) {
         if let Some(snapshot) = Snapshot::take(files_read, &options.search_dirs, self.opened) {
-            self.cache.put(&self.command.with(&snapshot), result);
-            self.cache.put(&self.command, &snapshot);
+            self.cache.put(&self.command.with(snapshot.contents()), result);
+            self.keep(&snapshot);
+        }
+    }
+
+    fn keep(&self, snapshot: &Snapshot) {
+        if let Ok(bytes) = postcard::to_stdvec(snapshot) {
+            self.cache.put(&self.command, &bytes);
         }
     }
 

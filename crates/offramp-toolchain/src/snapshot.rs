@@ -38,6 +38,11 @@ impl Stamp {
         let changed = SystemTime::UNIX_EPOCH + changed;
         Some(Self { device: file.dev(), inode: file.ino(), size: file.len(), changed })
     }
+
+    /// Whether any change from `time` on would give another stamp.
+    fn is_settled_by(&self, time: SystemTime) -> bool {
+        self.changed + CLOCK_TICK < time
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,13 +58,9 @@ struct Entry {
 pub(crate) struct Snapshot(Vec<Entry>);
 
 impl Snapshot {
-    /// Records the files, as bytes. It gives up if one has changed since the build `started`,
+    /// Records the files. It gives up if one has changed since the build `started`,
     /// because the build may have seen either version.
-    pub fn take(
-        files: &[PathBuf],
-        search_dirs: &[PathBuf],
-        started: SystemTime,
-    ) -> Option<Vec<u8>> {
+    pub fn take(files: &[PathBuf], search_dirs: &[PathBuf], started: SystemTime) -> Option<Self> {
         let parents = files.iter().filter_map(|file| file.parent());
         let dirs = parents.chain(search_dirs.iter().map(PathBuf::as_path));
         let dirs = dirs.map(|dir| if dir.as_os_str().is_empty() { Path::new(".") } else { dir });
@@ -72,20 +73,32 @@ impl Snapshot {
             if !dirs.contains(path) && stamp.as_ref()?.changed >= started {
                 return None;
             }
-            let stamp = stamp.filter(|stamp| stamp.changed + CLOCK_TICK < started);
+            let stamp = stamp.filter(|stamp| stamp.is_settled_by(started));
             entries.push(Entry { path: path.as_os_str().as_bytes().to_vec(), stamp, fingerprint });
         }
-        postcard::to_stdvec(&Self(entries)).ok()
+        Some(Self(entries))
     }
 
-    /// Whether all is still as [`take`](Self::take) found it.
-    pub fn is_current(bytes: &[u8]) -> bool {
-        let is_unchanged = |entry: &Entry| {
+    /// `None` if anything has changed. Otherwise, whether some file that had to be read now has a
+    /// stamp, which saves reading it again.
+    pub fn confirm(&mut self) -> Option<bool> {
+        let (now, mut is_renewed) = (SystemTime::now(), false);
+        for entry in &mut self.0 {
             let path = Path::new(OsStr::from_bytes(&entry.path));
-            (entry.stamp.is_some() && entry.stamp == Stamp::of(path))
-                || entry.fingerprint == fingerprint(path)
-        };
-        postcard::from_bytes(bytes).is_ok_and(|Self(entries)| entries.iter().all(is_unchanged))
+            let stamp = Stamp::of(path);
+            if stamp.is_none() || stamp != entry.stamp {
+                (entry.fingerprint == fingerprint(path)).then_some(())?;
+                entry.stamp = stamp.filter(|stamp| stamp.is_settled_by(now));
+                is_renewed |= entry.stamp.is_some();
+            }
+        }
+        Some(is_renewed)
+    }
+
+    /// What the files hold, whatever their stamps.
+    pub fn contents(&self) -> Vec<u8> {
+        let parts = self.0.iter().flat_map(|entry| [&entry.path[..], &[0], &entry.fingerprint]);
+        Vec::from_iter(parts).concat()
     }
 }
 
