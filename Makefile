@@ -20,7 +20,8 @@ SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
-.PHONY: lint bench bench-more bench-check bench-host-calls bench-modules
+.PHONY: dist test-install test-dist
+.PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules
 .NOTPARALLEL:
 
 demo: release
@@ -30,7 +31,7 @@ release:
 	@scripts/setup.sh build
 	cargo build --locked --release --package offramp-cli
 
-test: test-rust test-cases test-nvidia test-amd test-frameworks
+test: test-rust test-cases test-nvidia test-amd test-frameworks test-install
 
 # One build serves all the tests: this also makes the `offramp` that runs the cases.
 test-build:
@@ -81,6 +82,16 @@ test-frameworks: test-build
 	@$(TEST_ENV) "$(TARGET)/debug/offramp" exec -- cargo test --locked \
 		--manifest-path tests/frameworks/cudarc/Cargo.toml --target-dir "$(TARGET)/cudarc"
 
+test-install:
+	@scripts/setup.sh build
+	scripts/try-install.sh --unoptimised cargo
+
+test-dist: dist
+	scripts/try-install.sh cargo crate packages "$(TARGET)"/dist/offramp_*.deb
+
+dist: release
+	python3 scripts/debian_package.py "$(TARGET)/release/offramp" "$(TARGET)/dist"
+
 lint:
 	@scripts/setup.sh test
 	cargo fmt --check
@@ -92,7 +103,7 @@ lint:
 	.venv/bin/mypy
 
 # Pass compare.py's options as ARGS="--only saxpy".
-bench bench-more bench-host-calls bench-modules: export OFFRAMP_DEVICE ?= cpu
+bench bench-more bench-overheads bench-host-calls bench-modules: export OFFRAMP_DEVICE ?= cpu
 bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
 	@POCL="$(POCL)" scripts/setup.sh bench
@@ -106,6 +117,10 @@ bench-more: release
 bench-check: release
 	@scripts/setup.sh test
 	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/check.py $(ARGS)
+
+bench-overheads: release
+	@POCL="$(POCL)" scripts/setup.sh bench
+	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/overheads.py
 
 bench-host-calls: release
 	"$(TARGET)/release/offramp" run -O2 bench/host_calls/host_calls.cu

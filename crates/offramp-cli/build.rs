@@ -1,7 +1,7 @@
 //! Builds `libofframp.so` for the command to embed, since `cargo install` installs only executables.
 //!
 //! It takes a cargo of its own. As an ordinary dependency the library would get the command's
-//! features, and so link LLVM.
+//! features, and so hold the compiler.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -32,6 +32,7 @@ fn build_library(build_dir: &Path) -> Result<PathBuf, Box<dyn Error>> {
     let mut cargo = Command::new(env::var_os("CARGO").ok_or("CARGO is unset")?);
     cargo.args(["rustc", "--package=offramp-capi", "--lib", "--crate-type=cdylib", "--target"]);
     cargo.arg(&target).args((profile == "release").then_some("--release"));
+    cargo.args(packaged_sources()?);
     // Sharing either folder with the outer cargo would wait for its lock for ever.
     cargo.env("CARGO_TARGET_DIR", build_dir).env("CARGO_BUILD_BUILD_DIR", build_dir);
     // Its threads and signal handlers must outlive a `dlclose`. It has no soname, so that a link
@@ -41,6 +42,25 @@ fn build_library(build_dir: &Path) -> Result<PathBuf, Box<dyn Error>> {
         return Err("offramp-capi did not build".into());
     }
     Ok(build_dir.join(target).join(profile).join("libofframp_capi.so"))
+}
+
+/// As a package, this crate has no workspace. The others then lie beside it, named by version.
+fn packaged_sources() -> Result<Vec<String>, Box<dyn Error>> {
+    let suffix = concat!("-", env!("CARGO_PKG_VERSION"));
+    let own = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let Some(all) = own.parent().filter(|_| own.ends_with(format!("offramp-cli{suffix}"))) else {
+        return Ok(Vec::new());
+    };
+    let manifest = all.join(format!("offramp-capi{suffix}/Cargo.toml"));
+    let mut arguments = vec![format!("--manifest-path={}", manifest.display())];
+    for entry in all.read_dir()? {
+        let path = entry?.path();
+        let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(suffix));
+        if let Some(name) = name.filter(|name| name.starts_with("offramp")) {
+            arguments.push(format!("--config=patch.crates-io.{name}.path={path:?}"));
+        }
+    }
+    Ok(arguments)
 }
 
 /// Watches the files in cargo's Make rule for the library, and the manifests above them.

@@ -1,7 +1,7 @@
 //! offramp's own command line. nvcc's flags are the toolchain's business.
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use offramp_toolchain::{Driver, flag_help, flag_takes_next};
@@ -13,7 +13,7 @@ use crate::toolkit::COMPILERS;
 /// Build and run CUDA programs, with or without a GPU
 #[derive(Parser)]
 #[command(name = "offramp", version, propagate_version = true)]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
 }
@@ -62,6 +62,12 @@ pub enum Command {
     /// Compile kernels for the running program that started this process
     #[command(hide = true)]
     ServeCompiler,
+    /// Write the manual pages and shell completions of a package
+    #[command(hide = true)]
+    WriteManuals {
+        /// The package's `share` folder
+        share: PathBuf,
+    },
 }
 
 #[derive(Args)]

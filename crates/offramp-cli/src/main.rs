@@ -2,6 +2,7 @@
 
 mod args;
 mod devices;
+mod manuals;
 mod profiling;
 mod run;
 mod runtime;
@@ -46,6 +47,7 @@ fn execute(command: Command) -> Result<()> {
         }
         Command::Devices { json } => Ok(devices::print(json, &mut io::stdout())?),
         Command::Cache(command) => cache(command),
+        Command::WriteManuals { share } => Ok(manuals::write(&share)?),
         Command::ServeCompiler => Ok(offramp::internal::serve_compiler()?),
     }
 }

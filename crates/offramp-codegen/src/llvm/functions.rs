@@ -25,9 +25,10 @@ macro_rules! functions {
         pub unsafe fn $name($($arg: $type),*) $(-> $result)? {
             type Function = unsafe extern "C" fn($($type),*) $(-> $result)?;
             const _: Function = functions!(@path $module $name);
-            // SAFETY: the line above checks the type.
-            static FOUND: LazyLock<Function> =
-                LazyLock::new(|| unsafe { super::library::function(stringify!($name)) });
+            static FOUND: LazyLock<Function> = LazyLock::new(|| {
+                // SAFETY: the constant above checks the type.
+                unsafe { super::library::function(stringify!($name)) }
+            });
             // SAFETY: the contract is that of LLVM's function.
             unsafe { FOUND($($arg),*) }
         }
