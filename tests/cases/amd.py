@@ -74,7 +74,7 @@ def lay_out(declarations: list[tuple[str, ...]]) -> list[tuple[int, int]]:
 
 def declared_kernels(ptx: str) -> dict[str, Kernel]:
     """Read the kernels from the PTX, with no help from offramp's own parser."""
-    head = r"^[.\w ]*\.(entry|func) +(?:\(.*?\) )?([\w$]+)(\([^)]*\))[^{;]*^\{(.*?)^\}"
+    head = r"^[.\w ]*\.(entry|func) +(?:\([^)]*\) )?([\w$]+)(\([^)]*\))[^{;]*^\{(.*?)^\}"
     routines = re.findall(head, ptx, re.MULTILINE | re.DOTALL)
     bodies = {name: body for _, name, _, body in routines}
     kernels = {}

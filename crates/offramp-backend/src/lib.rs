@@ -62,6 +62,17 @@ pub trait Backend: Send + Sync {
     /// uses the memory any more.
     unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: NonZeroUsize);
 
+    /// Sets aside zeroed device memory that costs nothing until it is touched, if the device can.
+    fn reserve(&self, _bytes: NonZeroUsize) -> Option<Address> {
+        None
+    }
+
+    /// Undoes a [`Backend::reserve`].
+    ///
+    /// # Safety
+    /// As for [`Backend::free`].
+    unsafe fn unreserve(&self, _address: Address, _bytes: NonZeroUsize) {}
+
     /// Makes host memory as good as [`MemoryKind::Pinned`], at the same address.
     ///
     /// # Safety

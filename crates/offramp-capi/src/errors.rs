@@ -17,6 +17,8 @@ pub type Result<T = ()> = std::result::Result<T, Failure>;
 pub enum Failure {
     /// There is no more to say than the number.
     Status(cudaError_t),
+    /// A number, and words for `offrampErrorMessage`.
+    Explained(cudaError_t, &'static str),
     /// The runtime refused, or the device has stopped.
     Runtime(offramp::Error),
 }
@@ -113,7 +115,7 @@ pub fn status_of(error: &offramp::Error) -> cudaError_t {
         Cause::Fault(FaultKind::IllegalAddress) => cudaErrorIllegalAddress,
         Cause::Fault(FaultKind::MisalignedAddress) => cudaErrorMisalignedAddress,
         Cause::Fault(FaultKind::StackOverflow) => cudaErrorHardwareStackError,
-        Cause::Fault(FaultKind::Assert) => cudaErrorAssert,
+        Cause::Fault(FaultKind::Assert) | Cause::Assertion => cudaErrorAssert,
         Cause::Fault(FaultKind::Trap | FaultKind::Abort | FaultKind::Exit(_)) => {
             cudaErrorLaunchFailure
         }
@@ -146,8 +148,9 @@ fn needs_report(cause: Cause) -> bool {
 
 #[cold]
 fn note(failure: Failure) -> cudaError_t {
+    crate::calls::task::remember(&failure);
     match failure {
-        Failure::Status(status) => status,
+        Failure::Status(status) | Failure::Explained(status, _) => status,
         Failure::Runtime(error) => {
             let (cause, status) = (Cause::of(&error), status_of(&error));
             if needs_report(cause) {

@@ -157,6 +157,8 @@ pub fn close(device: c_int) -> Result {
         // A fault that the program never asked about is reported before it is forgotten.
         errors::run(|| Ok(session.context.synchronize()?));
         DEVICES.write()[session.number].1 = None;
+        crate::calls::sparse::forget(&session.context);
+        crate::calls::task::forget(&session.context);
         STREAMS.remove_all(|stream| Arc::ptr_eq(stream.context(), &session.context));
         EVENTS.remove_all(|event| Arc::ptr_eq(event.context(), &session.context));
     }

@@ -66,6 +66,16 @@ impl Backend for Cpu {
         self.memory.allocate(kind, bytes.get())
     }
 
+    fn reserve(&self, bytes: NonZeroUsize) -> Option<Address> {
+        self.device().ok().and_then(|_| self.memory.reserve(bytes.get()))
+    }
+
+    unsafe fn unreserve(&self, address: Address, bytes: NonZeroUsize) {
+        if self.device().is_ok() {
+            self.memory.unreserve(address, bytes.get());
+        }
+    }
+
     unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: NonZeroUsize) {
         if self.device().is_ok() {
             self.memory.free(kind, address, bytes.get());

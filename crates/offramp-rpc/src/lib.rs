@@ -27,6 +27,7 @@ mod watch;
 pub use port::{CallError, CanSend, Fresh, Port, Received, Sent, Side, State, Wire};
 pub use region::Region;
 pub use server::{Device, Handler, Observer, RegisterError, Server};
+pub use services::format_numbers;
 
 /// The client, with the C library's functions that are built on it. All its definitions are weak.
 pub const CLIENT: &str = include_str!("../device/client.ptx");

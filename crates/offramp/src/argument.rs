@@ -1,6 +1,6 @@
 //! A kernel's arguments, checked against its parameters.
 
-use std::any::{TypeId, type_name};
+use std::any::type_name;
 use std::sync::Arc;
 
 use bytemuck::NoUninit;
@@ -8,7 +8,8 @@ use offramp_ptx::{Parameter, ParameterKind};
 
 use crate::error::Cause;
 use crate::runtime::{self, PackedArguments};
-use crate::{Buffer, Device, Result};
+use crate::sparse::Tree;
+use crate::{Buffer, Device, Result, Task};
 
 /// What can be passed to a kernel.
 ///
@@ -18,10 +19,14 @@ use crate::{Buffer, Device, Result};
 /// | `i32`, `f32`, `usize`, `bool` and so on | the number of that size and sort |
 /// | `u64`, such as a [`Buffer::address`] or 0 | also any pointer |
 /// | an array, or a `#[repr(C)]` type that is [`NoUninit`] | a structure with that layout |
+/// | [`Task`] | `offramp::TaskView` |
+/// | [`Tree`] | `offramp::sparse::View<Layout, Node>` |
 pub trait Argument: sealed::Describe {}
 
 impl<T: NoUninit> Argument for T {}
 impl<T> Argument for Buffer<T> {}
+impl Argument for Task {}
+impl Argument for Tree {}
 
 mod sealed {
     pub trait Describe {
@@ -45,9 +50,10 @@ enum Sort<'a> {
 
 macro_rules! is_one_of {
     ($type:ty: $($candidate:ty),*) => {
-        $(TypeId::of::<$type>() == TypeId::of::<$candidate>())||*
+        $(std::any::TypeId::of::<$type>() == std::any::TypeId::of::<$candidate>())||*
     };
 }
+pub(crate) use is_one_of;
 
 impl<T: NoUninit> sealed::Describe for T {
     fn describe(&self) -> Value<'_> {
@@ -70,6 +76,18 @@ impl<T> sealed::Describe for Buffer<T> {
             bytes: bytemuck::bytes_of(address),
             type_name: "Buffer",
         }
+    }
+}
+
+impl sealed::Describe for Task {
+    fn describe(&self) -> Value<'_> {
+        Value { sort: Sort::Other, bytes: self.inner.view(), type_name: "Task" }
+    }
+}
+
+impl sealed::Describe for Tree {
+    fn describe(&self) -> Value<'_> {
+        Value { sort: Sort::Other, bytes: self.inner.view(), type_name: "Tree" }
     }
 }
 

@@ -9,7 +9,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed. It displays as a message for the user.
 ///
-/// Unless its kind is a kernel's fault, the call queued nothing and harmed nothing.
+/// Unless it comes from a kernel, the call queued nothing and harmed nothing.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
@@ -42,6 +42,9 @@ pub enum ErrorKind {
     KernelFailed,
     /// A kernel called `exit`, with this status. Like a fault, that stops the device.
     Exited(i32),
+    /// A thread failed a [`Task`](crate::Task)'s assertion or a sparse field's check, and stopped.
+    /// The device is still usable.
+    AssertionFailed,
     /// The operating system or a driver refused.
     System,
     /// The call cannot be made here: inside a host function, or on a stream that is capturing.
@@ -89,6 +92,8 @@ pub enum Cause {
     IllegalState,
     /// A broken rule of stream capture.
     Capture(CaptureError),
+    /// A thread recorded a failure, and only it stopped.
+    Assertion,
     /// The device has stopped.
     Fault(FaultKind),
     /// The operating system or a driver refused.
@@ -120,6 +125,7 @@ impl Error {
             Cause::NotPermitted | Cause::NotSupported | Cause::IllegalState | Cause::Capture(_) => {
                 ErrorKind::NotPermitted
             }
+            Cause::Assertion => ErrorKind::AssertionFailed,
             Cause::System => ErrorKind::System,
         }
     }

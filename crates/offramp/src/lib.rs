@@ -25,8 +25,9 @@
 //! even while queued work uses them. Only launching is unsafe, since a kernel can do whatever C++
 //! can.
 //!
-//! Kernels can print, allocate and use files, and [call Rust](host_call). The [`profiler`] shows where
-//! their time goes.
+//! Kernels can print, allocate and use files, and [call Rust](host_call). They can report to a
+//! [`Task`], and keep their data in [sparse fields](sparse). The [`profiler`] shows where their time
+//! goes.
 //!
 //! # Faults
 //!
@@ -55,7 +56,9 @@ mod module;
 pub mod profiler;
 mod runtime;
 mod shape;
+pub mod sparse;
 mod stream;
+mod task;
 
 pub use argument::Argument;
 pub use buffer::Buffer;
@@ -67,3 +70,4 @@ pub use module::{Kernel, Module};
 pub use offramp_check::{Finding, FindingKind};
 pub use shape::Shape;
 pub use stream::Stream;
+pub use task::{Results, Task};

@@ -16,8 +16,10 @@ pub mod pool;
 mod profiler;
 mod properties;
 pub mod registration;
+pub mod sparse;
 mod status;
 pub mod stream;
+pub mod task;
 pub mod transfer;
 pub mod unsupported;
 

@@ -57,6 +57,16 @@ impl Memory {
         Ok(address as Address)
     }
 
+    /// Fresh pages, which do not count against the limit. Whoever asks expects to touch few.
+    pub fn reserve(&self, bytes: usize) -> Option<Address> {
+        let is_fresh = !Self::may_be_reused(bytes);
+        is_fresh.then(|| lock(&self.books).device.allocate(bytes))?.map(|it| it as Address)
+    }
+
+    pub fn unreserve(&self, address: Address, bytes: usize) {
+        lock(&self.books).device.free(address as usize, bytes);
+    }
+
     /// Whether an allocation of this size may hold old data. If not it is zero, and uncommitted.
     pub fn may_be_reused(bytes: usize) -> bool {
         bytes <= arena::LARGEST_SLOT

@@ -49,6 +49,23 @@ pub fn format(template: u64, arguments: u64, memory: &mut impl Reader) -> Result
     Ok((text, places.len() as i64))
 }
 
+/// Formats arguments that have already been fetched. Gives nothing if the template wants more.
+pub fn format_numbers(template: &[u8], arguments: &[u8]) -> Option<Vec<u8>> {
+    struct Fetched<'a>(Option<&'a [u8]>, &'a [u8]);
+
+    impl Reader for Fetched<'_> {
+        fn bytes(&mut self, _: u64, count: usize) -> Result<Vec<u8>> {
+            self.1.get(..count).map_or_else(|| refuse("too few arguments"), |it| Ok(it.to_vec()))
+        }
+
+        // The first string to be asked for is the template.
+        fn string(&mut self, _: u64, _: usize) -> Result<Vec<u8>> {
+            self.0.take().map_or_else(|| refuse("a string"), |it| Ok(it.to_vec()))
+        }
+    }
+    format(0, 0, &mut Fetched(Some(template), arguments)).ok().map(|(text, _)| text)
+}
+
 /// Cuts a format into literal texts, each with the conversion that follows it.
 fn parse(mut template: &[u8]) -> Result<Vec<(&[u8], Option<Conversion<'_>>)>> {
     let mut pieces = Vec::new();

@@ -17,6 +17,7 @@ use caller::Caller;
 pub use files::Output;
 use files::{Files, STDOUT};
 use format::Reader;
+pub use format::format_numbers;
 
 type Result<T> = std::result::Result<T, CallError>;
 

@@ -27,6 +27,8 @@ pub struct Context {
     pub(super) peers: RwLock<Vec<Weak<Context>>>,
     pub(super) host_calls: Arc<HostCalls>,
     pub(super) probe: OnceLock<Probe>,
+    pub(super) forest: super::sparse::Forest,
+    pub(super) tickets: super::tickets::Tickets,
     // Last, so that it is dropped after its queues.
     pub(super) backend: Arc<dyn Backend>,
 }
@@ -38,7 +40,7 @@ impl Context {
         let order = Arc::new(Order::new(backend.create_queue()?));
         let host_calls = HostCalls::new(backend.clone(), order.clone());
         let releases = Releases::for_device(backend.properties());
-        let (regions, pools, captures, peers, probe) = Default::default();
+        let (regions, pools, captures, peers, probe, forest, tickets) = Default::default();
         Ok(Arc::new(Self {
             order,
             regions,
@@ -48,6 +50,8 @@ impl Context {
             peers,
             host_calls,
             probe,
+            forest,
+            tickets,
             backend,
         }))
     }

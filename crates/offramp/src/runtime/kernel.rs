@@ -304,6 +304,7 @@ impl Stream {
         arguments: &[u8],
         residency: Residency,
     ) -> Result<()> {
+        self.context().tickets.check(kernel, arguments)?;
         let launch = offramp_backend::Launch {
             module: kernel.module.loaded(),
             kernel: kernel.index,

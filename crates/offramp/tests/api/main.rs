@@ -10,6 +10,7 @@ mod order;
 mod pools;
 mod profiler;
 mod release;
+mod sparse;
 mod streams;
 
 use std::fmt::Debug;

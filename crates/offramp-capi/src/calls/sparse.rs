@@ -1,0 +1,215 @@
+//! What `offramp/sparse.h` declares.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use offramp::internal::sparse::{Declaration, ListReport, Number, PoolSize, Tree};
+use offramp::internal::{Address, Context};
+
+use super::kernel::{self, Passed};
+use super::task::{check_version, give_view, keep};
+use crate::entry::{In, Out};
+use crate::errors::{Failure, Result, conclude};
+use crate::handles::{self, Handles};
+use crate::session;
+use crate::types::*;
+
+const ROOT: u32 = 0;
+const PLACE: u32 = 5;
+
+static TREES: LazyLock<Handles<Tree>> =
+    LazyLock::new(|| Handles::new(cudaErrorInvalidResourceHandle));
+
+thread_local! {
+    static TABLE: RefCell<CString> = RefCell::default();
+}
+
+#[repr(C)]
+struct offrampNode {
+    name: In<c_char>,
+    kind: u32,
+    parent: u32,
+    axes: u32,
+    shape: [u32; 4],
+    offset: [i32; 4],
+    chunk: u32,
+    number: u32,
+    bytes: u32,
+}
+
+/// Two lists of five numbers, and the three counts.
+#[repr(C)]
+struct offrampNodeReport([u64; 5], [u64; 5], [u64; 3]);
+
+fn declare(node: offrampNode) -> Result<Declaration> {
+    let axes = node.axes as usize;
+    if axes > node.shape.len() {
+        return Err(Failure::Explained(
+            cudaErrorInvalidValue,
+            "invalid layout: a node has over four axes",
+        ));
+    }
+    let (sides, offsets) = match node.kind {
+        ROOT => (0, 0),
+        PLACE => (0, axes),
+        _ => (axes, 0),
+    };
+    Ok(Declaration {
+        name: node.name.text()?.to_string_lossy().into(),
+        kind: node.kind,
+        parent: node.parent as usize,
+        shape: node.shape[..sides].into(),
+        offset: node.offset[..offsets].into(),
+        chunk: node.chunk,
+        number: Number { sort: node.number, bytes: node.bytes },
+    })
+}
+
+/// Ends the trees of a device that is being reset.
+pub fn forget(context: &Arc<Context>) {
+    TREES.remove_all(|tree| Arc::ptr_eq(tree.context(), context));
+}
+
+fn tree(handle: usize) -> Result<Arc<Tree>> {
+    crate::process::admit()?;
+    let text = "the tree has been destroyed, or never existed";
+    TREES.get(handle).map_err(|_| Failure::Explained(cudaErrorInvalidResourceHandle, text))
+}
+
+fn ranges(tree: &Tree, place: u32, first: In<i32>, size: In<i32>) -> Result<Vec<Range<i64>>> {
+    let range = |axis| {
+        let (first, size) = (i64::from(first.at(axis)?), i64::from(size.at(axis)?));
+        Ok(first..first + size)
+    };
+    (0..tree.field(place as usize)?.1).map(range).collect()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn offrampSparsePool(bytes: u64, fraction: f64) -> cudaError_t {
+    let size = if fraction == 0.0 { PoolSize::Bytes(bytes) } else { PoolSize::Fraction(fraction) };
+    conclude(|| Ok(session::get()?.context.set_sparse_pool(size)?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn offrampTreeCreate(
+    version: u32,
+    nodes: In<offrampNode>,
+    count: u32,
+    handle: Out<usize>,
+) -> cudaError_t {
+    conclude(|| {
+        check_version(version)?;
+        handle.set_with(|| {
+            let tree = Tree::new(&session::get()?.context, nodes.list(count as usize, declare)?)?;
+            Ok(TREES.insert_as(handles::fresh(), tree))
+        })
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn offrampTreeDestroy(handle: usize) -> cudaError_t {
+    conclude(|| {
+        let tree = tree(handle)?;
+        TREES.remove(handle)?;
+        Ok(tree.context().synchronize()?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn offrampTreeView(handle: usize, view: Out<u8>) -> cudaError_t {
+    conclude(|| give_view(view, tree(handle)?.view()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn offrampTreeSynchronize(handle: usize) -> cudaError_t {
+    conclude(|| Ok(tree(handle)?.synchronize()?))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn offrampTreeForEach(
+    handle: usize,
+    node: u32,
+    function: Address,
+    arguments: Arguments,
+) -> cudaError_t {
+    conclude(|| {
+        let (tree, kernel) = (tree(handle)?, kernel::named(&*session::get()?, function)?);
+        let arguments = kernel::pack(&kernel.inner, Passed::each(arguments))?;
+        // SAFETY: the caller vouches for the kernel, as for any launch.
+        Ok(unsafe { tree.for_each(node as usize, &kernel.inner, arguments) }?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn offrampTreeDeactivateAll(handle: usize, node: u32) -> cudaError_t {
+    conclude(|| Ok(tree(handle)?.deactivate_all(node as usize)?))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn offrampTreeFill(handle: usize, place: u32, value: In<u8>) -> cudaError_t {
+    conclude(|| {
+        let tree = tree(handle)?;
+        let (number, _) = tree.field(place as usize)?;
+        Ok(tree.fill(place as usize, &value.list(number.bytes as usize, Ok)?)?)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn offrampTreeRead(
+    handle: usize,
+    place: u32,
+    first: In<i32>,
+    size: In<i32>,
+    array: Address,
+) -> cudaError_t {
+    conclude(|| {
+        let tree = tree(handle)?;
+        // SAFETY: the caller gives an array as large as the box.
+        Ok(unsafe { tree.read(place as usize, &ranges(&tree, place, first, size)?, array) }?)
+    })
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn offrampTreeWrite(
+    handle: usize,
+    place: u32,
+    first: In<i32>,
+    size: In<i32>,
+    array: Address,
+) -> cudaError_t {
+    conclude(|| {
+        let tree = tree(handle)?;
+        // SAFETY: as for a read.
+        Ok(unsafe { tree.write(place as usize, &ranges(&tree, place, first, size)?, array) }?)
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn offrampTreeReport(
+    handle: usize,
+    nodes: Out<offrampNodeReport>,
+    totals: Out<[u64; 3]>,
+    table: Out<*const c_char>,
+) -> cudaError_t {
+    let list =
+        |it: ListReport| [it.length, it.chunks, it.entries_per_chunk, it.entry_bytes, it.bytes];
+    conclude(|| {
+        let report = tree(handle)?.report()?;
+        for (index, node) in report.nodes.iter().enumerate() {
+            let slots = node.allocator.unwrap_or_default();
+            let counts = [slots.live, slots.free, slots.recycled];
+            nodes.item(index).offer(offrampNodeReport(
+                list(node.elements),
+                list(slots.data),
+                counts,
+            ));
+        }
+        totals.offer([report.root_bytes, report.requested_bytes, report.held_bytes]);
+        if !table.is_null() {
+            table.offer(keep(&TABLE, &report.to_string()));
+        }
+        Ok(())
+    })
+}
