@@ -21,7 +21,7 @@ endif
 
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
 .PHONY: dist test-install test-dist
-.PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules
+.PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules bench-sparse
 .NOTPARALLEL:
 
 demo: release
@@ -56,7 +56,8 @@ test-cases: test-build
 test-nvidia: test-build
 	@$(TEST_ENV) scripts/stand-in-driver.sh "$(TARGET)/debug/offramp" "$(TEST_HOME)/driver" >/dev/null
 	@echo "cases through the NVIDIA back end"
-	@$(STAND_IN) $(CASES) $(addprefix tests/cases/,kernels streams hostcalls)
+	@$(STAND_IN) $(CASES) $(addprefix tests/cases/,kernels streams hostcalls sparse)
+	@$(STAND_IN) SPARSE_SEEDS=0..1 cargo test --locked --workspace --test api sparse::random
 
 # Needs a card. For AMD's, or a second one, pass GPU=amd or GPU=nvidia:1.
 GPU ?= nvidia
@@ -72,6 +73,8 @@ test-gpu: release
 
 test-amd: test-build
 	@echo "every kernel case built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py tests/cases/kernels
+	@echo "sparse fields built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py \
+		$(addprefix tests/cases/sparse/,errors.cu fields.cu tasks.cu) crates/offramp/src/runtime/sparse/kernels.cu
 
 test-frameworks: test-build
 	@scripts/setup.sh frameworks
@@ -128,3 +131,7 @@ bench-host-calls: release
 bench-modules: release
 	@scripts/setup.sh frameworks
 	"$(TARGET)/release/offramp" exec -- $(FRAMEWORKS) bench/modules/measure.py
+
+bench-sparse: release
+	@scripts/setup.sh frameworks
+	OFFRAMP="$(TARGET)/release/offramp" $(FRAMEWORKS) bench/sparse/compare.py $(ARGS)
