@@ -47,7 +47,8 @@ def check(offramp: list[str], path: Path) -> list[str]:
         reasons = run.judge(case, run.execute(run.command_for(offramp, path, case), env))
         kept = {ptx.read_bytes(): ptx for ptx in Path(directory).iterdir()}
         files = list(kept.values())
-        if not files and path.suffix != ".c":
+        # A case that loads nothing and is meant to fail may not compile.
+        if not files and path.suffix != ".c" and case.status == 0:
             files = [Path(directory, "case.ptx")]
             source = str(path.resolve())
             reasons += failure([*offramp, "cc", "-ptx", *case.flags, source, f"-o={files[0]}"])

@@ -67,11 +67,19 @@ impl Backend for Cpu {
     }
 
     fn reserve(&self, bytes: NonZeroUsize) -> Option<Address> {
-        self.device().ok().and_then(|_| self.memory.reserve(bytes.get()))
+        let (device, address) = (self.device().ok()?, self.memory.reserve(bytes.get())?);
+        if device.status.checker.is_some() {
+            let bytes = bytes.get() as u64;
+            memory::add(address, bytes, Origin::Heap, address..address + bytes);
+        }
+        Some(address)
     }
 
     unsafe fn unreserve(&self, address: Address, bytes: NonZeroUsize) {
-        if self.device().is_ok() {
+        if let Ok(device) = self.device() {
+            if device.status.checker.is_some() {
+                memory::forget(address..address + 1);
+            }
             self.memory.unreserve(address, bytes.get());
         }
     }
