@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use offramp::profiler::Timing;
+use offramp::sparse::Node;
 use offramp::{ErrorKind, Shape};
 
 use crate::{assert_error, device, kernel, launch};
@@ -77,6 +78,22 @@ fn a_fault_loses_nothing_that_came_before() {
         [(APPEND, 1), (&*format!("{APPEND} (not timed)"), 1), ("give_up() (cut short)", 1)]
     );
     assert_error(device.synchronize(), ErrorKind::KernelFailed, "give_up");
+}
+
+#[test]
+fn a_tree_is_reported_in_life_and_after_it_and_at_no_recorded_cost() {
+    let device = device();
+    let blocks = Node::pointer("blocks", [8], [Node::place::<f32>("mass")]);
+    let (tree, profiler) = (device.create_tree("grid", [blocks]).unwrap(), device.profiler());
+    let last_line = tree.report().unwrap().to_string().lines().last().unwrap().to_owned();
+    profiler.start();
+    let table = profiler.read().to_string();
+    assert!(table.contains("Sparse fields\n") && table.contains(&last_line), "{table}");
+    drop(tree);
+    let profile = profiler.read();
+    let table = profile.to_string();
+    assert!(table.contains("when destroyed\n") && !table.contains("Sparse fields\n"), "{table}");
+    assert_eq!(profile.copies, []);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The profiler.
 //!
-//! A device that is watched has a [`Probe`], which puts a timed event before and after each launch,
+//! A device that is watched has a *probe*, which puts a timed event before and after each launch,
 //! copy and fill. When the device has passed both, the span between them goes to a [`Recorder`],
 //! which several devices may share. That adds it to sums and to the trace file, and keeps only the
 //! latest launches, so its memory does not grow with their number.
@@ -15,6 +15,7 @@ mod records;
 mod table;
 mod trace;
 mod trace_file;
+mod trees;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -100,7 +101,8 @@ impl Recorder {
     fn snapshot(&self) -> Profile {
         self.trace().inspect(|trace| trace.flush());
         let devices = self.devices();
-        self.records.lock().profile(&devices)
+        let trees = Vec::from_iter(devices.iter().flat_map(|device| trees::of(device)));
+        self.records.lock().profile(&devices, trees)
     }
 
     fn add(&self, span: Span) {
@@ -152,7 +154,7 @@ impl Context {
     /// The probe, if work that is submitted now is to be recorded.
     #[inline]
     fn active_probe(&self) -> Option<&Probe> {
-        self.probe.get().filter(|probe| probe.recorder.is_recording())
+        self.probe.get().filter(|probe| probe.recorder.is_recording() && !trees::is_asking())
     }
 
     /// Hands the recorder the work that is complete, or that a fault has stopped.

@@ -12,9 +12,12 @@ use super::activity::{Activity, Variant};
 use super::probe::{Ending, Span};
 use crate::profiler::{HostCalls, Launch, Profile, Timing};
 use crate::runtime::Context;
+use crate::runtime::sparse::Report;
 
 /// How many launches are kept one by one. [`Profile::launches`] says so.
 const LATEST_LAUNCHES: usize = 10_000;
+/// How many destroyed trees have their reports kept.
+const LATEST_TREES: usize = 8;
 
 #[derive(Default)]
 pub struct Records {
@@ -23,7 +26,7 @@ pub struct Records {
     compiles: HashMap<String, Sum>,
     host_calls: BTreeMap<u32, (u64, Duration)>,
     launches: VecDeque<(Arc<Variant>, Ending, Duration, Duration)>,
-    /// What the closed devices left.
+    /// What closed devices and destroyed trees left.
     closed: Details,
     /// How many spans there have been.
     pub spans: u64,
@@ -49,6 +52,8 @@ pub struct Details {
     pub(super) variants: Vec<Arc<Variant>>,
     /// By [`MemoryKind`].
     pub(super) memory: [Memory; 3],
+    pub(super) trees: Vec<Report>,
+    pub(super) destroyed_trees: VecDeque<Report>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -115,8 +120,16 @@ impl Records {
         self.closed.add_device(device);
     }
 
-    pub fn profile(&self, open: &[Arc<Context>]) -> Profile {
-        let mut details = self.closed.clone();
+    pub fn add_destroyed(&mut self, tree: Report) {
+        let trees = &mut self.closed.destroyed_trees;
+        if trees.len() == LATEST_TREES {
+            trees.pop_front();
+        }
+        trees.push_back(tree);
+    }
+
+    pub fn profile(&self, open: &[Arc<Context>], trees: Vec<Report>) -> Profile {
+        let mut details = Details { trees, ..self.closed.clone() };
         open.iter().for_each(|device| details.add_device(device));
         details.variants = self.variants();
         let memory = details.memory[MemoryKind::Device as usize];

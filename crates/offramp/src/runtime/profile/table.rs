@@ -1,6 +1,7 @@
 //! The printed form of a profile.
 
 use std::fmt::{Display, Formatter, Result};
+use std::sync::Arc;
 use std::time::Duration;
 
 use offramp_backend::MemoryKind;
@@ -8,6 +9,7 @@ use offramp_backend::MemoryKind;
 use super::activity::Variant;
 use super::records::Memory;
 use crate::profiler::{HostCalls, Profile, Timing};
+use crate::runtime::sparse::Report;
 
 /// A framework compiles hundreds of kernels, and only the slowest are of interest.
 const MOST_COMPILES: usize = 8;
@@ -22,6 +24,8 @@ impl Display for Profile {
         timings(f, "Compiling, or reading the cache", &longest(&self.compiles))?;
         host_calls(f, &self.host_calls)?;
         memory(f, &self.details.memory)?;
+        self.details.destroyed_trees.iter().try_for_each(|it| tree(f, ", when destroyed", it))?;
+        self.details.trees.iter().try_for_each(|it| tree(f, "", it))?;
         limits(f, &self.details.variants)
     }
 }
@@ -101,7 +105,12 @@ fn memory(f: &mut Formatter<'_>, memory: &[Memory; 3]) -> Result {
     Ok(())
 }
 
-fn limits(f: &mut Formatter<'_>, variants: &[std::sync::Arc<Variant>]) -> Result {
+fn tree(f: &mut Formatter<'_>, when: &str, report: &Report) -> Result {
+    writeln!(f, "\nSparse fields{when}")?;
+    report.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))
+}
+
+fn limits(f: &mut Formatter<'_>, variants: &[Arc<Variant>]) -> Result {
     let explained = variants.iter().filter_map(|it| Some((it, it.explanation.split_first()?)));
     for (index, (variant, (form, lines))) in explained.enumerate() {
         if index == 0 {

@@ -252,6 +252,7 @@ impl Tree {
 
 impl Drop for Tree {
     fn drop(&mut self) {
+        self.leave_report();
         // The last tree takes the whole pool with it. After a fault, no tree can use the pages.
         if self.finish().is_ok()
             && let Some(Err(pool)) = self.pool.take().map(Arc::try_unwrap)
