@@ -2,7 +2,7 @@
 # Installs what is missing on Debian 12, and elsewhere says what to install.
 # Prints nothing if all is there.
 #
-#   build       clang and LLVM 22
+#   build       clang and LLVM 22, libclang and isl
 #   test        those, OpenMP, g++, CMake, gdb, Open MPI, lld, HIP's headers, and .venv with scripts/requirements.txt
 #   frameworks  those of `build`, OpenMP, and .venv-frameworks with the packages in scripts/frameworks.txt
 #   bench       those of `build`, OpenMP, OpenCL and PoCL
@@ -36,6 +36,11 @@ has_library() { PATH="$PATH:/sbin" ldconfig -p | grep -F "$1"; }
 
 has_hip_headers() {
     echo '#include <hip/hip_runtime_api.h>' | g++ -D__HIP_PLATFORM_AMD__ -E -x c++ -
+}
+
+has_libclang() {
+    has_library libclang-22.so || has_library libclang.so.22 ||
+        ls "$("${OFFRAMP_CLANG:-clang++}" -print-resource-dir)"/../../libclang.so*
 }
 
 links_with() {
@@ -113,6 +118,8 @@ has cargo >/dev/null || fail "please install Rust 1.95 or later, from https://ru
 need "a C compiler for Rust to link with" "gcc libc6-dev" has cc
 need "clang 22" clang-22 has_clang
 [ -n "${OFFRAMP_LLVM:-}" ] || need "LLVM 22's library" libllvm22 has_library libLLVM.so.22
+need "libclang 22, which --auto loads" libclang1-22 has_libclang
+need "isl 0.23 or later, which --auto loads" libisl23 has_library libisl.so
 if [ "$purpose" != build ]; then
     need "Python 3.10 or later" python3 has_python
     need "OpenMP for clang 22" libomp-22-dev links_with omp.h -fopenmp

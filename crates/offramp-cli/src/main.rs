@@ -2,6 +2,7 @@
 
 mod args;
 mod devices;
+mod loops;
 mod manuals;
 mod profiling;
 mod run;
@@ -71,8 +72,9 @@ fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
         let _ = io::stderr().write_all(Toolkit::unpack()?.describe(&clang, &options).as_bytes());
     }
     let generator = offramp::internal::own_compiler();
-    let report = offramp_toolchain::build(&clang, &options, &*generator, runtime::unpack)?;
-    let _ = io::stderr().write_all(report.warnings.as_bytes());
+    let report =
+        offramp_toolchain::build(&clang, &options, &*generator, runtime::unpack, loops::find)?;
+    let _ = io::stderr().write_all((report.warnings + &report.remarks).as_bytes());
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use offramp_toolchain::{Clang, Error, Options, Reusable, Scratch, Slot};
 use rustix::fs::{MemfdFlags, memfd_create};
 
 use crate::args::Run;
-use crate::{Result, runtime};
+use crate::{Result, loops, runtime};
 
 /// A built program.
 struct Program {
@@ -63,7 +63,7 @@ fn obtain(mut options: Options) -> Result<Program> {
     let inputs: Vec<_> = options.inputs().filter_map(|input| path::absolute(input).ok()).collect();
     let slot = Slot::open(&clang, (&library, &options, inputs));
     let cached = || slot.get().map(|Reusable { bytes, path }| Program { bytes, path: Some(path) });
-    if let Some(program) = cached() {
+    if let Some(program) = cached().filter(|_| !options.shows_loops()) {
         return Ok(program);
     }
 
@@ -72,7 +72,9 @@ fn obtain(mut options: Options) -> Result<Program> {
     options.colour = crate::wants_colour();
     options.output = Some(output.clone());
     let generator = offramp::internal::own_compiler();
-    let report = offramp_toolchain::build(&clang, &options, &*generator, || Ok(library))?;
+    let report =
+        offramp_toolchain::build(&clang, &options, &*generator, || Ok(library), loops::find)?;
+    let _ = io::stderr().write_all(report.remarks.as_bytes());
     // Otherwise a first run would print what later ones do not.
     if options.verbose || options.asks_for_warnings() {
         let _ = io::stderr().write_all(report.warnings.as_bytes());

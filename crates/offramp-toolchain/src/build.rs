@@ -16,13 +16,15 @@ use offramp_abi::image::Image;
 
 use crate::compile::{Compiler, Log};
 use crate::options::{Language, check_readable};
-use crate::{Clang, Error, Goal, Options, Source, code_object, depfile};
+use crate::{Clang, Error, Goal, LoopFinder, Options, Source, code_object, depfile};
 
 /// What a successful build has to tell.
 #[derive(Debug, Default)]
 pub struct Report {
     /// clang's warnings.
     pub warnings: String,
+    /// With `--explain`, what became of each loop.
+    pub remarks: String,
     /// The sources, headers and libraries that went into the result, other than offramp's own.
     pub files_read: Vec<PathBuf>,
 }
@@ -46,6 +48,7 @@ pub fn build(
     options: &Options,
     generator: &dyn CodeGenerator,
     runtime: impl FnOnce() -> Result<PathBuf, Error>,
+    find_loops: LoopFinder,
 ) -> Result<Report, Error> {
     check_files(options)?;
     let (goal, dir) = (options.goal(), &options.output_dir);
@@ -78,7 +81,7 @@ pub fn build(
 
     let (texts, mut logs): (Vec<_>, Vec<_>) = in_parallel(&jobs, |job| {
         let mut log = Log::default();
-        (run(&compiler, generator, job, options, &mut log), log)
+        (run(&compiler, generator, job, options, find_loops, &mut log), log)
     })
     .unzip();
     let mut result = texts.into_iter().collect::<Result<Vec<_>, _>>().and_then(write);
@@ -95,13 +98,23 @@ pub fn build(
 
     let mut all = Log::default();
     for log in logs {
+        all.remarks
+            .extend(log.remarks.into_iter().filter(|_| options.explains).map(|it| it + "\n"));
+        all.generated += &log.generated;
         all.diagnostics.add(&log.diagnostics.to_string());
         all.files_read.extend(log.files_read.into_iter().filter(|path| !compiler.owns(path)));
     }
     result.map_err(|error| error.with_diagnostics(&all.diagnostics))?;
+    write(vec![
+        options.emit_cuda.iter().map(|path| (path.clone(), all.generated.clone().into())).collect(),
+    ])?;
     all.files_read.sort_unstable();
     all.files_read.dedup();
-    Ok(Report { warnings: all.diagnostics.to_string(), files_read: all.files_read })
+    Ok(Report {
+        warnings: all.diagnostics.to_string(),
+        remarks: all.remarks.concat(),
+        files_read: all.files_read,
+    })
 }
 
 /// The default name of the one file that all the inputs go into, if `goal` is such a file.
@@ -125,6 +138,7 @@ fn run(
     generator: &dyn CodeGenerator,
     job: &Job<'_>,
     options: &Options,
+    find_loops: LoopFinder,
     log: &mut Log,
 ) -> Result<Vec<Text>, Error> {
     let Job { source, language, ref output } = *job;
@@ -147,6 +161,9 @@ fn run(
         }
         (Goal::Preprocessed, _) => Some(compiler.preprocess(source, language, log)?),
         (Goal::Rules, _) => compiler.preprocess(source, language, log).map(|_| None)?,
+        (_, Language::C) if options.auto => {
+            compiler.auto_object(source, output, find_loops, log).map(|()| None)?
+        }
         _ => compiler.object(source, language, output, log).map(|()| None)?,
     };
     let files = log.files_read.iter().map(PathBuf::as_path).filter(|file| !compiler.owns(file));
@@ -207,6 +224,17 @@ fn check_files(options: &Options) -> Result<(), Error> {
     if options.on_device && goal == Goal::SharedLibrary {
         return usage("`--on-device` builds a program, not a shared library");
     }
+    if options.auto && options.on_device {
+        return usage("`--auto` and `--on-device` cannot be combined");
+    }
+    if options.shows_loops() && !options.auto {
+        return usage("`--explain` and `--emit-cuda` are for `--auto`");
+    }
+    let languages: Vec<_> =
+        options.inputs().filter_map(|input| options.language_of(input).ok()?).collect();
+    if options.auto && !languages.is_empty() && !languages.contains(&Language::C) {
+        return usage("`--auto` offloads the loops of C files, and none is given");
+    }
     if options.blocks.is_some() && !options.on_device {
         return usage("`--blocks` is for `--on-device`");
     }
@@ -231,6 +259,9 @@ fn check_files(options: &Options) -> Result<(), Error> {
         }
         if options.output.as_deref().is_some_and(|output| identity(output) == identity(input)) {
             return usage(&format!("`-o` would overwrite the input {name}"));
+        }
+        if options.emit_cuda.as_deref().is_some_and(|output| identity(output) == identity(input)) {
+            return usage(&format!("`--emit-cuda` would overwrite the input {name}"));
         }
     }
     Ok(())

@@ -18,6 +18,9 @@ pub enum Error {
          elsewhere, install it and put clang++ on PATH or name it in OFFRAMP_CLANG"
     )]
     NoClang(String),
+    /// A library that the analysis of loops needs is missing.
+    #[error("`--auto` needs {0}")]
+    NoLoopFinder(String),
     /// A file or a folder could not be used.
     #[error("cannot {action} {}: {cause}", path.display())]
     Io {

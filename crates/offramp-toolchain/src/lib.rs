@@ -32,6 +32,7 @@ use std::path::Path;
 
 pub use build::{Report, build};
 pub use clang::Clang;
+pub use compile::{LoopFinder, Loops};
 pub use error::Error;
 pub use flags::{flag_help, flag_takes_next};
 pub use headers::unpack as unpack_headers;

@@ -80,6 +80,12 @@ pub struct Options {
     /// The blocks that run it, and the threads in each.
     pub(crate) blocks: Option<u32>,
     pub(crate) threads: Option<u32>,
+    /// Whether the loops of C files are offloaded.
+    pub(crate) auto: bool,
+    /// Whether the user is told what became of each.
+    pub(crate) explains: bool,
+    /// Where the source that is generated for them goes.
+    pub(crate) emit_cuda: Option<PathBuf>,
     /// Whether a flag that is not nvcc's goes to the host compiler.
     pub(crate) forwards_unknown: bool,
     /// Whether the version is wanted, rather than a build.
@@ -173,6 +179,11 @@ impl Options {
     /// Whether the build leaves any file but a program of its own naming.
     pub fn keeps_files(&self) -> bool {
         self.goal() != Goal::Program || self.output.is_some() || self.rule.is_wanted
+    }
+
+    /// Whether the build has more to show than its result, so that a cached one will not do.
+    pub fn shows_loops(&self) -> bool {
+        self.explains || self.emit_cuda.is_some()
     }
 
     /// Whether a flag turns warnings on.

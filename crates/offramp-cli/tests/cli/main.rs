@@ -1,6 +1,7 @@
 //! The `offramp` command, used as a person or a Makefile would use it.
 
 mod amd;
+mod auto;
 mod bad_input;
 mod caching;
 mod cc;

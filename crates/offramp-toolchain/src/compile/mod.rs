@@ -1,5 +1,6 @@
 //! The clang commands for one source file, and for linking.
 
+mod auto;
 mod cuda;
 mod link;
 mod on_device;
@@ -16,6 +17,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use crate::diagnostics::Diagnostics;
 use crate::options::Language;
 use crate::{Clang, Error, Options, Scratch, depfile, headers};
+pub use auto::{LoopFinder, Loops};
 use cuda::Side;
 use recipe::{C_DIALECT, DIALECT, GPU, RELOCATABLE, macros};
 
@@ -24,6 +26,9 @@ use recipe::{C_DIALECT, DIALECT, GPU, RELOCATABLE, macros};
 pub(crate) struct Log {
     pub diagnostics: Diagnostics,
     pub files_read: Vec<PathBuf>,
+    /// With `--auto`: what became of each loop, and the source that was generated.
+    pub remarks: Vec<String>,
+    pub generated: String,
 }
 
 /// Runs clang with one set of options.

@@ -35,6 +35,9 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["--on-device"], "Run main itself, in C or C++, as a kernel", Switch(|o| o.on_device = true)),
     flag(&["--blocks"], "With --on-device, in this many blocks", Value("N", blocks)),
     flag(&["--threads"], "And with this many threads in each", Value("N", threads)),
+    flag(&["--auto"], "Run the parallel loops of C files as kernels", Switch(|o| o.auto = true)),
+    flag(&["--explain"], "With --auto, say what became of each loop", Switch(|o| o.explains = true)),
+    flag(&["--emit-cuda"], "With --auto, write the generated source here", Value("FILE", emit_cuda)),
 
     flag(&["-M", "--generate-dependencies"], "Print a Make rule for each source", Switch(|o| rule(o, Some(Goal::Rules), false))),
     flag(&["-MM", "--generate-nonsystem-dependencies"], "The same, without system headers", Switch(|o| rule(o, Some(Goal::Rules), true))),

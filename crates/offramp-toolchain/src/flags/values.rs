@@ -22,6 +22,11 @@ pub(super) fn output(options: &mut Options, value: &OsStr) -> Applied {
     Ok(())
 }
 
+pub(super) fn emit_cuda(options: &mut Options, value: &OsStr) -> Applied {
+    options.emit_cuda = Some(non_empty(value, "a file")?.into());
+    Ok(())
+}
+
 pub(super) fn output_dir(options: &mut Options, value: &OsStr) -> Applied {
     options.output_dir = value.into();
     Ok(())

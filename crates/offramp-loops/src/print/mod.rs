@@ -1,0 +1,104 @@
+//! Writing a planned region out: its kernels as CUDA, and the host's side as C.
+
+mod arguments;
+mod device;
+mod host;
+mod statements;
+
+use crate::index::{Code, Index};
+use crate::model::Model;
+use crate::plan::Plan;
+pub use statements::functions;
+
+/// What both sides' expressions call.
+pub const ARITHMETIC: &str = "\
+long __offramp_min(long a, long b) { return a < b ? a : b; }
+long __offramp_max(long a, long b) { return a > b ? a : b; }
+long __offramp_floor_div(long a, long b) { return (a < 0 ? a - b + 1 : a) / b; }
+";
+
+/// A region that is ready to be printed.
+pub struct Region<'a> {
+    pub model: &'a Model<'a>,
+    pub plan: &'a Plan,
+    /// An identifier that is unique in the file.
+    pub name: &'a str,
+    /// Where it is, for people.
+    pub place: &'a str,
+}
+
+impl Region<'_> {
+    pub fn kernel_name(&self, number: usize) -> String {
+        format!("{}_kernel{number}", self.name)
+    }
+}
+
+/// Lines of C, indented by their braces.
+#[derive(Default)]
+pub struct Text {
+    pub text: String,
+    depth: usize,
+}
+
+impl Text {
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        let line = line.as_ref();
+        self.depth -= usize::from(line.starts_with('}'));
+        self.text.extend(["  ".repeat(self.depth).as_str(), line, "\n"]);
+        self.depth += usize::from(line.ends_with('{'));
+    }
+
+    /// Prints generated loops. `run` prints each point that they visit.
+    fn code(&mut self, code: &[Code], run: &mut dyn FnMut(&mut Self, usize, &[Index])) {
+        for part in code {
+            match part {
+                Code::For { counter, start, condition, step, body } => {
+                    self.line(format!(
+                        "for (long {counter} = {start}; {condition}; {counter} += {step}) {{"
+                    ));
+                    self.code(body, run);
+                }
+                Code::If(condition, then, otherwise) => {
+                    self.line(format!("if ({condition}) {{"));
+                    self.code(then, run);
+                    if !otherwise.is_empty() {
+                        self.line("} else {");
+                        self.code(otherwise, run);
+                    }
+                }
+                Code::Run(number, point) if code.len() == 1 => return run(self, *number, point),
+                Code::Run(number, point) => {
+                    self.line("{");
+                    run(self, *number, point);
+                }
+            }
+            self.line("}");
+        }
+    }
+
+    /// Gives each of `names` its value.
+    fn constants(&mut self, names: &[String], values: &[Index]) {
+        let pairs: Vec<_> =
+            names.iter().zip(values).map(|(name, value)| format!("{name} = {value}")).collect();
+        if !pairs.is_empty() {
+            self.line(format!("const long {};", pairs.join(", ")));
+        }
+    }
+}
+
+/// A C string literal.
+pub fn quoted(bytes: &[u8]) -> String {
+    let mut text = String::from('"');
+    for &byte in bytes {
+        match byte {
+            b' '..=b'~' if !b"\"\\?".contains(&byte) => text.push(byte.into()),
+            _ => text += &format!("\\{byte:03o}"),
+        }
+    }
+    text + "\""
+}
+
+/// The identifiers in some C.
+fn identifiers(text: &str) -> std::collections::HashSet<&str> {
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').collect()
+}

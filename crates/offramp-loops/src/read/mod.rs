@@ -1,0 +1,245 @@
+//! From libclang's cursors to the typed form. Whatever that form cannot say is refused here.
+
+mod calls;
+mod expressions;
+mod places;
+
+use std::collections::{HashMap, HashSet};
+
+use crate::native::clang::{CType, Cursor, kind};
+use crate::syntax::{
+    Expr, ExprKind, Loop, Place, Position, Program, Stmt, StmtKind, Type, VariableId,
+};
+use crate::{Refusal, Result};
+use places::Object;
+
+/// Later stages recurse over what is read.
+const MAX_NESTING: usize = 400;
+
+/// libclang's numbers for unary operators.
+const STEPS: std::ops::RangeInclusive<i32> = 1..=4;
+const ADDRESS_OF: i32 = 5;
+const DEREFERENCE: i32 = 6;
+/// And for `=`, `*=` and the other assignments.
+const ASSIGNMENTS: std::ops::RangeInclusive<i32> = 22..=32;
+
+/// Reads the statements of one file. Declarations go by their offsets.
+#[derive(Default)]
+pub struct Reader {
+    pub program: Program,
+    variables: HashMap<(usize, String), VariableId>,
+    names: HashSet<String>,
+    /// Each function that is called. `None` if it is being read, or cannot be.
+    functions: HashMap<usize, Option<usize>>,
+    surveyed: HashSet<usize>,
+    mentions: HashMap<usize, Vec<usize>>,
+    assignments: HashMap<usize, Vec<usize>>,
+    address_taken: HashSet<usize>,
+    /// What the pointers declared in the statement being read point to.
+    pointers: HashMap<usize, Object>,
+    nesting: usize,
+    is_in_callee: bool,
+}
+
+pub fn position(cursor: Cursor<'_>) -> Position {
+    let (file, line) = cursor.file_and_line();
+    Position { offset: cursor.span().start, file: file.into(), line }
+}
+
+fn refuse<T>(cursor: Cursor<'_>, why: impl Into<String>) -> Result<T> {
+    Err(Refusal::at(&position(cursor), why))
+}
+
+/// The numbers are those of `CXTypeKind`.
+fn scalar_type(ty: CType<'_>) -> Option<Type> {
+    let ty = ty.underlying();
+    let integer = |signed| Some(Type::Integer { bits: ty.bytes() as u32 * 8, signed });
+    match ty.kind {
+        3 => Some(Type::Bool),
+        4 | 5 | 8..=11 => integer(false),
+        13 | 14 | 16..=19 => integer(true),
+        21 => Some(Type::Float),
+        22 => Some(Type::Double),
+        _ => None,
+    }
+}
+
+fn without_parentheses(cursor: Cursor<'_>) -> Cursor<'_> {
+    match cursor.children()[..] {
+        [inner] if cursor.kind == kind::PARENTHESES => without_parentheses(inner),
+        _ => cursor,
+    }
+}
+
+/// The operand of a conversion that is not written.
+fn converted(cursor: Cursor<'_>) -> Option<Cursor<'_>> {
+    match cursor.children()[..] {
+        [inner] if cursor.kind == kind::IMPLICIT && inner.span() == cursor.span() => Some(inner),
+        _ => None,
+    }
+}
+
+impl Reader {
+    /// Notes where a function uses, changes and takes the address of each variable. Returns
+    /// whether it has labels.
+    pub fn survey(&mut self, function: Cursor<'_>) -> bool {
+        let is_new = self.surveyed.insert(function.offset());
+        let (mut pending, mut has_labels) = (vec![function], false);
+        while let Some(cursor) = pending.pop() {
+            let children = cursor.children();
+            let operand = children.first().map(|&first| without_parentheses(first));
+            let named = operand.filter(|it| it.kind == kind::NAME).map(declaration_of);
+            let is_assignment = match cursor.kind {
+                kind::UNARY => STEPS.contains(&cursor.unary_operator()),
+                _ => ASSIGNMENTS.contains(&cursor.binary_operator()),
+            };
+            has_labels |= cursor.kind == kind::LABEL;
+            if is_new && cursor.kind == kind::NAME {
+                self.mentions.entry(declaration_of(cursor)).or_default().push(cursor.offset());
+            } else if let (true, Some(variable)) = (is_new && is_assignment, named) {
+                self.assignments.entry(variable).or_default().push(cursor.offset());
+            } else if cursor.kind == kind::UNARY && cursor.unary_operator() == ADDRESS_OF {
+                self.address_taken.extend(operand.into_iter().flat_map(designated));
+            }
+            pending.extend(children);
+        }
+        has_labels
+    }
+
+    /// Reads a statement of a function that has been surveyed.
+    pub fn outermost(&mut self, cursor: Cursor<'_>) -> Result<Stmt> {
+        self.pointers.clear();
+        self.statement(cursor, cursor.span().end)
+    }
+
+    fn nested<T>(
+        &mut self,
+        at: Cursor<'_>,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.nesting += 1;
+        let is_too_deep = self.nesting > MAX_NESTING;
+        let result =
+            if is_too_deep { refuse(at, "the code is nested too deeply") } else { read(self) };
+        self.nesting -= 1;
+        result
+    }
+
+    /// What it declares lasts until the offset `scope_end`.
+    fn statement(&mut self, cursor: Cursor<'_>, scope_end: usize) -> Result<Stmt> {
+        let kind = self.nested(cursor, |this| this.statement_kind(cursor, scope_end))?;
+        Ok(Stmt { at: position(cursor), kind })
+    }
+
+    fn statement_kind(&mut self, cursor: Cursor<'_>, scope_end: usize) -> Result<StmtKind> {
+        let (at, end) = (position(cursor), cursor.span().end);
+        let nothing = || Stmt::block(&at, Vec::new());
+        Ok(match (cursor.kind, &cursor.children()[..]) {
+            (kind::BLOCK | kind::EMPTY, all) | (kind::ATTRIBUTED, all @ [_]) => StmtKind::Block(
+                all.iter().map(|&inner| self.statement(inner, end)).collect::<Result<_>>()?,
+            ),
+            (kind::DECLARATIONS, all) => {
+                let all = all.iter().map(|&inner| self.declaration(inner, scope_end));
+                StmtKind::Block(all.collect::<Result<Vec<_>>>()?.concat())
+            }
+            (kind::IF, [condition, then, otherwise @ ..]) => {
+                let (condition, then) = (self.expression(*condition)?, self.statement(*then, end)?);
+                let otherwise = otherwise.first().map(|&it| self.statement(it, end)).transpose()?;
+                StmtKind::If(condition, Box::new([then, otherwise.unwrap_or_else(nothing)]))
+            }
+            (kind::FOR, &[start, condition, step, body]) => StmtKind::Loop(Box::new(Loop {
+                start: self.statement(start, end)?,
+                condition: self.expression(condition)?,
+                step: Some(self.expression(step)?),
+                body: without_continues(self.statement(body, end)?),
+                tests_first: true,
+            })),
+            (kind::WHILE, &[condition, body]) | (kind::DO, &[body, condition]) => {
+                StmtKind::Loop(Box::new(Loop {
+                    start: nothing(),
+                    condition: self.expression(condition)?,
+                    step: None,
+                    body: self.statement(body, end)?,
+                    tests_first: cursor.kind == kind::WHILE,
+                }))
+            }
+            (kind::BREAK, _) => StmtKind::Break,
+            (kind::CONTINUE, _) => StmtKind::Continue,
+            (kind::RETURN, &[value]) if self.is_in_callee => {
+                StmtKind::Return(self.expression(value)?)
+            }
+            (kind::RETURN | kind::GOTO, _) => return refuse(cursor, "it can be left early"),
+            (kind::FOR, _) => return refuse(cursor, "a `for` lacks one of its three parts"),
+            (kind::SWITCH, _) => return refuse(cursor, "it has a `switch`"),
+            (it, _) if kind::EXPRESSIONS.contains(&it) => StmtKind::Expr(self.expression(cursor)?),
+            _ => return refuse(cursor, "it has a kind of statement that is not analysed"),
+        })
+    }
+
+    fn declaration(&mut self, cursor: Cursor<'_>, scope_end: usize) -> Result<Vec<Stmt>> {
+        if cursor.kind != kind::VARIABLE || cursor.global_storage() != 0 || cursor.attributes() != 0
+        {
+            return refuse(cursor, format!("`{}` is not a plain local variable", cursor.name()));
+        }
+        let initialiser =
+            Some(cursor.initialiser()).filter(|it| kind::EXPRESSIONS.contains(&it.kind));
+        if cursor.ty().is_pointer() {
+            return self.declare_pointer(cursor, initialiser, scope_end).map(|()| Vec::new());
+        }
+        let (variable, at) = (self.declared(cursor)?, position(cursor));
+        let mut all = vec![Stmt { at: at.clone(), kind: StmtKind::Declare(variable) }];
+        if let Some(value) = initialiser {
+            let (place, ty) =
+                (Place { variable, subscripts: Vec::new() }, self.program[variable].ty);
+            let kind = ExprKind::Assign(place, "=", Box::new(self.expression(value)?));
+            all.push(Stmt { at, kind: StmtKind::Expr(Expr { ty, kind }) });
+        }
+        Ok(all)
+    }
+
+    /// A name that differs from all others, and by its underscore from those that are generated.
+    fn unique_name(&mut self, text: &str) -> String {
+        let words = text.split(|letter: char| !letter.is_ascii_alphanumeric());
+        let stem = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+        let stem = if stem.starts_with(char::is_alphabetic) { stem } else { format!("v{stem}") };
+        let mut name = format!("{stem}_");
+        for number in 2.. {
+            if self.names.insert(name.clone()) {
+                break;
+            }
+            name = format!("{stem}{number}_");
+        }
+        name
+    }
+}
+
+fn declaration_of(name: Cursor<'_>) -> usize {
+    name.referenced().canonical().offset()
+}
+
+/// The variables that an lvalue may be, however it is wrapped.
+fn designated(lvalue: Cursor<'_>) -> Vec<usize> {
+    match lvalue.kind {
+        kind::NAME => vec![declaration_of(lvalue)],
+        kind::SUBSCRIPT | kind::MEMBER => Vec::new(),
+        kind::UNARY if lvalue.unary_operator() == DEREFERENCE => Vec::new(),
+        _ => lvalue.children().into_iter().flat_map(designated).collect(),
+    }
+}
+
+/// Turns `if (c) continue; rest` in a loop's body into `if (c) {} else rest`.
+fn without_continues(body: Stmt) -> Stmt {
+    let mut rest = Vec::new();
+    for statement in body.flattened().into_iter().rev() {
+        let mut statement = statement.clone();
+        if let StmtKind::If(_, sides) = &mut statement.kind
+            && let [before @ .., Stmt { kind: StmtKind::Continue, .. }] = &sides[0].flattened()[..]
+        {
+            let then = Stmt::block(&body.at, before.iter().copied().cloned().collect());
+            rest.insert(0, sides[1].clone());
+            **sides = [then, Stmt::block(&body.at, std::mem::take(&mut rest))];
+        }
+        rest.insert(0, statement);
+    }
+    Stmt::block(&body.at, rest)
+}
