@@ -54,7 +54,11 @@
 
 /* How these headers define functions: inlined even at -O0, so that none becomes a call, and
    without lines of their own, so that tools name the line that calls them. */
+#ifdef __clang__
 #define __OFFRAMP_INLINE __forceinline__ __attribute__((__nodebug__))
+#else
+#define __OFFRAMP_INLINE __forceinline__
+#endif
 #define __OFFRAMP_DEVICE __device__ __OFFRAMP_INLINE
 #ifdef __cplusplus
 #define __OFFRAMP_HOST_DEVICE __host__ __device__ __OFFRAMP_INLINE
