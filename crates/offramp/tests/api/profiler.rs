@@ -89,11 +89,13 @@ fn a_tree_is_reported_in_life_and_after_it_and_at_no_recorded_cost() {
     profiler.start();
     let table = profiler.read().to_string();
     assert!(table.contains("Sparse fields\n") && table.contains(&last_line), "{table}");
+    assert_eq!(profiler.read().copies, []);
     drop(tree);
     let profile = profiler.read();
     let table = profile.to_string();
     assert!(table.contains("when destroyed\n") && !table.contains("Sparse fields\n"), "{table}");
-    assert_eq!(profile.copies, []);
+    // Destroying a tree always fetches its last failure.
+    assert_eq!(profile.copies.iter().map(|copy| copy.count).sum::<u64>(), 1);
 }
 
 #[test]
