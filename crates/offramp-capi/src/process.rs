@@ -54,7 +54,7 @@ fn report_profile() {
 /// The `offramp` executable beside this library.
 pub fn compiler() -> Arc<ChildCompiler> {
     static COMPILER: LazyLock<Arc<ChildCompiler>> =
-        LazyLock::new(|| Arc::new(ChildCompiler::new(library().with_file_name("offramp"))));
+        LazyLock::new(|| Arc::new(ChildCompiler::beside(&library())));
     COMPILER.clone()
 }
 

@@ -40,6 +40,8 @@ pub struct Offloaded {
     pub remarks: Vec<String>,
     /// The kernels, as CUDA. Empty if no loop was offloaded.
     pub kernels: String,
+    /// The name and the block of each.
+    pub blocks: Vec<(String, [u32; 3])>,
     /// The C that checks and launches them.
     pub launchers: String,
     /// The file, with calls of the launchers.
@@ -94,6 +96,7 @@ pub fn offload(source: &[u8], compiler: &Path, flags: &[String]) -> Result<Offlo
     Ok(analysed.unwrap_or(Err("the analysis failed")).unwrap_or_else(|why| Offloaded {
         remarks: vec![format!("no loop of this file is offloaded: {why}")],
         kernels: String::new(),
+        blocks: Vec::new(),
         launchers: String::new(),
         source: source.into(),
     }))
@@ -128,6 +131,7 @@ fn analyse(source: &[u8], flags: &[String]) -> Result<Offloaded, &'static str> {
     Ok(Offloaded {
         remarks: finder.remarks.into_values().collect(),
         kernels: with_arithmetic("static __device__", finder.device.text),
+        blocks: finder.kernels,
         launchers: with_arithmetic("static", finder.host.text),
         source: edited,
     })

@@ -26,6 +26,8 @@ pub struct Finder {
     pub edits: Vec<(Range<usize>, String)>,
     /// For each loop's offset.
     pub remarks: BTreeMap<usize, String>,
+    /// Each kernel's name and block.
+    pub kernels: Vec<(String, [u32; 3])>,
     pub wraps: bool,
     budget: isl::Budget,
     reader: Reader,
@@ -136,7 +138,7 @@ impl Finder {
         let span = run[0].0.span().start..run[run.len() - 1].0.span().end;
         let around = Surroundings { span: (span.start, span.end), can_repeat, wraps: self.wraps };
         let model = Model::new(&self.reader.program, &statements, around)?;
-        let plan = Plan::new(&model)?;
+        let (model, plan) = plan(model, &self.budget)?;
         if instances(&plan.original_cycles).is_some_and(|count| count <= MAX_TRIVIAL_INSTANCES) {
             return Err(Refusal::anywhere("it has too few iterations"));
         }
@@ -152,11 +154,31 @@ impl Finder {
         let bodies = model.statements.iter().flat_map(|statement| &statement.body);
         print::functions(model.program, bodies, &mut self.printed_functions, &mut self.device);
         self.edits.push((span, region.print(&mut self.device, &mut self.host)));
+        let kernels = plan.kernels.iter().enumerate();
+        self.kernels.extend(kernels.map(|(number, it)| (region.kernel_name(number), it.block())));
         for at in statements.iter().flat_map(Stmt::loops) {
             self.remarks.insert(at.offset, format!("{at}: offloaded: {}", describe(&region, at)));
         }
         Ok(())
     }
+}
+
+/// Where the statements as written give only wavefronts, or nothing, their pieces may do better.
+fn plan<'a>(model: Model<'a>, budget: &isl::Budget) -> Result<(Model<'a>, Plan)> {
+    let whole = Plan::new(&model);
+    budget.check()?;
+    let depth = whole.as_ref().map_or(usize::MAX, Plan::host_depth);
+    if depth > 1 {
+        if let Ok(Some(split)) = model.split()
+            && let Ok(plan) = Plan::new(&split)
+            && plan.host_depth() < depth
+            && budget.check().is_ok()
+        {
+            return Ok((split, plan));
+        }
+        budget.renew();
+    }
+    Ok((model, whole?))
 }
 
 /// How many instances there are at most, if that is a constant.

@@ -120,6 +120,15 @@ static void sweep(int n, double cells[][SIDE]) {
     cells[i][j] = (cells[i - 1][j + 1] + cells[i][j - 1] + cells[i + 1][j]) / 3;
 }
 
+// Only the iterations that write the pivot's row and column hold the others back.
+static void pivots(int n, double cells[][SIDE]) {
+  EACH(k, n) EACH(i, n) EACH(j, n) cells[i][j] = cells[i][j] / 2 + cells[i][k] / 5 - cells[k][j] / 7; // => device
+}
+
+static void one_pivot(int n) {
+  EACH(k, n) EACH(j, n) b[j] = b[j] / 2 + b[k] / 3; // => device
+}
+
 // The gaps are read-only, and the last row stops at the end of the memory.
 static void protected_gaps(void) {
   enum { PAGE = 4096, ROW = 2 * PAGE / sizeof(int) };
@@ -159,7 +168,8 @@ int main(void) {
     show("globals", n), last_of_some(n);
     show("last of some", n), narrow_counter(n);
     show("narrow counter", n), sweep(n, (void *)a);
-    show("sweep", n);
+    show("sweep", n), pivots(n, (void *)a), one_pivot(n);
+    show("pivots", n);
   }
   protected_gaps(), show("protected gaps", 0);
   thirds(), show("thirds", 0);

@@ -9,6 +9,7 @@ mod dimensions;
 mod loops;
 mod private;
 mod scalars;
+mod split;
 mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -29,6 +30,7 @@ pub struct Surroundings {
     pub wraps: bool,
 }
 
+#[derive(Clone)]
 pub struct Model<'a> {
     pub program: &'a Program,
     pub statements: Vec<Statement>,
@@ -60,6 +62,7 @@ pub struct Counter {
 }
 
 /// One or more of the source's statements that always run together. That at position 3 is `S3`.
+#[derive(Clone)]
 pub struct Statement {
     pub at: Position,
     /// Empty if it has no effect.
@@ -89,6 +92,7 @@ pub struct Access {
 }
 
 /// Under the condition, an element of a private copy has the value that the region leaves.
+#[derive(Clone)]
 pub struct LastWrite {
     pub condition: Index,
     pub private: usize,
@@ -97,6 +101,7 @@ pub struct LastWrite {
 }
 
 /// Memory, as the model sees it. A scalar has no dimensions. That at position 3 is `A3`.
+#[derive(Clone)]
 pub struct Array {
     pub variable: VariableId,
     pub name: String,

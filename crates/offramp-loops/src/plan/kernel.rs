@@ -23,7 +23,7 @@ pub struct Kernel {
     pub times: BTreeMap<usize, Map>,
     /// The host runs this many dimensions, and passes the counters of those that are loops.
     outer: usize,
-    host_loops: Vec<usize>,
+    pub host_loops: Vec<usize>,
     /// The dimension for each of [`AXES`] that is used.
     pub axes: Vec<usize>,
     pub tile: Tile,

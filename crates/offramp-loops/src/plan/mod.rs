@@ -74,6 +74,11 @@ impl Plan {
         let roles = roles(model, &kernels)?;
         Ok(Self { kernels, host, storage, costs, original_cycles, fails, roles })
     }
+
+    /// How many of the host's loops lie around a launch, at most.
+    pub fn host_depth(&self) -> usize {
+        self.kernels.iter().map(|kernel| kernel.host_loops.len()).max().unwrap_or(0)
+    }
 }
 
 /// A statement between two nests can run as one thread, but a whole nest had better stay.

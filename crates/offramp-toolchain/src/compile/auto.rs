@@ -27,6 +27,8 @@ pub trait Loops {
     fn launchers(&self) -> &str;
     /// The whole file as preprocessed C, given the kernels' image.
     fn host_source(&self, image: &[u8]) -> Vec<u8>;
+    /// Hears of the kernels' PTX, once the object is built.
+    fn built(&self, units: &[Unit]);
 }
 
 /// A region's arguments are read before it is known whether its loops would have read them.
@@ -105,7 +107,9 @@ impl Compiler<'_> {
             .args(["-x", "cpp-output"]);
         command.arg(self.write_scratch("offloaded.i", loops.host_source(&image.encode()))?);
         self.run(command)?.conclude("compile", source, log)?;
-        std::fs::copy(&object, output).map(drop).map_err(Error::io("write", output))
+        std::fs::copy(&object, output).map_err(Error::io("write", output))?;
+        loops.built(&image.units);
+        Ok(())
     }
 
     /// Loops that stay on the host are optimised, unless the flags say otherwise.

@@ -7,7 +7,7 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
@@ -54,9 +54,9 @@ pub struct ChildCompiler {
 }
 
 impl ChildCompiler {
-    /// A compiler that will run `executable`.
-    pub fn new(executable: PathBuf) -> Self {
-        Self { executable, connection: Mutex::default() }
+    /// A compiler that will run the `offramp` in the folder of `library`.
+    pub fn beside(library: &Path) -> Self {
+        Self { executable: library.with_file_name("offramp"), connection: Mutex::default() }
     }
 
     fn start(&self) -> io::Result<UnixStream> {

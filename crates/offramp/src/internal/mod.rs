@@ -5,6 +5,10 @@
 mod compiler;
 mod discovery;
 
+use std::sync::Arc;
+
+use offramp_abi::compile::{Compiler, Unit};
+
 pub use compiler::{ChildCompiler, own_compiler, serve_compiler};
 pub use discovery::{DeviceChoice, Probe, devices_from_env, is_checked_by_env, survey};
 pub(crate) use discovery::{open_cpu_from_env, stands_in_for_driver};
@@ -27,4 +31,19 @@ pub fn allocate_unwritten(device: &Device, bytes: usize) -> Result<Address> {
 /// Opens a CPU device with these settings, whatever the environment says.
 pub fn open_cpu(settings: CpuSettings, cache: Cache) -> Result<Device> {
     Context::new(offramp_cpu::open(settings, own_compiler(), cache)?).map(Device::over)
+}
+
+/// Puts the CPU's code for some kernels, each with its block, into the disk cache.
+pub fn compile_ahead(
+    compiler: Arc<dyn Compiler>,
+    units: &[Unit],
+    kernels: &[(String, [u32; 3])],
+) -> Result<()> {
+    let module = Module::load(&Context::new(open_cpu_from_env(compiler, None)?)?, units)?;
+    for (index, kernel) in module.program().kernels().iter().enumerate() {
+        if let Some((_, block)) = kernels.iter().find(|(name, _)| *name == kernel.name) {
+            module.loaded().prepare(index, *block);
+        }
+    }
+    Ok(())
 }

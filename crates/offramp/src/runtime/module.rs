@@ -97,7 +97,7 @@ impl Module {
         &self.context
     }
 
-    pub(super) fn loaded(&self) -> &dyn backend::Module {
+    pub(crate) fn loaded(&self) -> &dyn backend::Module {
         self.loaded.as_deref().expect("a module is loaded until it is dropped")
     }
 }

@@ -37,6 +37,23 @@ fn every_loop_is_explained_and_the_kernels_can_be_read() {
 }
 
 #[test]
+fn a_nest_is_cut_at_its_pivots_in_place_of_a_wavefront() {
+    let source = "static int d[99][99];\nint main(void) {\n\
+        for (int k = 0; k < 99; k++) for (int i = 0; i < 99; i++) for (int j = 0; j < 99; j++)\n\
+        d[i][j] ^= d[i][k] & d[k][j];\n}";
+    let (_, log) = run(&mut Program::new(source, "").on_cpu());
+    let launches: u32 = log[&3][0].split([' ', ',']).find_map(|it| it.parse().ok()).unwrap();
+    assert!(launches <= 9 * 99, "{log:?}");
+}
+
+#[test]
+fn the_first_run_finds_its_kernels_in_the_cache() {
+    let program = Program::new(MIXED, "");
+    let (_, log) = run(program.on_cpu().env("OFFRAMP_LLVM", "/no/such/llvm"));
+    assert!(log[&5][0].starts_with(ON_DEVICE), "{log:?}");
+}
+
+#[test]
 fn mistakes_are_reported_in_the_users_terms() {
     let sandbox = Sandbox::new();
     sandbox.write(
