@@ -108,8 +108,8 @@ fn analyse(source: &[u8], flags: &[String]) -> Result<Offloaded, &'static str> {
         return Err("a pragma changes its arithmetic");
     }
     let unit = clang::Unit::parse(source, flags).ok_or("libclang cannot read it")?;
-    let mut finder = Finder::default();
-    finder.wraps = flags.iter().any(|flag| flag == "-fwrapv" || flag == "-fno-strict-overflow");
+    let wraps = flags.iter().any(|flag| flag == "-fwrapv" || flag == "-fno-strict-overflow");
+    let mut finder = Finder::new(source, wraps);
     finder.search_file(unit.root());
 
     finder.edits.sort_by_key(|(span, _)| span.start);

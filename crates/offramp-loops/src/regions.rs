@@ -28,7 +28,7 @@ pub struct Finder {
     pub remarks: BTreeMap<usize, String>,
     /// Each kernel's name and block.
     pub kernels: Vec<(String, [u32; 3])>,
-    pub wraps: bool,
+    wraps: bool,
     budget: isl::Budget,
     reader: Reader,
     printed_functions: BTreeSet<usize>,
@@ -44,6 +44,12 @@ fn is_loop(cursor: Cursor<'_>) -> bool {
 }
 
 impl Finder {
+    pub fn new(source: &[u8], wraps: bool) -> Self {
+        let mut finder = Self { wraps, ..Self::default() };
+        finder.reader.source = source.into();
+        finder
+    }
+
     pub fn search_file(&mut self, root: Cursor<'_>) {
         let functions = root.children().into_iter().filter(|it| it.kind == kind::FUNCTION);
         for function in functions.filter(|it| !it.is_in_system_header()) {

@@ -78,6 +78,18 @@ static void inner_while(int n) {
   }
 }
 
+static void partial_headers_and_a_table(int n) {
+  EACH(i, n) { // => device
+    const double weights[] = {1, b[i], 0.5f};
+    int k = 0, left = i;
+    for (; k < 3; k++) a[i] += weights[k] * c[i + 1];
+    for (int step = 2;; step++) if ((left -= step) < 0) break;
+    for (k = 7; k > left;) k -= 2;
+    for (;; k++) if (k > 9) break; else a[i] += k;
+    for (;;) if (++left > 2) break; else a[i] *= 1.5;
+  }
+}
+
 static void reused_row(int n, double rows[][SIDE], double *scratch) {
   EACH(i, n) { // => device
     EACH(j, n) scratch[j] = rows[i][j] / 3;
@@ -162,7 +174,8 @@ int main(void) {
     show("rows that overlap", n), row_pointers(n, a, b);
     show("row pointers", n), negative_offsets(n, a + 500);
     show("negative offsets", n), inner_while(n);
-    show("inner while", n), reused_row(n, (void *)a, b);
+    show("inner while", n), partial_headers_and_a_table(n);
+    show("partial headers", n), reused_row(n, (void *)a, b);
     show("reused row", n), members(&(struct grid){n, 1.5, n ? a : NULL}, (void *)b);
     show("members", n), limit = n, globals(a), limit = 1, globals(&factor);
     show("globals", n), last_of_some(n);

@@ -34,6 +34,7 @@ pub mod kind {
     pub const COMPOUND_ASSIGNMENT: i32 = 115;
     pub const CONDITIONAL: i32 = 116;
     pub const CAST: i32 = 117;
+    pub const LIST: i32 = 119;
     pub const SIZEOF: i32 = 136;
     pub const ATTRIBUTED: i32 = 200;
     pub const LABEL: i32 = 201;

@@ -6,6 +6,7 @@ mod places;
 
 use std::collections::{HashMap, HashSet};
 
+use crate::index::Index;
 use crate::native::clang::{CType, Cursor, kind};
 use crate::syntax::{
     Expr, ExprKind, Loop, Place, Position, Program, Stmt, StmtKind, Type, VariableId,
@@ -27,6 +28,7 @@ const ASSIGNMENTS: std::ops::RangeInclusive<i32> = 22..=32;
 #[derive(Default)]
 pub struct Reader {
     pub program: Program,
+    pub source: Vec<u8>,
     variables: HashMap<(usize, String), VariableId>,
     names: HashSet<String>,
     /// Each function that is called. `None` if it is being read, or cannot be.
@@ -147,13 +149,18 @@ impl Reader {
                 let otherwise = otherwise.first().map(|&it| self.statement(it, end)).transpose()?;
                 StmtKind::If(condition, Box::new([then, otherwise.unwrap_or_else(nothing)]))
             }
-            (kind::FOR, &[start, condition, step, body]) => StmtKind::Loop(Box::new(Loop {
-                start: self.statement(start, end)?,
-                condition: self.expression(condition)?,
-                step: Some(self.expression(step)?),
-                body: without_continues(self.statement(body, end)?),
-                tests_first: true,
-            })),
+            (kind::FOR, &[ref header @ .., body]) => {
+                let [start, condition, step] = self.header_parts(cursor, header);
+                let start = start.map(|it| self.statement(it, end)).transpose()?;
+                let condition = condition.map(|it| self.expression(it)).transpose()?;
+                StmtKind::Loop(Box::new(Loop {
+                    start: start.unwrap_or_else(nothing),
+                    condition: condition.unwrap_or(Expr::integer(Type::INT, 1)),
+                    step: step.map(|it| self.expression(it)).transpose()?,
+                    body: without_continues(self.statement(body, end)?),
+                    tests_first: true,
+                }))
+            }
             (kind::WHILE, &[condition, body]) | (kind::DO, &[body, condition]) => {
                 StmtKind::Loop(Box::new(Loop {
                     start: nothing(),
@@ -169,11 +176,25 @@ impl Reader {
                 StmtKind::Return(self.expression(value)?)
             }
             (kind::RETURN | kind::GOTO, _) => return refuse(cursor, "it can be left early"),
-            (kind::FOR, _) => return refuse(cursor, "a `for` lacks one of its three parts"),
             (kind::SWITCH, _) => return refuse(cursor, "it has a `switch`"),
             (it, _) if kind::EXPRESSIONS.contains(&it) => StmtKind::Expr(self.expression(cursor)?),
             _ => return refuse(cursor, "it has a kind of statement that is not analysed"),
         })
+    }
+
+    /// libclang leaves out the parts that a `for` lacks, so only the semicolons tell the rest apart.
+    fn header_parts<'a>(&self, whole: Cursor<'a>, parts: &[Cursor<'a>]) -> [Option<Cursor<'a>>; 3] {
+        let (mut placed, mut slot, mut done) = ([None; 3], 0, whole.span().start);
+        for &part in parts {
+            let lines = self.source[done..part.span().start].split(|&byte| byte == b'\n');
+            let gap = lines.filter(|line| !line.starts_with(b"#")).flatten();
+            slot += gap.filter(|&&byte| byte == b';').count();
+            placed[slot] = Some(part);
+            // A declaration includes its semicolon.
+            slot += usize::from(part.kind == kind::DECLARATIONS);
+            done = part.span().end;
+        }
+        placed
     }
 
     fn declaration(&mut self, cursor: Cursor<'_>, scope_end: usize) -> Result<Vec<Stmt>> {
@@ -188,11 +209,20 @@ impl Reader {
         }
         let (variable, at) = (self.declared(cursor)?, position(cursor));
         let mut all = vec![Stmt { at: at.clone(), kind: StmtKind::Declare(variable) }];
-        if let Some(value) = initialiser {
-            let (place, ty) =
-                (Place { variable, subscripts: Vec::new() }, self.program[variable].ty);
-            let kind = ExprKind::Assign(place, "=", Box::new(self.expression(value)?));
-            all.push(Stmt { at, kind: StmtKind::Expr(Expr { ty, kind }) });
+        let (ty, sizes) = (self.program[variable].ty, &self.program[variable].sizes);
+        let values = match (initialiser, &sizes[..]) {
+            (Some(list), &[Some(Index::Constant(size))])
+                if list.kind == kind::LIST && list.children().len() as i128 == size =>
+            {
+                let subscripts = (0..).map(|index| vec![Expr::integer(Type::INT, index)]);
+                subscripts.zip(list.children()).collect()
+            }
+            _ => Vec::from_iter(initialiser.map(|value| (Vec::new(), value))),
+        };
+        for (subscripts, value) in values {
+            let value = Box::new(self.expression(value)?.cast(ty));
+            let kind = ExprKind::Assign(Place { variable, subscripts }, "=", value);
+            all.push(Stmt { at: at.clone(), kind: StmtKind::Expr(Expr { ty, kind }) });
         }
         Ok(all)
     }
