@@ -21,7 +21,8 @@ endif
 
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
 .PHONY: dist test-install test-dist
-.PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules bench-sparse
+.PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules
+.PHONY: bench-sparse bench-loops
 .NOTPARALLEL:
 
 demo: release
@@ -106,7 +107,7 @@ lint:
 	.venv/bin/mypy
 
 # Pass compare.py's options as ARGS="--only saxpy".
-bench bench-more bench-overheads bench-host-calls bench-modules: export OFFRAMP_DEVICE ?= cpu
+bench bench-more bench-overheads bench-host-calls bench-modules bench-loops: export OFFRAMP_DEVICE ?= cpu
 bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
 	@POCL="$(POCL)" scripts/setup.sh bench
@@ -134,4 +135,8 @@ bench-modules: release
 
 bench-sparse: release
 	@scripts/setup.sh frameworks
-	OFFRAMP="$(TARGET)/release/offramp" $(FRAMEWORKS) bench/sparse/compare.py $(ARGS)
+	OFFRAMP="$(TARGET)/release/offramp" $(FRAMEWORKS) bench/sparse/against_taichi.py $(ARGS)
+
+bench-loops: release
+	@scripts/setup.sh test
+	OFFRAMP="$(TARGET)/release/offramp" python3 bench/loops/against_polly.py $(ARGS)
