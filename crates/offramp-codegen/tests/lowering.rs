@@ -155,6 +155,20 @@ fn sparse_rows_are_walked_by_one_lane_at_a_time() {
 }
 
 #[test]
+fn a_lane_prefetches_only_what_it_walks_through_steadily() {
+    let walk =
+        "shl.b32 v, t, 2; ld.shared.v2.u32 {x, y}, [v]; mad.wide.s32 a, x, 4, p; mov.u32 w, 0;
+        next: ld.global.u32 v, [a]; add.s32 w, w, v; add.s64 a, a, 4;
+        add.s32 x, x, 1; setp.lt.s32 c, x, y; @c bra next; st.shared.u32 [tile], w;";
+    check([256, 1, 1], walk, expect!["WarpWide [Loop]: prefetches, vector stores"]);
+    check(
+        [256, 1, 1],
+        &walk.replace("add.s64 a, a, 4", "mad.wide.s32 a, n, 4, a"),
+        expect!["WarpWide [Loop]: vector stores"],
+    );
+}
+
+#[test]
 fn lanes_follow_links_in_step() {
     let body = "ld.global.u32 x, [a];
         next: mad.wide.s32 a, x, 4, p; ld.global.u32 x, [a]; setp.gt.s32 c, x, 0; @c bra next;

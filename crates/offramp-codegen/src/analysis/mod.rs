@@ -14,3 +14,4 @@ pub mod polling;
 pub mod retries;
 pub mod shape;
 pub mod structure;
+pub mod walks;

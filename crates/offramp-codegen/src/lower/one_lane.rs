@@ -2,16 +2,17 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use offramp_abi::kernel::{Failure, Service, THREAD, Wait};
-use offramp_ptx::ir::{Block, Func, Function, Inst, Op, Slot, Special, Type};
+use offramp_ptx::ir::{Block, Func, Function, Inst, Op, Slot, Special, Type, Value};
 
 use super::Unit;
 use super::scalar::{Meaning, walk};
 use super::thread::{Thread, declare};
 use crate::analysis::addresses::elements;
 use crate::analysis::calls::{inheriting, is_solo};
-use crate::analysis::definitions::is_floating;
+use crate::analysis::definitions::{Definitions, is_floating};
 use crate::analysis::polling::{polling_functions, spin_loops};
 use crate::analysis::structure::Structure;
+use crate::analysis::walks::{Walk, walks};
 use crate::geometry::LANES;
 use crate::llvm::{Builder, Linkage, Memory, Opcode, Val};
 use crate::machine::wait_of;
@@ -19,6 +20,8 @@ use crate::transform::is_outlined_loop;
 
 /// Beside a larger one, the cost of a call does not show.
 const MAX_INLINED_LOOP: usize = 200;
+/// How far past the start of a walk to prefetch: short rows mostly follow each other in memory.
+const WALK_LEAD: i64 = 512;
 
 /// Where the threads of a kernel that runs wholly in this form give way to each other.
 pub struct Waits {
@@ -90,6 +93,7 @@ pub fn lower(unit: Unit, func: Func, waits: Option<&mut Waits>) {
             .map(|waits| loop_waits(function, &structure, waits))
             .unwrap_or_default(),
         waits,
+        walks: outlined_walks(function, &structure),
         slots: SecondaryMap::new(),
     };
     walk(b, function, &structure, &b.params()[2..], &mut lowering);
@@ -113,6 +117,17 @@ fn loop_waits(
     at_end
 }
 
+fn outlined_walks(function: &Function, structure: &Structure) -> SecondaryMap<Block, Vec<Walk>> {
+    let mut by_header = SecondaryMap::new();
+    if is_outlined_loop(function) {
+        let definitions = Definitions::new(function);
+        for &header in structure.loops.headers() {
+            by_header[header] = walks(function, structure, &definitions, header);
+        }
+    }
+    by_header
+}
+
 struct Lowering<'a> {
     thread: Thread<'a>,
     function: &'a Function,
@@ -120,6 +135,7 @@ struct Lowering<'a> {
     lane: Val,
     waits: Option<&'a mut Waits>,
     loop_waits: SecondaryMap<Block, Option<Wait>>,
+    walks: SecondaryMap<Block, Vec<Walk>>,
     slots: SecondaryMap<Slot, Option<Val>>,
 }
 
@@ -140,9 +156,24 @@ impl Lowering<'_> {
 }
 
 impl Meaning for Lowering<'_> {
+    fn begin_loop(&mut self, header: Block, read: impl Fn(&[Value]) -> Vec<Val>) {
+        let (thread, b) = (&self.thread, self.thread.b);
+        // A walk ends by itself, so it is enough to look once.
+        if !self.walks[header].is_empty() {
+            thread.poll_cancel();
+        }
+        for walk in &self.walks[header] {
+            let lead = b.i64((walk.step.signum() * WALK_LEAD) as u64);
+            let ahead = read(&walk.start).into_iter().fold(lead, |sum, term| b.add(sum, term));
+            thread.prefetch(thread.pointer(walk.space, ahead), false);
+        }
+    }
+
     fn end_iteration(&mut self, header: Block) {
         let b = self.thread.b;
-        self.thread.poll_cancel();
+        if self.walks[header].is_empty() {
+            self.thread.poll_cancel();
+        }
         match self.loop_waits[header] {
             Some(Wait::Spin) => {
                 // Lanes of one loop count alike, and so give way together.

@@ -15,6 +15,9 @@ pub trait Meaning {
     /// Fails the launch.
     fn trap(&mut self);
 
+    /// Comes before the jump into a loop. `read` gives the values that exist by then.
+    fn begin_loop(&mut self, _header: Block, _read: impl Fn(&[Value]) -> Vec<Val>) {}
+
     /// Comes before the jump back to a loop's header.
     fn end_iteration(&mut self, _header: Block) {}
 }
@@ -105,6 +108,8 @@ impl Walk<'_> {
             Terminator::Jump(edge) => {
                 if structure.cfg.dominates(edge.target, block) {
                     meaning.end_iteration(edge.target);
+                } else if structure.loops.is_header(edge.target) {
+                    meaning.begin_loop(edge.target, |values| self.read(values));
                 }
                 self.take(edge);
             }

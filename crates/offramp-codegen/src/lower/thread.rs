@@ -180,6 +180,11 @@ impl<'a> Thread<'a> {
         b.when(cancelled, Some(false), || self.fail(Failure::Cancelled));
     }
 
+    pub fn prefetch(&self, pointer: Val, for_writing: bool) {
+        let [is_write, locality, is_data] = [for_writing.into(), 3, 1].map(|n| self.b.i32(n));
+        self.b.apply("llvm.prefetch", &[pointer, is_write, locality, is_data]);
+    }
+
     /// Counts one more turn of a polling loop, and tells whether it is time to give way.
     pub fn spun_enough(&self, spins: Variable) -> Val {
         let b = self.b;

@@ -46,9 +46,7 @@ impl Warp<'_> {
     pub fn prefetch(&self, pointer: Val, bytes: usize, lead: Val, is_load: bool) {
         let b = self.b;
         for offset in (0..bytes).step_by(CACHE_LINE) {
-            let place = b.offset(b.index(pointer, lead, 1), offset);
-            let [is_write, locality, is_data] = [(!is_load).into(), 3, 1].map(|n| b.i32(n));
-            b.apply("llvm.prefetch", &[place, is_write, locality, is_data]);
+            self.thread.prefetch(b.offset(b.index(pointer, lead, 1), offset), !is_load);
         }
     }
 
