@@ -1,7 +1,7 @@
 //! Whether an access lies within memory that its thread may use.
 //!
-//! Lanes with evenly spaced addresses are checked as one range. Only a range that fails is taken
-//! apart, to find the lanes at fault.
+//! A warp's addresses are first checked as one range. If that fails they are taken apart into evenly
+//! spaced runs, and a run that fails into lanes, to find those at fault.
 
 use std::ops::Range;
 
@@ -9,8 +9,7 @@ use offramp_abi::check::{Access, Deed, Space};
 use offramp_abi::kernel::{GRID_WORKSPACE_BYTES, WARP_SIZE};
 
 use super::{REMEMBERED, State, Visit};
-use crate::Verdict;
-use crate::memory::{self, Origin};
+use crate::{Verdict, each_lane, memory};
 
 /// A generic address this near to the shared window was meant for it. The device keeps as much
 /// unmapped on either side.
@@ -41,9 +40,13 @@ impl Run {
         self.address.wrapping_add_signed((index as i64).wrapping_mul(self.stride))
     }
 
-    /// From the lowest byte that its lanes access to the highest, unless that wraps around.
+    /// From the lowest byte that its lanes access to the highest, unless that wraps around or a
+    /// lane is misaligned.
     #[inline]
     fn span(self, bytes: u64) -> Option<Range<u64>> {
+        if (self.address | self.stride as u64) & (bytes - 1) != 0 {
+            return None;
+        }
         let last =
             self.address.checked_add_signed(self.stride.checked_mul(self.length as i64 - 1)?)?;
         Some(self.address.min(last)..self.address.max(last).checked_add(bytes)?)
@@ -51,6 +54,45 @@ impl Run {
 }
 
 impl Visit<'_> {
+    #[inline(always)]
+    fn each_run(self, space: Space, mut visit: impl FnMut(Run)) {
+        let operand = &self.scene.block.operands[0];
+        if operand.row_shift == 0 {
+            for lane in each_lane(self.lanes) {
+                let address = self.to_generic(space, operand.rows[lane]);
+                visit(Run { lane, length: 1, address, stride: 0 });
+            }
+            return;
+        }
+        let (row_length, mut rest) = (1 << operand.row_shift, self.lanes);
+        while rest != 0 {
+            let lane = rest.trailing_zeros() as usize;
+            let length = ((rest >> lane).trailing_ones() as usize)
+                .min(row_length - (lane & (row_length - 1)));
+            rest &= !(u32::MAX >> (WARP_SIZE - length) << lane);
+            let stride = if length > 1 { operand.stride } else { 0 };
+            visit(Run { lane, length, address: self.pointer(space, lane), stride });
+        }
+    }
+
+    /// The bytes that hold all the lanes' accesses, if each is aligned.
+    #[inline(always)]
+    fn span(self, access: &Access) -> Option<Range<u64>> {
+        let (mut start, mut end) = (u64::MAX, 0);
+        self.each_run(access.space, |run| {
+            let span = run.span(access.bytes.into()).unwrap_or(0..u64::MAX);
+            (start, end) = (start.min(span.start), end.max(span.end));
+        });
+        (start != 0 && start < end).then_some(start..end)
+    }
+
+    #[inline]
+    fn is_in_one_shared_variable(self, span: &Range<u64>) -> bool {
+        let window = self.scene.block.shared as u64;
+        self.shared_variables()
+            .any(|(_, range)| window + range.start <= span.start && span.end <= window + range.end)
+    }
+
     #[inline]
     pub fn region(self, space: Space, address: u64) -> Region {
         let (block, launch) = (self.scene.block, self.scene.launch);
@@ -88,26 +130,10 @@ impl State {
     #[inline]
     pub(super) fn access(&mut self, visit: Visit<'_>, access: &Access) -> Result<(), Verdict> {
         self.waits.note_access(visit);
-        let operand = &visit.scene.block.operands[0];
-        let (row_length, mut rest, mut verdict) = (1 << operand.row_shift, visit.lanes, Ok(()));
-        while rest != 0 {
-            let lane = rest.trailing_zeros() as usize;
-            let length = ((rest >> lane).trailing_ones() as usize)
-                .min(row_length - (lane & (row_length - 1)));
-            rest &= !(u32::MAX >> (WARP_SIZE - length) << lane);
-            let run = |lane, length| {
-                let stride = if length > 1 { operand.stride } else { 0 };
-                Run { lane, length, address: visit.pointer(access.space, lane), stride }
-            };
-            if self.admit(visit, access, run(lane, length)) {
-                continue;
-            }
-            for lane in lane..lane + length {
-                if length == 1 || !self.admit(visit, access, run(lane, 1)) {
-                    verdict = verdict.and(self.report_access(visit, access, lane));
-                }
-            }
-        }
+        let verdict = match self.admit_warp(visit, access) {
+            true => Ok(()),
+            false => self.access_by_runs(visit, access),
+        };
         if !access.polls || !self.stall.has_spun() {
             self.stall.note_progress();
         } else if verdict.is_ok() {
@@ -116,24 +142,70 @@ impl State {
         verdict
     }
 
+    /// The usual cases: all lanes are in one shared variable, or in the allocation that the site used
+    /// last, and all of that has been written.
+    #[inline(always)]
+    fn admit_warp(&mut self, visit: Visit<'_>, access: &Access) -> bool {
+        let Some(span) = visit.span(access) else { return false };
+        match visit.region(access.space, span.start) {
+            Region::Global => {
+                self.recent[visit.site as usize % REMEMBERED].as_ref().is_some_and(|it| {
+                    it.holds(span.start, span.end - span.start)
+                        && it.written.is_whole()
+                        && it.allows(access.deed)
+                })
+            }
+            Region::Shared if access.may_be_shared && visit.is_in_one_shared_variable(&span) => {
+                self.access_shared_by_runs(visit, access);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    #[inline(never)]
+    fn access_shared_by_runs(&mut self, visit: Visit<'_>, access: &Access) {
+        visit.each_run(
+            access.space,
+            #[inline(always)]
+            |run| self.access_shared(visit, access, run),
+        );
+    }
+
+    #[inline(never)]
+    fn access_by_runs(&mut self, visit: Visit<'_>, access: &Access) -> Result<(), Verdict> {
+        let mut first = None;
+        visit.each_run(access.space, |run| {
+            if self.admit(visit, access, run) {
+                return;
+            }
+            for lane in run.lane..run.lane + run.length {
+                let address = visit.pointer(access.space, lane);
+                let alone = Run { lane, length: 1, address, stride: 0 };
+                if run.length == 1 || !self.admit(visit, access, alone) {
+                    let verdict = self.report_access(visit, access, lane).err();
+                    first = first.take().or(verdict);
+                }
+            }
+        });
+        first.map_or(Ok(()), Err)
+    }
+
     /// Whether a run is in bounds and aligned. If so, this does its other checks and records it.
     #[inline]
     fn admit(&mut self, visit: Visit<'_>, access: &Access, run: Run) -> bool {
         let bytes = u64::from(access.bytes);
-        let is_aligned = (run.address | run.stride as u64) & (bytes - 1) == 0;
-        let Some(span) = run.span(bytes).filter(|_| is_aligned) else { return false };
+        let Some(span) = run.span(bytes) else { return false };
         let is_within = |base: u64, range: Range<u64>| {
             base + range.start <= span.start && span.end <= base + range.end
         };
-        let (block, launch) = (visit.scene.block, visit.scene.launch);
+        let launch = visit.scene.launch;
         match visit.region(access.space, run.address) {
             Region::Global => self.admit_global(visit, access, run, span),
             Region::Shared => {
-                let window = block.shared as u64;
-                let fits = access.may_be_shared
-                    && visit.shared_variables().any(|(_, range)| is_within(window, range));
+                let fits = access.may_be_shared && visit.is_in_one_shared_variable(&span);
                 if fits {
-                    self.access_shared(visit, access, Run { address: run.address - window, ..run });
+                    self.access_shared(visit, access, run);
                 }
                 fits
             }
@@ -158,10 +230,9 @@ impl State {
         if !recent.as_ref().is_some_and(|it| it.holds(span.start, extent)) {
             *recent = memory::at(span.start).filter(|it| it.holds(span.start, extent));
         }
-        let Some(allocation) = recent else { return false };
-        if access.deed != Deed::Read && matches!(allocation.origin, Origin::Constant(_)) {
+        let Some(allocation) = recent.as_ref().filter(|it| it.allows(access.deed)) else {
             return false;
-        }
+        };
         let written = &allocation.written;
         if written.is_whole() {
             return true;
@@ -191,7 +262,7 @@ impl State {
 
     /// Tells the watch for deadlocks what the lanes of a block that has been spinning are about to see.
     fn note_polls(&mut self, visit: Visit<'_>, access: &Access) {
-        for lane in crate::each_lane(visit.lanes) {
+        for lane in each_lane(visit.lanes) {
             let address = visit.pointer(access.space, lane);
             if visit.region(access.space, address) == Region::Global {
                 match memory::at(address).filter(|it| !it.is_open_to_host()) {

@@ -76,8 +76,13 @@ impl Visit<'_> {
     }
 
     /// A lane's first operand, as a generic address.
+    #[inline]
     fn pointer(self, space: Space, lane: usize) -> u64 {
-        let address = self.operand(0, lane);
+        self.to_generic(space, self.operand(0, lane))
+    }
+
+    #[inline]
+    fn to_generic(self, space: Space, address: u64) -> u64 {
         match space {
             Space::Shared => {
                 (self.scene.block.shared as u64).wrapping_add_signed((address as i32).into())

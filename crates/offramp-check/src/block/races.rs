@@ -59,44 +59,58 @@ impl Cell {
 }
 
 impl State {
-    /// Checks a run of aligned accesses, whose addresses are offsets within one shared variable.
-    #[inline]
+    /// Checks a run of aligned accesses within one shared variable.
+    #[inline(always)]
     pub(super) fn access_shared(&mut self, visit: Visit<'_>, access: &Access, run: Run) {
+        // The commonest kinds each get a loop of their own.
+        match ((access.bytes >> visit.kernel.granule_shift) as usize, access.deed) {
+            (1, Deed::Read) => self.stamp(visit, access, run, 1, Deed::Read),
+            (1, Deed::Write) => self.stamp(visit, access, run, 1, Deed::Write),
+            (1, Deed::Update) => self.stamp(visit, access, run, 1, Deed::Update),
+            (granules, deed) => self.stamp(visit, access, run, granules, deed),
+        }
+    }
+
+    #[inline(always)]
+    fn stamp(&mut self, visit: Visit<'_>, access: &Access, run: Run, granules: usize, deed: Deed) {
         self.order.inform(visit.warp);
-        let shift = visit.kernel.granule_shift;
-        let (granules, time) = ((access.bytes >> shift) as usize, self.order.now());
+        let (shift, time, is_strong) =
+            (visit.kernel.granule_shift, self.order.now(), access.is_strong);
         let (last_barrier, block_start) = (self.order.last_barrier(), self.cells.block_start);
-        let reads = access.deed == Deed::Read;
+        let run = Run { address: run.address - visit.scene.block.shared as u64, ..run };
         // Of the lanes that read one address, the first and the last stand for all.
-        let leap = if reads && run.stride == 0 { run.length.max(2) - 1 } else { 1 };
+        let leap = if deed == Deed::Read && run.stride == 0 { run.length.max(2) - 1 } else { 1 };
         let mut index = 0;
         while index < run.length {
             let (lane, offset) = (run.lane + index, run.address_of(index));
             let stamp = Stamp { time, site: visit.site, thread: visit.thread(lane) as u32 };
             let first = (offset >> shift) as usize;
-            let mut is_plain = true;
-            for cell in &self.cells.all[first..first + granules] {
-                let written = cell.writes[0].time.max(cell.writes[1].time);
-                let used = written.max(cell.reads[0].time).max(cell.reads[1].time);
-                is_plain &= if reads { written } else { used } < last_barrier;
-                is_plain &= written >= block_start || access.deed == Deed::Write;
+            let is_over = |it: &Stamp| it.time < last_barrier || it.thread == stamp.thread;
+            let is_plain = |Cell { writes: [plain, strong], reads }: &Cell| {
+                is_over(plain)
+                    && (is_strong || is_over(strong))
+                    && (deed == Deed::Read || reads.iter().all(is_over))
+                    && (deed == Deed::Write
+                        || plain.time >= block_start
+                        || strong.time >= block_start)
+            };
+            if !self.cells.all[first..][..granules].iter().all(is_plain) {
+                self.examine(&visit, access, lane, offset);
             }
-            if !is_plain {
-                self.examine(visit, access, lane, offset);
-            }
-            for cell in &mut self.cells.all[first..first + granules] {
-                match reads {
-                    true => cell.note_read(stamp, last_barrier),
-                    false => cell.writes[usize::from(access.is_strong)] = stamp,
+            for cell in &mut self.cells.all[first..][..granules] {
+                match deed {
+                    Deed::Read => cell.note_read(stamp, last_barrier),
+                    _ => cell.writes[usize::from(is_strong)] = stamp,
                 }
             }
             index += leap;
         }
     }
 
-    /// Looks closely at an access to cells that have been used since the last barrier, or never.
-    #[inline]
-    fn examine(&self, visit: Visit<'_>, access: &Access, lane: usize, offset: u64) {
+    /// Looks closely at an access to cells that others have used since the last barrier, or nobody has written.
+    #[cold]
+    #[inline(never)]
+    fn examine(&self, &visit: &Visit<'_>, access: &Access, lane: usize, offset: u64) {
         let (shift, thread) = (visit.kernel.granule_shift, visit.thread(lane));
         let cells = |start: u64, bytes: u32| {
             &self.cells.all

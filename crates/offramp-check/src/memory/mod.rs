@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use offramp_abi::check::Deed;
 use offramp_ptx::names;
 use parking_lot::RwLock;
 
@@ -63,6 +64,11 @@ impl Allocation {
     pub fn holds(&self, address: u64, bytes: u64) -> bool {
         let (offset, usable) = (address.wrapping_sub(self.start), self.usable.load(Relaxed));
         offset < usable && bytes <= usable - offset
+    }
+
+    #[inline]
+    pub fn allows(&self, deed: Deed) -> bool {
+        deed == Deed::Read || !matches!(self.origin, Origin::Constant(_))
     }
 
     pub fn is_freed(&self) -> bool {
