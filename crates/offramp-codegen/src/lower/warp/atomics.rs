@@ -2,7 +2,7 @@
 
 use offramp_abi::kernel::WARP_SIZE;
 use offramp_abi::notes::Limit;
-use offramp_ptx::ir::{Access, Atomic, Inst};
+use offramp_ptx::ir::{Access, Atomic, Inst, Space};
 
 use super::Warp;
 use crate::llvm::Val;
@@ -17,6 +17,13 @@ impl Warp<'_> {
         if !self.shape(address).is_uniform() {
             self.note(Limit::ScatteredAtomic, inst.line);
             let places = self.places(address, access.space);
+            // Each atomic waits for the one before, so their cache misses could not overlap.
+            if matches!(access.space, Space::Global | Space::Generic) {
+                self.each_lane(mask, &[places.index], &[], |_, index| {
+                    thread.prefetch(self.place(places, index[0], 0), true);
+                    Vec::new()
+                });
+            }
             let outputs =
                 if self.facts.definitions.has_used_result(inst) { &[element][..] } else { &[] };
             let old = self.each_lane(
