@@ -19,7 +19,7 @@ static void require(bool holds, const char *what) {
 template <class Work> double seconds(Work work) {
   auto start = std::chrono::steady_clock::now();
   work();
-  require(cudaDeviceSynchronize() == cudaSuccess, "a kernel failed");
+  require(cudaGetLastError() == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess, "a kernel failed");
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 

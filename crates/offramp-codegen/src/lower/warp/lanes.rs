@@ -6,7 +6,7 @@ use offramp_abi::kernel::WARP_SIZE;
 
 use super::Warp;
 use crate::geometry::LANES;
-use crate::llvm::{Memory, Ty, Val};
+use crate::llvm::{IntTest, Memory, Opcode, Ty, Val};
 
 /// The 32-bit lanes of an AVX2 register.
 const REGISTER_LANES: usize = 8;
@@ -56,10 +56,13 @@ impl Warp<'_> {
         if self.thread.unit.features.avx512 {
             return self.any(mask);
         }
-        let part = |first| b.shuffle(mask, first..first + REGISTER_LANES);
+        // Left as bits, the parts would be packed into bytes and taken apart again.
+        let wide = b.convert(Opcode::LLVMSExt, mask, b.int(32));
+        let part = |first| b.shuffle(wide, first..first + REGISTER_LANES);
         let others = (REGISTER_LANES..WARP_SIZE).step_by(REGISTER_LANES).map(part);
         let folded = others.fold(part(0), |all, other| b.or(all, other));
-        b.is_set(b.bitcast(folded, b.int(REGISTER_LANES as u32)))
+        let signs = b.compare(IntTest::LLVMIntSLT, folded, folded.ty().zero());
+        b.is_set(b.bitcast(signs, b.int(REGISTER_LANES as u32)))
     }
 
     pub fn is_full(&self, mask: Val) -> Val {
