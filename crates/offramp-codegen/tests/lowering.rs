@@ -71,14 +71,6 @@ fn a_bounds_check_masks_only_the_last_warp() {
 }
 
 #[test]
-fn checks_that_share_a_trap_leave_the_warp_whole() {
-    let body = "ld.global.u32 v, [a]; setp.lt.s32 c, v, 0; @c bra fail; st.global.u32 [a+4096], v;
-        setp.gt.s32 c, v, n; @c bra fail; st.global.u32 [a], x; exit;
-        fail: st.global.u32 [p], 1; trap;";
-    check([256, 1, 1], body, expect!["WarpWide: prefetches, vector stores"]);
-}
-
-#[test]
 fn an_index_that_may_wrap_keeps_an_exact_path() {
     check(
         [256, 1, 1],

@@ -17,7 +17,6 @@ mod promote;
 mod reducible;
 mod simplify;
 mod thread_index;
-mod traps;
 
 use offramp_ptx::ir::{Function, Module};
 
@@ -71,7 +70,6 @@ fn flatten(module: &mut Module, largest_copied: usize) {
 /// can be the reference for it. Returns `None` if the local memory is too large.
 pub fn expose_shapes(kernel: &mut Function, geometry: Geometry) -> Option<()> {
     disjoint::add_disjoint_bits(kernel, geometry);
-    traps::separate_traps(kernel);
     tidy(kernel);
     locals::lay_out_locals(kernel)?;
     simplify(kernel);
