@@ -16,7 +16,7 @@ const PROLOGUE: &str = "
     mov.u32 t, %tid.x; mad.lo.s32 x, %ctaid.x, %ntid.x, t; mad.lo.s32 y, %ctaid.y, %ntid.y, %tid.y;
     mad.wide.s32 a, x, 4, p;";
 
-const SIGNS: [(&str, &str); 8] = [
+const SIGNS: [(&str, &str); 9] = [
     ("store <32 x i32>", "vector stores"),
     ("store <16 x i32>", "half-warp stores"),
     ("llvm.masked.store", "masked stores"),
@@ -25,6 +25,7 @@ const SIGNS: [(&str, &str); 8] = [
     ("shufflevector <32 x i32>", "permutations"),
     ("load <8 x i32>", "loads of 8"),
     ("call void @llvm.prefetch", "prefetches"),
+    ("x i8], ptr inttoptr (", "constant bases"),
 ];
 
 #[track_caller]
@@ -68,6 +69,12 @@ fn a_bounds_check_masks_only_the_last_warp() {
         "setp.lt.s32 c, x, n; @c st.global.u32 [a], x;",
         expect!["WarpWide: masked stores, prefetches, vector stores"],
     );
+}
+
+#[test]
+fn a_loaded_pointer_gives_no_constant_base() {
+    let body = "mad.wide.s32 a, x, 8, p; ld.global.u64 a, [a]; st.global.u32 [a+64], x;";
+    check([256, 1, 1], body, expect!["WarpWide [Scatter]: prefetches, scatters"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! What only code for a GPU needs: kernels, global variables, scoped atomics and assembly.
+//! What only code for a GPU needs: kernels, global variables and scoped atomics.
 
-use llvm_sys::{LLVMCallConv, LLVMInlineAsmDialect, LLVMModuleFlagBehavior, LLVMVisibility};
+use llvm_sys::{LLVMCallConv, LLVMModuleFlagBehavior, LLVMVisibility};
 
 use super::builder::UNNAMED;
 use super::functions::*;
@@ -159,27 +159,5 @@ impl Builder<'_> {
             )
         };
         self.field(Val(pair), 0)
-    }
-
-    /// Inline assembly with side effects, whose result has the type of its first argument.
-    pub fn assembly(&self, text: &str, constraints: &str, args: &[Val]) -> Val {
-        let mut types: Vec<_> = args.iter().map(|arg| arg.ty().0).collect();
-        let count = args.len() as u32;
-        // SAFETY: the handle rule; each string and list is passed with its length.
-        unsafe {
-            let ty = LLVMFunctionType(types[0], types.as_mut_ptr(), count, 0);
-            let code = LLVMGetInlineAsm(
-                ty,
-                text.as_ptr().cast(),
-                text.len(),
-                constraints.as_ptr().cast(),
-                constraints.len(),
-                1,
-                0,
-                LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
-                0,
-            );
-            Val(LLVMBuildCall2(self.raw, ty, code, raw(args), count, UNNAMED))
-        }
     }
 }

@@ -7,6 +7,7 @@
 //! the [`Module`] that made it, while that lives. Handles are neither `Send` nor public, and a
 //! compilation has a thread to itself on which it makes one module and keeps no handle.
 
+mod assembly;
 mod builder;
 mod control;
 mod debug;

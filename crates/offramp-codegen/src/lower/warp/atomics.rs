@@ -20,7 +20,7 @@ impl Warp<'_> {
             // Each atomic waits for the one before, so their cache misses could not overlap.
             if matches!(access.space, Space::Global | Space::Generic) {
                 self.each_lane(mask, &[places.index], &[], |_, index| {
-                    thread.prefetch(self.place(places, index[0], 0), true);
+                    thread.prefetch(self.place(places, index[0]), true);
                     Vec::new()
                 });
             }
@@ -31,7 +31,7 @@ impl Warp<'_> {
                 &[&[places.index], &operands[..]].concat(),
                 outputs,
                 |_, args| {
-                    vec![thread.atomic(op, access, self.place(places, args[0], 0), ty, &args[1..])]
+                    vec![thread.atomic(op, access, self.place(places, args[0]), ty, &args[1..])]
                 },
             );
             return old.first().copied().unwrap_or(element.vector(WARP_SIZE).zero());

@@ -27,14 +27,14 @@ impl Warp<'_> {
         let (element, places) = (scalar_type(b, ty), self.places(address, access.space));
         let at_once = |mask| {
             let load = |index: usize| {
-                let pointers = self.place(places, places.index, index * ty.bytes() as usize);
+                let pointers = self.pointers(places, index * ty.bytes() as usize);
                 b.load_masked(element.vector(WARP_SIZE), pointers, mask, transfer.memory())
             };
             (0..count).map(load).collect()
         };
         let in_turn = || {
             self.each_lane(b.freeze(mask), &[places.index], &vec![element; count], |_, index| {
-                self.thread.load(access, self.place(places, index[0], 0), ty, count)
+                self.thread.load(access, self.place(places, index[0]), ty, count)
             })
         };
         if self.has_gathers(ty) {
@@ -54,13 +54,13 @@ impl Warp<'_> {
         if !self.has_gathers(ty) {
             let mask = if is_rare { self.b.freeze(mask) } else { mask };
             self.each_lane(mask, &[&[places.index], vectors].concat(), &[], |_, args| {
-                self.thread.store(access, self.place(places, args[0], 0), ty, &args[1..]);
+                self.thread.store(access, self.place(places, args[0]), ty, &args[1..]);
                 Vec::new()
             });
             return;
         }
         for (index, &vector) in vectors.iter().enumerate() {
-            let pointers = self.place(places, places.index, index * ty.bytes() as usize);
+            let pointers = self.pointers(places, index * ty.bytes() as usize);
             self.b.store_masked(vector, pointers, mask, transfer.memory());
         }
     }
@@ -80,9 +80,17 @@ impl Warp<'_> {
         Some(b.not(self.any_by_folding(b.and(mask, strays))))
     }
 
-    /// The pointer for one lane's index, or the pointers for the whole vector.
-    pub fn place(&self, places: Places, index: Val, offset: usize) -> Val {
-        self.b.index(self.b.offset(places.base, offset), index, places.scale)
+    /// The pointer for one lane's index.
+    pub fn place(&self, places: Places, index: Val) -> Val {
+        self.b.index(places.base, index, places.scale)
+    }
+
+    /// The pointers of all lanes, each moved on by `offset`.
+    fn pointers(&self, Places { base, index, scale }: Places, offset: usize) -> Val {
+        // With wide indices and a constant base, LLVM 22's x86 code generator may never end.
+        let is_wide = index.ty().int_bits() == Some(64);
+        let base = if is_wide { self.b.opaque(base) } else { base };
+        self.b.index(self.b.offset(base, offset), index, scale)
     }
 
     /// Splits an address into a uniform base and an index that is as narrow as possible.

@@ -157,7 +157,7 @@ impl Warp<'_> {
     /// Where one lane's ideal address points.
     fn lane_pointer(&self, transfer: Transfer, lane: usize) -> Val {
         if let Some(places) = transfer.places {
-            return self.place(places, self.b.extract(places.index, self.b.i32(lane as u32)), 0);
+            return self.place(places, self.b.extract(places.index, self.b.i32(lane as u32)));
         }
         let (definitions, space) = (&self.facts.definitions, transfer.access.space);
         // Adding the constant last lets neighbouring accesses share the rest.
