@@ -162,6 +162,23 @@ fn sparse_rows_are_walked_by_one_lane_at_a_time() {
 }
 
 #[test]
+fn dense_rows_are_gathered_but_not_scattered() {
+    let over_row = |step| {
+        format!(
+            "mad.wide.s32 a, x, 4000, p; mov.u32 w, 0; mov.u32 y, 0;
+            next: {step}; add.s64 a, a, 4; add.s32 y, y, 1; setp.lt.s32 c, y, n; @c bra next;
+            st.shared.u32 [tile], w;"
+        )
+    };
+    check(
+        [256, 1, 1],
+        &over_row("ld.global.u32 v, [a]; add.s32 w, w, v"),
+        expect!["WarpWide [Gather]: gathers"],
+    );
+    check([256, 1, 1], &over_row("st.global.u32 [a], y"), expect!["WarpWide [Loop]: prefetches"]);
+}
+
+#[test]
 fn a_lane_prefetches_only_what_it_walks_through_steadily() {
     let walk =
         "shl.b32 v, t, 2; ld.shared.v2.u32 {x, y}, [v]; mad.wide.s32 a, x, 4, p; mov.u32 w, 0;

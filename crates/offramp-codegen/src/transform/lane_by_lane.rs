@@ -1,7 +1,8 @@
 //! Moves loops that gain nothing from vectors into functions, which a warp calls for each lane.
 //!
 //! In a loop over a sparse row or a list, every access is a gather and the warp goes on for as long
-//! as its longest lane. Each lane alone would read its row in order. In a retry loop, lanes that swap one address would all fail but one.
+//! as its longest lane. Each lane alone would read its row in order. In a retry loop, lanes that swap
+//! one address would all fail but one.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use offramp_ptx::ir::{
@@ -42,6 +43,8 @@ struct Region {
 struct Work {
     instructions: usize,
     gathers: usize,
+    /// Some of those are stores, which no CPU does fast.
+    scatters: bool,
     /// Some lane could tell that the others are not in step with it.
     needs_company: bool,
 }
@@ -53,7 +56,7 @@ struct Chooser<'a> {
     convergence: Convergence<'a>,
     shapes: Shapes,
     spin_loops: EntitySet<Block>,
-    /// Whether the CPU gathers fast enough for any loop that keeps all its lanes.
+    /// Whether the CPU gathers fast enough for a loop that keeps all its lanes.
     has_gathers: bool,
 }
 
@@ -147,7 +150,7 @@ impl Chooser<'_> {
         }
         let mut partings = blocks().filter_map(|block| self.parting(header, block)).peekable();
         let is_worth_it = match partings.peek() {
-            None => !self.has_gathers,
+            None => !self.has_gathers || work.scatters,
             Some(_) => partings.any(|condition| !self.is_by_index(condition)),
         };
         let insts = blocks().flat_map(|block| &self.kernel.blocks[block].insts);
@@ -204,6 +207,7 @@ impl Chooser<'_> {
                         work.needs_company |= access.is_strong();
                         if self.lies_apart(inst.args[0]) {
                             work.gathers += elements(self.kernel, inst).0.len();
+                            work.scatters |= matches!(inst.op, Op::Store(_));
                         }
                     }
                     Op::Atomic(..) | Op::Call(_) => work.gathers += 1,
