@@ -53,6 +53,12 @@ impl Run {
     }
 }
 
+/// Whether `span` is within `range`, which counts from `base`.
+#[inline]
+fn lies_in(span: &Range<u64>, base: u64, range: Range<u64>) -> bool {
+    base + range.start <= span.start && span.end <= base + range.end
+}
+
 impl Visit<'_> {
     #[inline(always)]
     fn each_run(self, space: Space, mut visit: impl FnMut(Run)) {
@@ -89,8 +95,7 @@ impl Visit<'_> {
     #[inline]
     fn is_in_one_shared_variable(self, span: &Range<u64>) -> bool {
         let window = self.scene.block.shared as u64;
-        self.shared_variables()
-            .any(|(_, range)| window + range.start <= span.start && span.end <= window + range.end)
+        self.shared_variables().any(|(_, range)| lies_in(span, window, range))
     }
 
     #[inline]
@@ -196,9 +201,6 @@ impl State {
     fn admit(&mut self, visit: Visit<'_>, access: &Access, run: Run) -> bool {
         let bytes = u64::from(access.bytes);
         let Some(span) = run.span(bytes) else { return false };
-        let is_within = |base: u64, range: Range<u64>| {
-            base + range.start <= span.start && span.end <= base + range.end
-        };
         let launch = visit.scene.launch;
         match visit.region(access.space, run.address) {
             Region::Global => self.admit_global(visit, access, run, span),
@@ -212,8 +214,10 @@ impl State {
             Region::Local => (0..run.length).all(|index| {
                 self.locals.holds(visit.thread(run.lane + index), run.address_of(index), bytes)
             }),
-            Region::Param => is_within(launch.params as u64, 0..visit.kernel.parameter_bytes()),
-            Region::GridWorkspace => is_within(launch.grid_workspace, 0..GRID_WORKSPACE_BYTES),
+            Region::Param => {
+                lies_in(&span, launch.params as u64, 0..visit.kernel.parameter_bytes())
+            }
+            Region::GridWorkspace => lies_in(&span, launch.grid_workspace, 0..GRID_WORKSPACE_BYTES),
         }
     }
 

@@ -7,14 +7,13 @@ use offramp_abi::kernel::{ALIGNMENT, Block, WARP_SIZE};
 use offramp_ptx::ir::{Op, Value};
 use rustc_hash::FxHashMap;
 
-use super::Warp;
 use super::values::Lanes;
+use super::{CACHE_LINE, Warp};
 use crate::analysis::shape::{Carry, Shape};
 use crate::llvm::{Memory, Opcode, Ty, Val, Variable};
 
 /// A word in which any scalar fits.
 const WORD: usize = 8;
-const CACHE_LINE: usize = 64;
 const MAX_STACKED_BYTES: usize = 32 * 1024;
 /// The most rows that a value has.
 const MAX_ROWS: usize = 4;

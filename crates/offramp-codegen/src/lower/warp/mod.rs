@@ -42,6 +42,8 @@ use frame::{Frame, Item, State};
 use lanes::Scratch;
 use values::Lanes;
 
+const CACHE_LINE: usize = 64;
+
 /// What is known about the state machine.
 struct Facts<'a> {
     machine: &'a Machine,

@@ -5,10 +5,9 @@
 
 use offramp_ptx::ir::{Binary, Block, Convert, Op, Space, Special, Value};
 
-use super::Warp;
+use super::{CACHE_LINE, Warp};
 use crate::llvm::{Opcode, Val};
 
-const CACHE_LINE: usize = 64;
 /// How many blocks or rounds ahead.
 const LEAD: u64 = 2;
 /// How deep an address is followed.

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use offramp_abi::kernel::WARP_SIZE;
 
+use super::CACHE_LINE;
 use crate::analysis::indexed::Indexed;
 
 /// The most pieces that a warp is cut into.
 const MAX_SPANS: usize = 8;
 /// A span may be this many times as long as what its lanes use of it.
 const MAX_SPARSENESS: usize = 4;
-const CACHE_LINE: usize = 64;
 
 /// Neighbouring elements that some neighbouring lanes access.
 #[derive(Debug, PartialEq)]
