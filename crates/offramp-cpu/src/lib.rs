@@ -33,6 +33,7 @@ mod queue;
 mod scheduler;
 mod services;
 mod settings;
+mod tally;
 mod trap;
 
 use std::sync::Arc;

@@ -3,39 +3,40 @@
 //! A wake-up costs more than a small kernel, so there are two ways to get a worker:
 //!
 //! - [`Pool::notify`] gets one now. That is free if one is spinning, as one does after real work.
-//! - [`Pool::remind`] only makes sure that one will look within a [`POLL_INTERVAL`]. That is free if
-//!   one is in a timed sleep, as one is while jobs keep coming. Brief jobs get no more, because most
-//!   often the host is about to wait for them and can run them itself. If it does not, that interval
-//!   is all that is lost.
+//! - [`Pool::remind`] only makes sure that one will look before long. That is free if one is in a
+//!   timed sleep, as one is while jobs keep coming. Brief jobs get no more, because most often the
+//!   host is about to wait for them and can run them itself. If it does not, that sleep is all that
+//!   is lost.
 //!
-//! No job is missed. A poster adds to the run queue and *then* reads who is polling and which slots
-//! are free. A thread stops polling or frees its slot and *then* reads the run queue. All of that is
-//! in one sequentially consistent order.
+//! No job is missed. A poster adds to the run queue and *then* reads the workers' states and which
+//! slots are free. A thread announces a wait or frees its slot and *then* reads the run queue. All
+//! of that is in one sequentially consistent order.
 
 mod slots;
 mod spin;
 mod stall;
+mod wake;
 
 use std::cell::RefCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use offramp_backend::{Error, Result};
 use offramp_os::limits::{MappingLimit, with_mapping_limit};
 use offramp_os::signals;
-use rustix::thread::futex::{self, Flags, Timespec};
 use slots::Slots;
 use spin::Spinner;
 pub use stall::{Stall, pause};
+use wake::State::{self, Absent, Asleep, Awake, Called, Napping, Spinning};
 
 use crate::device::Device;
 use crate::execute::{self, Executor, Place};
 use crate::job::Job;
 use crate::queue::QueueState;
+use crate::tally::shared_writes;
 use crate::{host, lock, trap};
 
-const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 250_000 };
 /// The address space that a worker takes: its two stacks, and the heap that `malloc` reserves.
 const WORKER_BYTES: usize = signals::THREAD_STACK_BYTES + execute::STACK_BYTES + (64 << 20);
 
@@ -52,20 +53,6 @@ pub struct Pool {
     jobs: AtomicUsize,
     /// Whether one was posted since a worker last began a timed sleep.
     has_posted: AtomicBool,
-    idle: Idle,
-}
-
-/// Spinners read this over and over, so it shares its cache line with nothing.
-#[derive(Default)]
-#[repr(align(128))]
-struct Idle {
-    /// Changes whenever workers should look at the run queue. They sleep on it.
-    wake_epoch: AtomicU32,
-    spinning: AtomicUsize,
-    /// Workers that spin or are in a timed sleep, and so will look without being told.
-    polling: AtomicUsize,
-    /// Whether a worker has been woken to poll, and has not started yet.
-    is_waking: AtomicBool,
 }
 
 impl Pool {
@@ -80,7 +67,6 @@ impl Pool {
             run_queue: RwLock::default(),
             jobs: AtomicUsize::new(0),
             has_posted: AtomicBool::new(false),
-            idle: Idle::default(),
         }
     }
 
@@ -90,18 +76,20 @@ impl Pool {
 
     /// Whether more threads are at work than there are cores.
     pub fn is_crowded(&self) -> bool {
-        self.workers - self.slots.free() > self.cores
+        self.workers > self.cores && self.slots.taken() > self.cores
     }
 
     /// Tells the workers to end.
     pub fn close(&self) {
         self.closed.store(true, SeqCst);
-        self.idle.wake_epoch.fetch_add(1, SeqCst);
-        let _ = futex::wake(&self.idle.wake_epoch, Flags::PRIVATE, i32::MAX as u32);
+        for number in 0..self.workers {
+            self.slots.worker(number).wake(&[Spinning, Napping, Asleep], Awake);
+        }
     }
 
     /// Offers a job. The caller sees to it that somebody looks.
     pub fn post(&self, job: Arc<Job>) {
+        shared_writes(4);
         let mut run_queue = self.run_queue.write().unwrap_or_else(PoisonError::into_inner);
         run_queue.push(job);
         self.has_posted.store(true, Relaxed);
@@ -110,9 +98,15 @@ impl Pool {
 
     /// Takes down a job that is complete.
     pub fn remove(&self, job: &Arc<Job>) {
+        shared_writes(3);
         let mut run_queue = self.run_queue.write().unwrap_or_else(PoisonError::into_inner);
         run_queue.retain(|other| !Arc::ptr_eq(job, other));
         self.jobs.store(run_queue.len(), Relaxed);
+    }
+
+    fn run_queue(&self) -> RwLockReadGuard<'_, Vec<Arc<Job>>> {
+        shared_writes(2);
+        self.run_queue.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Chooses among the `wanted` jobs that have unclaimed items, by turns as `round` grows, and
@@ -121,12 +115,13 @@ impl Pool {
         if self.jobs.load(SeqCst) == 0 {
             return None;
         }
-        let run_queue = self.run_queue.read().unwrap_or_else(PoisonError::into_inner);
+        let run_queue = self.run_queue();
         let (earlier, later) =
             run_queue.split_at(if run_queue.len() > 1 { round % run_queue.len() } else { 0 });
         let (mut picked, mut left) = (None, false);
         for job in later.iter().chain(earlier).filter(|job| self.is_open(job)) {
             if picked.is_none() && wanted(job) {
+                shared_writes(2);
                 picked = Some(job.clone());
             } else {
                 left = true;
@@ -143,8 +138,8 @@ impl Pool {
     }
 
     fn has_unclaimed(&self, wanted: impl Fn(&Arc<Job>) -> bool) -> bool {
-        let run_queue = || self.run_queue.read().unwrap_or_else(PoisonError::into_inner);
-        self.jobs.load(SeqCst) > 0 && run_queue().iter().any(|job| self.is_open(job) && wanted(job))
+        self.jobs.load(SeqCst) > 0
+            && self.run_queue().iter().any(|job| self.is_open(job) && wanted(job))
     }
 
     fn is_open(&self, job: &Job) -> bool {
@@ -156,48 +151,63 @@ impl Pool {
         self.pick(0, |_| false);
     }
 
-    /// Gets `count` more workers to look at the run queue, as far as there are slots for them.
+    /// Gets at least `count` more workers to look at the run queue, as far as their slots are free.
     pub fn notify(&self, count: usize) {
-        self.idle.wake_epoch.fetch_add(1, SeqCst);
-        let sleepers = count.min(self.slots.free()).saturating_sub(self.idle.spinning.load(SeqCst));
-        if sleepers > 0 {
-            let _ = futex::wake(&self.idle.wake_epoch, Flags::PRIVATE, sleepers as u32);
-        }
+        // Those that spin cost no system call, so all of them are called.
+        let spinners = self.slots.available().filter(|it| it.wake(&[Spinning], Called)).count();
+        let woken =
+            self.slots.available().filter(|it| it.wake(&[Spinning, Napping, Asleep], Called));
+        woken.take(count.saturating_sub(spinners)).for_each(drop);
     }
 
     /// Makes sure that a worker will look at the run queue before long, and tells whether that took a
     /// wake-up.
     pub fn remind(&self) -> bool {
-        let Idle { wake_epoch, polling, is_waking, .. } = &self.idle;
-        let wake = polling.load(SeqCst) == 0
-            && !is_waking.load(SeqCst)
-            && self.slots.free() > 0
-            && !is_waking.swap(true, SeqCst);
-        if wake {
-            wake_epoch.fetch_add(1, SeqCst);
-            let _ = futex::wake(wake_epoch, Flags::PRIVATE, 1);
-        }
-        wake
+        self.slots.available().all(|worker| worker.state() == Asleep)
+            && self.slots.available().any(|worker| worker.wake(&[Asleep], Awake))
     }
 
-    /// Lets a worker wait for the wake epoch to differ from `seen`, or for less long.
-    fn idle_until_woken(&self, seen: u32, expecting: bool, spinner: &mut Spinner) {
-        let Idle { wake_epoch, spinning, polling, .. } = &self.idle;
-        // One core is left to the host, unless it has a slot.
-        let room = self.cores.saturating_sub((self.workers - self.slots.free()).max(1));
-        let enlist = |count: usize| (count < room).then_some(count + 1);
-        if expecting && spinning.fetch_update(SeqCst, SeqCst, enlist).is_ok() {
-            polling.fetch_add(1, SeqCst);
-            spinner.until(|| wake_epoch.load(Relaxed) != seen);
-            polling.fetch_sub(1, SeqCst);
-            spinning.fetch_sub(1, SeqCst);
-        } else if polling.load(SeqCst) == 0 && self.has_posted.swap(false, Relaxed) {
-            polling.fetch_add(1, SeqCst);
-            let _ = futex::wait(wake_epoch, Flags::PRIVATE, seen, Some(&POLL_INTERVAL));
-            polling.fetch_sub(1, SeqCst);
-        } else {
-            let _ = futex::wait(wake_epoch, Flags::PRIVATE, seen, None);
+    /// Lets a worker wait until there may be work for it, and tells whether it was called.
+    fn idle(&self, number: usize, expecting: bool, spinner: &mut Spinner) -> bool {
+        let worker = self.slots.worker(number);
+        let state = self.announce_wait(number, expecting);
+        let has_work = self.has_unclaimed(|_| true);
+        let is_displaced = self.slots.is_taken(number);
+        if has_work && is_displaced {
+            // The poster may have counted on this worker before the host took its slot.
+            self.notify(1);
         }
+        if (is_displaced || !has_work) && !self.closed.load(SeqCst) {
+            worker.wait(state, spinner);
+        }
+        worker.announce(Awake)
+    }
+
+    /// Chooses how a worker will wait, and lets others know.
+    fn announce_wait(&self, number: usize, expecting: bool) -> State {
+        let (slots, worker) = (&self.slots, self.slots.worker(number));
+        let count = |state| slots.available().filter(|other| other.state() == state).count();
+        let is_displaced = slots.is_taken(number);
+        if expecting && !is_displaced {
+            // Before counting, or workers that finish together would all find room.
+            worker.announce(Spinning);
+            // One core is left to the host, unless it has a slot.
+            if count(Spinning) + slots.taken().max(1) <= self.cores {
+                return Spinning;
+            }
+            worker.announce(Awake);
+        }
+        // Polling is best left to a worker that could take what it finds.
+        let polls = self.has_posted.load(Relaxed)
+            && !(is_displaced && slots.has_available())
+            && count(Spinning) + count(Napping) == 0;
+        if polls {
+            shared_writes(1);
+            self.has_posted.store(false, Relaxed);
+        }
+        let state = if polls { Napping } else { Asleep };
+        worker.announce(state);
+        state
     }
 }
 
@@ -217,7 +227,10 @@ fn spawn_workers(device: &Arc<Device>) -> Result<()> {
     }
     let spawn = |number| {
         let device = device.clone();
-        signals::spawn(format!("offramp-{number}"), move || work(&device)).map(drop)
+        let worker = pool.slots.worker(number);
+        worker.announce(Awake);
+        let spawned = signals::spawn(format!("offramp-{number}"), move || work(&device, number));
+        spawned.map(drop).inspect_err(|_| _ = worker.announce(Absent))
     };
     // Under a limit, most of the address space is left to the program.
     let room = MappingLimit::current().map_or(usize::MAX, |limit| limit.room() as usize / 4);
@@ -230,32 +243,21 @@ fn spawn_workers(device: &Arc<Device>) -> Result<()> {
 }
 
 /// A worker's life.
-fn work(device: &Arc<Device>) {
+fn work(device: &Arc<Device>, number: usize) {
     let pool = &device.pool;
     let (mut executor, mut spinner) = (Executor::default(), Spinner::default());
-    let (mut round, mut last_seen) = (0, 0);
-    loop {
-        let seen = pool.idle.wake_epoch.load(SeqCst);
-        if pool.closed.load(SeqCst) {
-            return;
-        }
-        let is_waking = pool.idle.is_waking.swap(false, SeqCst);
-        // After real work, or a call to some, more is likely to follow.
-        let mut expecting = seen != last_seen && !is_waking;
-        last_seen = seen;
+    // After real work, or a call to some, more is likely to follow.
+    let (mut round, mut expecting) = (0, false);
+    while !pool.closed.load(SeqCst) {
         // A slot that is taken for nothing would keep the host from helping.
         if pool.has_unclaimed(|_| true)
-            && let Some(slot) = pool.slots.take()
+            && let Some(_slot) = pool.slots.take(number)
         {
-            let place = Place { device, slot: slot.number };
+            let place = Place { device, slot: number };
             expecting |= work_through(place, &mut executor, &mut round, |_| true);
             executor.trim();
-            drop(slot);
-            if pool.has_unclaimed(|_| true) {
-                continue;
-            }
         }
-        pool.idle_until_woken(seen, expecting, &mut spinner);
+        expecting = pool.idle(number, expecting, &mut spinner);
     }
 }
 
@@ -307,12 +309,12 @@ pub fn assist(device: &Arc<Device>, queue: &Arc<QueueState>, ticket: u64) {
         let mut slot = None;
         while !queue.is_past(ticket) {
             let completed = queue.completed();
-            slot = slot.or_else(|| pool.slots.take());
+            slot = slot.or_else(|| pool.slots.take_highest());
             let Some(number) = slot.as_ref().map(|slot| slot.number) else { break };
             if let Some(job) = pool.pick(0, wanted) {
                 executor.take_turn(Place { device, slot: number }, &job);
                 // A worker in this slot would give other queues their turn.
-                if pool.slots.free() == 0 && pool.has_unclaimed(|job| !wanted(job)) {
+                if pool.has_unclaimed(|job| !wanted(job)) && !pool.slots.has_available() {
                     break;
                 }
                 continue;
@@ -323,7 +325,7 @@ pub fn assist(device: &Arc<Device>, queue: &Arc<QueueState>, ticket: u64) {
                 slot = None;
                 pool.hurry();
             }
-            let computing = pool.workers - pool.slots.free() - usize::from(slot.is_some());
+            let computing = pool.slots.taken() - usize::from(slot.is_some());
             let has_core = pool.cores > computing.max(1);
             if !(has_core && spinner.until(|| queue.completed() != completed)) {
                 break;

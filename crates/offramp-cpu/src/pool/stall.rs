@@ -43,7 +43,7 @@ pub fn pause(device: &Device, grid: &Grid, slot: usize, nanoseconds: u32) {
         return;
     }
     grid.stall.has_happened.store(true, Relaxed);
-    if device.pool.slots.free() > 0 {
+    if device.pool.slots.has_available() {
         // Some may have found the launch saturated.
         device.pool.hurry();
     } else if device.pool.has_unclaimed(can_go_on) {
