@@ -36,6 +36,10 @@ mod settings;
 mod tally;
 mod trap;
 
+// For the harness that the pool's tests share with `tests/device`.
+#[cfg(test)]
+extern crate self as offramp_cpu;
+
 use std::sync::Arc;
 
 pub use backend::Cpu;

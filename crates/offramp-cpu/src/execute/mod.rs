@@ -37,6 +37,8 @@ const YIELD_INTERVAL: (Duration, Duration) = (Duration::from_micros(30), Duratio
 pub struct Place<'a> {
     pub device: &'a Arc<Device>,
     pub slot: usize,
+    /// Whether the slot is only lent to it, by a thread that waits for the host.
+    pub is_stand_in: bool,
 }
 
 /// What a thread keeps from one job to the next.
@@ -90,7 +92,7 @@ impl Executor {
                 }
             }
             Work::Launch(grid) => session(place, job, |turn| {
-                self.tools.run(place, grid.latest(), turn);
+                self.tools.run(place, grid, turn);
                 turn.claimed()
             }),
             Work::Move(memcpy) => session(place, job, |turn| {
@@ -149,10 +151,12 @@ impl Tools {
         }
     }
 
-    /// Runs blocks that never suspend.
-    fn run(&mut self, place: Place<'_>, grid: &Grid, turn: &mut Turn<'_>) {
+    /// Runs blocks that never suspend, until the turn is over or there is better code.
+    fn run(&mut self, place: Place<'_>, launch: &Grid, turn: &mut Turn<'_>) {
+        let grid = launch.latest();
         let Some(mut context) = self.context(place, grid) else { return };
         while !place.device.status.is_cancelled()
+            && std::ptr::eq(grid, launch.latest())
             && let Some(blocks) = turn.claim(u64::MAX)
         {
             if let Err(stop) = context.run_through(self, grid, Blocks::new(grid.size, blocks)) {
@@ -180,7 +184,7 @@ impl Tools {
 /// are over, and if they were the last, the job's queue moves on.
 fn session(place: Place<'_>, job: &Arc<Job>, work: impl FnOnce(&mut Turn<'_>) -> u64) {
     let device = place.device;
-    let mut turn = Turn::new(&device.pool, job);
+    let mut turn = Turn::new(place, job);
     // SAFETY: Rust and kernels both expect the default. The other mode is the program's own, which
     // its thread had before, and which a worker inherited from it.
     let mut finished = unsafe {

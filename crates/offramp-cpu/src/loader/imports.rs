@@ -8,8 +8,11 @@ use strum::IntoEnumIterator;
 use crate::services;
 
 pub fn find(name: &str) -> Option<*const ()> {
-    let service = Service::iter().find(|&service| <&str>::from(service) == name);
-    service.map(services::address).or_else(|| math(name)).or_else(|| support(name))
+    service(name).map(services::address).or_else(|| math(name)).or_else(|| support(name))
+}
+
+pub fn service(name: &str) -> Option<Service> {
+    Service::iter().find(|&service| <&str>::from(service) == name)
 }
 
 /// Lists C's name for the `double` function, then its body, which serves `float` too.

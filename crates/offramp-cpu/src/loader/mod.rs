@@ -13,6 +13,7 @@ use object::{
     Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget,
     SectionIndex, SectionKind, SymbolIndex,
 };
+use offramp_abi::kernel::Service;
 use offramp_os::limits::page_bytes;
 use offramp_ptx::names;
 use tools::Debugged;
@@ -49,6 +50,7 @@ pub struct Image {
     _debugged: Option<Debugged>,
     _mapping: Mapping,
     exports: Vec<(String, usize)>,
+    services: Vec<Service>,
 }
 
 /// Where things go, in bytes from the start of the image.
@@ -108,7 +110,13 @@ impl Image {
         let debugged = is_for_debugger.then(|| Debugged::new(object, sections)).flatten();
         let exports = functions.iter().filter(|(symbol, ..)| symbol.is_global());
         let exports = exports.map(|&(_, name, address)| (name.into(), address)).collect();
-        Ok(Self { exports, _debugged: debugged, _mapping: mapping })
+        let undefined = file.symbols().filter(ObjectSymbol::is_undefined);
+        let services = undefined.filter_map(|it| imports::service(it.name().ok()?)).collect();
+        Ok(Self { exports, services, _debugged: debugged, _mapping: mapping })
+    }
+
+    pub fn uses(&self, service: Service) -> bool {
+        self.services.contains(&service)
     }
 
     /// The address of a function, which is valid as long as the image.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use offramp_abi::check::Site;
 use offramp_abi::compile::{Compiled, Form, Numbering};
-use offramp_abi::kernel::{PHASES, PhasesFn, RESUME, ResumeFn, THREAD, ThreadFn};
+use offramp_abi::kernel::{PHASES, PhasesFn, RESUME, ResumeFn, Service, THREAD, ThreadFn};
 use offramp_abi::notes::Note;
 use offramp_backend::{Address, Prepared};
 use offramp_check::{CheckedKernel, Checker};
@@ -41,6 +41,8 @@ pub struct Code {
     pub name: String,
     pub threads: usize,
     pub is_translated: bool,
+    /// Whether it may wait for the host, as `printf`, `assert` and `malloc` do.
+    pub calls_host: bool,
     pub static_shared_bytes: u32,
     pub frame_bytes: usize,
     pub local_bytes: usize,
@@ -100,6 +102,7 @@ impl Binding {
         });
         let declared = program.kernels()[*kernel].shared_bytes;
         Ok(Code {
+            calls_host: image.uses(Service::Pause),
             _image: image,
             entry,
             prepared: Prepared { form: compiled.form, suspends: compiled.suspends, notes },

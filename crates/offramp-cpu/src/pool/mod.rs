@@ -15,6 +15,8 @@
 mod slots;
 mod spin;
 mod stall;
+#[cfg(test)]
+mod tests;
 mod wake;
 
 use std::cell::RefCell;
@@ -79,6 +81,11 @@ impl Pool {
         self.workers > self.cores && self.slots.taken() > self.cores
     }
 
+    /// Whether several queues have a job under way.
+    pub fn has_several_jobs(&self) -> bool {
+        self.jobs.load(Relaxed) > 1
+    }
+
     /// Tells the workers to end.
     pub fn close(&self) {
         self.closed.store(true, SeqCst);
@@ -88,7 +95,13 @@ impl Pool {
     }
 
     /// Offers a job. The caller sees to it that somebody looks.
-    pub fn post(&self, job: Arc<Job>) {
+    #[inline]
+    pub fn post(&self, mut job: Job) {
+        // Workers start from the lowest up. A range with no worker would be left for last.
+        if job.suits_homes(self.workers) && self.slots.worker(self.workers - 1).state() != Absent {
+            job.divide(self.workers);
+        }
+        let job = Arc::new(job);
         shared_writes(4);
         let mut run_queue = self.run_queue.write().unwrap_or_else(PoisonError::into_inner);
         run_queue.push(job);
@@ -143,7 +156,7 @@ impl Pool {
     }
 
     fn is_open(&self, job: &Job) -> bool {
-        job.unclaimed() > 0 && !(self.workers > self.cores && stall::is_saturated(job, self.cores))
+        job.has_unclaimed() && !(self.workers > self.cores && stall::is_saturated(job, self.cores))
     }
 
     /// Calls a worker if any job has unclaimed items.
@@ -253,7 +266,7 @@ fn work(device: &Arc<Device>, number: usize) {
         if pool.has_unclaimed(|_| true)
             && let Some(_slot) = pool.slots.take(number)
         {
-            let place = Place { device, slot: number };
+            let place = Place { device, slot: number, is_stand_in: false };
             expecting |= work_through(place, &mut executor, &mut round, |_| true);
             executor.trim();
         }
@@ -312,7 +325,7 @@ pub fn assist(device: &Arc<Device>, queue: &Arc<QueueState>, ticket: u64) {
             slot = slot.or_else(|| pool.slots.take_highest());
             let Some(number) = slot.as_ref().map(|slot| slot.number) else { break };
             if let Some(job) = pool.pick(0, wanted) {
-                executor.take_turn(Place { device, slot: number }, &job);
+                executor.take_turn(Place { device, slot: number, is_stand_in: false }, &job);
                 // A worker in this slot would give other queues their turn.
                 if pool.has_unclaimed(|job| !wanted(job)) && !pool.slots.has_available() {
                     break;

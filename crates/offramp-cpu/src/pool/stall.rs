@@ -69,7 +69,7 @@ fn lend(device: &Device, has_stand_in: &Arc<AtomicBool>, slot: usize) {
     };
     let flag = has_stand_in.clone();
     let stand_in = move || {
-        let place = Place { device: &shared, slot };
+        let place = Place { device: &shared, slot, is_stand_in: true };
         let (mut executor, mut round) = (Executor::default(), 0);
         // It stays no longer than the launch that it stands in for.
         let is_needed = || Arc::strong_count(&flag) > 1;

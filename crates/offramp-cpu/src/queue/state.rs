@@ -18,6 +18,7 @@ use crate::device::Device;
 use crate::job::Job;
 use crate::lock;
 
+#[allow(clippy::large_enum_variant, reason = "most are jobs, and a box would slow each launch")]
 pub enum Operation {
     Job(Job),
     Call(HostFunction),
@@ -138,7 +139,7 @@ impl QueueState {
             }
             _ if device.status.is_cancelled() => true,
             Operation::Job(job) => {
-                device.pool.post(Arc::new(job));
+                device.pool.post(job);
                 false
             }
             Operation::Call(function) => !self.start_call(device, function),

@@ -38,7 +38,7 @@ fn each_misdeed_is_named() {
         (|_| _ = recurse(usize::MAX, &|| {}), StackOverflow, "overflowed its stack"),
         (
             // The stack must not run out while a service holds a lock.
-            |it| _ = recurse(usize::MAX, &|| (it.call.pause)(it.block, 0)),
+            |it| _ = recurse(usize::MAX, &|| it.call.pause.unwrap()(it.block, 0)),
             StackOverflow,
             "overflowed its stack",
         ),
@@ -47,7 +47,7 @@ fn each_misdeed_is_named() {
     // A thread that waits runs the kernel itself if it can, and one that only watches never does.
     for (kind, waits) in KINDS.into_iter().flat_map(|kind| [(kind, true), (kind, false)]) {
         for (misdeed, expected_kind, what) in misdeeds {
-            let device = Device::new(2);
+            let device = Device::calling_host(2);
             let shape = kind.shape(5, 1);
             device
                 .launch(0, shape, move |it| {

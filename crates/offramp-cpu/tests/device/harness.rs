@@ -41,6 +41,9 @@ pub const KINDS: [Kind; 4] = [Kind::Phases, Kind::Groups, Kind::Threads, Kind::F
 
 pub static OBJECT: LazyLock<Vec<u8>> = LazyLock::new(|| compile_c(include_str!("kernel.c")));
 
+static CALLING_HOST: LazyLock<Vec<u8>> =
+    LazyLock::new(|| compile_c(concat!("#define CALLS_HOST\n", include_str!("kernel.c"))));
+
 pub fn compile_c(source: &str) -> Vec<u8> {
     let mut clang = Command::new("clang-22")
         .args("-x c -c -O1 -fPIC -fno-math-errno -o - -".split(' '))
@@ -139,6 +142,12 @@ impl<'a> Device<'a> {
         Self::open(settings(workers), Arc::default(), Cache::disabled(), PTX)
     }
 
+    /// A device whose kernels have [`Call::pause`].
+    pub fn calling_host(workers: usize) -> Self {
+        let compiler = Stub { object: Ok(CALLING_HOST.clone()), ..Stub::default() };
+        Self::open(settings(workers), Arc::new(compiler), Cache::disabled(), PTX)
+    }
+
     pub fn open(settings: Settings, compiler: Arc<Stub>, cache: Cache, ptx: &str) -> Self {
         let backend = offramp_cpu::open(settings, compiler, cache).unwrap();
         let program = Arc::new(Program::link([("test.ptx", ptx)]).unwrap());
@@ -221,7 +230,7 @@ pub struct Linked {
 #[repr(C)]
 pub struct Call {
     pub linked: &'static Linked,
-    pub pause: extern "C" fn(*mut Block, u32),
+    pub pause: Option<extern "C" fn(*mut Block, u32)>,
     entry: u32,
     pub warp_or_thread: u32,
     pub point: u32,

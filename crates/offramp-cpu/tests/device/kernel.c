@@ -4,8 +4,14 @@
 typedef unsigned u32;
 typedef void Function(void);
 
-Function offramp_suspend, offramp_fail, offramp_clock, offramp_is_local, offramp_directed,
-    offramp_pause;
+Function offramp_suspend, offramp_fail, offramp_clock, offramp_is_local, offramp_directed;
+
+// The device tells by this import whether a kernel calls the host.
+#ifdef CALLS_HOST
+Function offramp_pause;
+#else
+#define offramp_pause 0
+#endif
 
 // For baseline x86-64, each of these is a call to the library.
 static float through_half(float x) { return (_Float16)x; }

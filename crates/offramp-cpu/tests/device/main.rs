@@ -8,3 +8,4 @@ mod memory;
 mod progress;
 mod queues;
 mod running;
+mod stealing;

@@ -1,21 +1,28 @@
 //! An operation that has started, cut into items that any thread may claim: the blocks of a
 //! launch, or the pieces of a copy or fill.
 
-use std::ops::Range;
+mod counter;
+mod homes;
+
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{AcqRel, Relaxed, SeqCst};
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+pub use counter::Counter;
+pub use homes::Homes;
 use smallvec::SmallVec;
 
 use crate::execute::Memcpy;
 use crate::module::Code;
 use crate::pool::Stall;
 use crate::queue::QueueState;
+use crate::tally::shared_writes;
 
 /// Work that should take less than this is not worth a thread's wake-up.
 const BRIEF: Duration = Duration::from_micros(5);
+/// A job of unknown cost with fewer items than this for each worker may well be brief.
+const FEW_ITEMS: u64 = 32;
 
 pub struct Job {
     pub work: Work,
@@ -26,8 +33,13 @@ pub struct Job {
     /// How long it should take one thread, if that can be guessed.
     pub cost: Option<Duration>,
     pub items: u64,
-    next: AtomicU64,
+    pub unclaimed: Unclaimed,
     unfinished: AtomicU64,
+}
+
+pub enum Unclaimed {
+    InOrder(Counter),
+    AtHome(Homes),
 }
 
 pub enum Work {
@@ -89,7 +101,28 @@ impl Job {
             }
             Work::Move(memcpy) => (memcpy.pieces(), Some(memcpy.cost())),
         };
-        Self { work, queue, ticket: 0, cost, items, next: 0.into(), unfinished: items.into() }
+        let unclaimed = Unclaimed::InOrder(Counter::new(items));
+        Self { work, queue, ticket: 0, cost, items, unclaimed, unfinished: items.into() }
+    }
+
+    /// Whether it may start in several places at once, and is large enough for that to pay.
+    pub fn suits_homes(&self, workers: usize) -> bool {
+        let least = workers as u64 * if self.cost.is_some() { 1 } else { FEW_ITEMS };
+        workers > 1 && self.items >= least && !self.is_brief() && !self.needs_order()
+    }
+
+    /// A block that polls may wait for any earlier one, and only so many can be parked. What blocks
+    /// print, and what the checker finds, is read in the order in which it happens.
+    fn needs_order(&self) -> bool {
+        let Work::Launch(Grid { code, workspace, .. }) = &self.work else { return false };
+        code.suspends() || workspace.is_some() || code.calls_host || code.checked.is_some()
+    }
+
+    /// Gives each worker a home range, before any item is claimed.
+    pub fn divide(&mut self, workers: usize) {
+        if let Some(homes) = Homes::new(self.items, workers) {
+            self.unclaimed = Unclaimed::AtHome(homes);
+        }
     }
 
     /// Whether its items may wait for each other, or for anything else.
@@ -102,24 +135,25 @@ impl Job {
         self.cost.is_some_and(|cost| cost < BRIEF) && !self.suspends()
     }
 
-    pub fn unclaimed(&self) -> u64 {
-        self.items.saturating_sub(self.next.load(SeqCst))
-    }
-
-    /// Claims the next `count` items, or those that are left.
-    pub fn claim(&self, count: u64) -> Range<u64> {
-        let start = self.next.fetch_add(count, Relaxed).min(self.items);
-        start..self.items.min(start + count)
+    pub fn has_unclaimed(&self) -> bool {
+        match &self.unclaimed {
+            Unclaimed::InOrder(counter) => counter.left() > 0,
+            Unclaimed::AtHome(homes) => !homes.is_empty(),
+        }
     }
 
     /// Claims all that are left, and says how many.
     pub fn claim_rest(&self) -> u64 {
-        self.items.saturating_sub(self.next.fetch_max(self.items, Relaxed))
+        match &self.unclaimed {
+            Unclaimed::InOrder(counter) => counter.claim_rest(),
+            Unclaimed::AtHome(homes) => homes.claim_rest(),
+        }
     }
 
     /// Counts claimed items as done. Tells the caller who finished the last, and only that one,
     /// who then sees all that the others wrote.
     pub fn finish(&self, count: u64) -> bool {
+        shared_writes(count.min(1));
         count > 0 && self.unfinished.fetch_sub(count, AcqRel) == count
     }
 }
