@@ -27,7 +27,7 @@
 
 use std::sync::atomic::AtomicU32;
 
-use strum::{EnumIter, FromRepr, IntoStaticStr};
+use strum::{Display, EnumIter, EnumString, FromRepr, IntoStaticStr};
 
 /// Lanes in a warp.
 pub const WARP_SIZE: usize = 32;
@@ -124,6 +124,9 @@ pub struct Block {
     pub mailboxes: *mut Mailbox,
     /// The block's place in the grid.
     pub index: [u32; 3],
+    /// How many blocks, from this one on along x, one call of [`PHASES`] may run. Code that runs more than
+    /// one keeps [`Block::index`] true, and leaves it at the last.
+    pub strip: u32,
     /// What `%smid` reads.
     pub multiprocessor: u32,
     /// The phase to run next. The device sets it to zero to start a block.
@@ -155,7 +158,8 @@ pub struct Mailbox {
 /// wait is over when every live lane of its mask waits in the same way with the same mask, at any
 /// point; those lanes are its *peers*. Lanes of one group may pass different masks.
 #[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, FromRepr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, FromRepr, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
 pub enum Wait {
     /// Only for the warp's earlier groups. The result is the mask of the merged group.
     Step,

@@ -31,6 +31,14 @@ pub enum Limit {
     ScatteredAtomic,
     Call,
     Loop,
+    Strided,
+    TestedAccess,
+    DivergentBranch,
+    DivergentLoop,
+    FullBarrier,
+    ScheduledBarrier,
+    ScheduledCollective,
+    Polling,
 }
 
 impl Limit {
@@ -55,6 +63,14 @@ impl Limit {
             Self::ScatteredAtomic => "atomic, one lane at a time",
             Self::Loop => "loop, one lane at a time",
             Self::Call => "call, one lane at a time",
+            Self::Strided => "strided access",
+            Self::TestedAccess => "access, tested for coalescing at run time",
+            Self::DivergentBranch => "divergent branch",
+            Self::DivergentLoop => "divergent loop",
+            Self::FullBarrier => "barrier, which spills registers",
+            Self::ScheduledBarrier => "barrier, through the scheduler",
+            Self::ScheduledCollective => "shuffle or vote, which may have to wait",
+            Self::Polling => "polling",
         }
     }
 

@@ -4,8 +4,8 @@
 //! cargo run -p offramp-codegen --example inspect -- FILE.ptx KERNEL 16x16 CPU STAGE
 //! ```
 //!
-//! `KERNEL` is any part of its name. `STAGE` is `prepared`, `machine`, `lowered` or `optimised`, or
-//! `object` for the machine code, which `llvm-objdump-22 -d -` reads.
+//! `KERNEL` is any part of its name. `STAGE` is `prepared`, `machine`, `vectorised`, `fitted`,
+//! `lowered` or `optimised`, or `object` for the machine code, which `llvm-objdump-22 -d -` reads.
 
 use std::error::Error;
 use std::io::Write;

@@ -8,6 +8,8 @@ mod llvm;
 mod lower;
 mod machine;
 mod pipeline;
+mod unit;
+mod vectorise;
 
 use offramp_abi::compile::{AmdRequest, CodeObject, CompileError, Compiled, Compiler, Request};
 use offramp_os::limits::{MappingLimit, with_mapping_limit};

@@ -11,11 +11,15 @@ use offramp_ir::transform::{
     assert_alignment, expose_variances, instrument, normalise, prepare, run,
     run_loops_lane_by_lane, run_on_module, split_frame,
 };
+use offramp_ir::vector::Cpu;
+use offramp_ir::vector::transform::optimise;
 use offramp_ir::{self as ir, Module, Op, ParseError};
 
-use crate::llvm::{self, Features, Target};
-use crate::lower::Unit;
+use crate::llvm::{self, Target};
+use crate::lower;
 use crate::machine::Machine;
+use crate::unit::Unit;
+use crate::vectorise::vectorise;
 
 /// CUDA's limit on one thread's local memory.
 const MAX_LOCAL_BYTES: u64 = 512 * 1024;
@@ -23,11 +27,12 @@ const MAX_LOCAL_BYTES: u64 = 512 * 1024;
 /// The time to compile a state machine grows faster than the number of loops that it can resume in.
 const MAX_SPIN_LOOPS: usize = 32;
 
-/// LLVM takes about a second for this many instructions with AVX-512. Narrower registers take longer.
-const BOUNDED_INSTRUCTIONS: usize = 36_000;
+/// LLVM takes about a second and a half for this many instructions, or twice that if it has to spell
+/// out some operations on floats.
+const BOUNDED_INSTRUCTIONS: usize = 22_000;
 /// An instruction of the IR seldom becomes fewer of LLVM's, so a large kernel need not be lowered to
 /// know that it is too large.
-const LEAST_EXPANSION: usize = 3;
+const LEAST_EXPANSION: usize = 2;
 /// Quick code may give each value a place of its own on the stack.
 const SPILL_BYTES: u64 = 16;
 
@@ -39,6 +44,10 @@ pub enum Stage {
     Prepared,
     /// The state machine of the warp-wide form.
     Machine,
+    /// Its vector IR, as it was built.
+    Vectorised,
+    /// And fitted to the CPU.
+    Fitted,
     /// LLVM's IR as it was lowered.
     Lowered,
     /// LLVM's IR after its optimiser.
@@ -80,19 +89,18 @@ pub fn compile(
     ir::verify(&module).map_err(|error| internal(error.to_string()))?;
 
     let mut target = Target::new(&request.cpu)?;
-    let features = target.features;
-    let mut lower = |llvm: &llvm::Module, ir: &Module, machine: Result<&Machine, Note>| {
-        let (translated, shared_bytes) = (request.translated, request.kernel.shared_bytes);
-        let unit = Unit { llvm, ir, features, geometry, translated, shared_bytes };
-        sources.iter().for_each(|sources| unit.start_debug(sources));
-        machine.iter().for_each(|machine| watch(Stage::Machine, &|| machine.function.to_string()));
-        machine.map_or_else(|reason| unit.one_lane(reason), |machine| unit.warp_wide(machine))
+    let (cpu, translated, shared_bytes) =
+        (target.cpu, request.translated, request.kernel.shared_bytes);
+    let unit = Unit { ir: &module, cpu, geometry, translated, shared_bytes };
+    let one_lane = |llvm: &llvm::Module, reason| {
+        sources.iter().for_each(|sources| lower::start_debug(llvm, unit, sources));
+        (lower::one_lane(llvm, unit), vec![reason])
     };
     let budget = match request.effort {
         Effort::Least => 0,
         // A lone thread is often a whole program, which better code would come too late for.
         Effort::Bounded if geometry.threads() > 1 && sources.is_none() => {
-            BOUNDED_INSTRUCTIONS / if features.avx512 { 1 } else { 2 }
+            BOUNDED_INSTRUCTIONS / if cpu.full_float { 1 } else { 2 }
         }
         _ => usize::MAX,
     };
@@ -101,22 +109,30 @@ pub fn compile(
         let llvm = target.module();
         let wide = match sources {
             Some(_) => Err(Limit::ForDebugger.at(0)),
-            None => machine(&module, geometry, request.form, features),
+            None => machine(&module, geometry, request.form, cpu),
         };
         let lowered = match &wide {
             Ok((_, machine)) if machine.size() * LEAST_EXPANSION > budget => return None,
-            Ok((wide, machine)) => lower(&llvm, wide, Ok(machine)),
-            Err(reason) => lower(&llvm, &module, Err(*reason)),
+            Ok((wide, machine)) => {
+                watch(Stage::Machine, &|| machine.function.to_string());
+                let unit = Unit { ir: wide, ..unit };
+                let (kernel, notes) = vectorise(unit, machine);
+                watch(Stage::Vectorised, &|| kernel.to_string());
+                let kernel = optimise(Some(kernel).filter(|it| it.size() <= budget)?, cpu);
+                watch(Stage::Fitted, &|| kernel.to_string());
+                (lower::warp_wide(&llvm, unit, &kernel), notes)
+            }
+            Err(reason) => one_lane(&llvm, *reason),
         };
         (llvm.size() <= budget).then_some((llvm, lowered))
     });
-    let (llvm, lowered) = match good.flatten() {
+    let (llvm, (lowered, notes)) = match good.flatten() {
         Some(good) => good,
         None => {
             target = Target::quick(&request.cpu)?;
             local_bytes += size as u64 * SPILL_BYTES;
             let llvm = target.module();
-            let lowered = lower(&llvm, &module, Err(Limit::Quick.at(0)));
+            let lowered = one_lane(&llvm, Limit::Quick.at(0));
             (llvm, lowered)
         }
     };
@@ -135,7 +151,7 @@ pub fn compile(
         suspends: lowered.suspends,
         frame_bytes: lowered.frame_bytes,
         local_bytes,
-        notes: lowered.notes,
+        notes,
         sites,
     })
 }
@@ -166,7 +182,7 @@ fn machine(
     module: &Module,
     geometry: Geometry,
     form: Form,
-    features: Features,
+    cpu: Cpu,
 ) -> Result<(Module, Machine), Note> {
     if form == Form::OneLane {
         return Err(Limit::FormRequested.at(0));
@@ -196,8 +212,8 @@ fn machine(
     let mut wide = module.clone();
     expose_variances(&mut wide.functions[module.kernel], geometry)
         .ok_or(Limit::LargeLocals.at(0))?;
-    run_on_module(&mut wide, |it| run_loops_lane_by_lane(it, &polling, features.avx512));
-    let machine = Machine::new(&wide, features.registers()).map_err(|problem| {
+    run_on_module(&mut wide, |it| run_loops_lane_by_lane(it, &polling, cpu.gathers));
+    let machine = Machine::new(&wide).map_err(|problem| {
         // Users get the form that needs no proof, and tests hear of the hole.
         debug_assert!(false, "the verifier refuses the warp-wide form: {problem}");
         Limit::Unverified.at(0)

@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 
 use expect_test::{Expect, expect};
 use offramp_abi::compile::{Compiled, Effort, Form, Request};
+use offramp_abi::notes::Limit;
 use offramp_codegen::{LlvmCompiler, Stage};
+use offramp_ir::vector::Kernel;
 use offramp_ptx::Program;
+use regex_lite::Regex;
 
 /// `x` and `y` are the thread's place in the grid, `t` is `threadIdx.x`, and `a` points to `p[x]`.
 const PROLOGUE: &str = "
@@ -17,16 +20,18 @@ const PROLOGUE: &str = "
     mov.u32 t, %tid.x; mad.lo.s32 x, %ctaid.x, %ntid.x, t; mad.lo.s32 y, %ctaid.y, %ntid.y, %tid.y;
     mad.wide.s32 a, x, 4, p;";
 
-const SIGNS: [(&str, &str); 9] = [
-    ("store <32 x i32>", "vector stores"),
-    ("store <16 x i32>", "half-warp stores"),
-    ("llvm.masked.store", "masked stores"),
-    ("llvm.masked.gather", "gathers"),
-    ("llvm.masked.scatter", "scatters"),
-    ("shufflevector <32 x i32>", "permutations"),
-    ("load <8 x i32>", "loads of 8"),
-    ("call void @llvm.prefetch", "prefetches"),
-    ("x i8], ptr inttoptr (", "constant bases"),
+/// Each is a pattern for a line of the vector IR.
+const SIGNS: [(&str, &str); 10] = [
+    (r"store\.\S+ v\d+, [^,]+$", "stores"),
+    (r"store\.\S+ v\d+, [^,]+, ", "masked stores"),
+    (r"x\d+ = load\.\S+ v\d+$", "vector loads"),
+    (r"load\.\S+ v\d+, ", "masked loads"),
+    (r"gather\.", "gathers"),
+    (r"scatter\.", "scatters"),
+    (r"each_lane", "lane loops"),
+    (r"shuffle\[[^*]*[ +][^*]*\]", "permutations"),
+    (r"get\.strip", "strips"),
+    (r"x\d+ = get\.slot", "saved vectors"),
 ];
 
 /// The kernel, and its code at one stage.
@@ -49,17 +54,23 @@ fn compile(block: [u32; 3], body: &str, wanted: Stage) -> (Compiled, String) {
         }
     };
     let compiled = LlvmCompiler.compile_watched(&request, &mut watch).unwrap();
+    if wanted == Stage::Fitted && !code.is_empty() {
+        assert_eq!(code.parse::<Kernel>().unwrap().to_string(), code);
+    }
     (compiled, code)
 }
 
 #[track_caller]
 fn check(block: [u32; 3], body: &str, expected: Expect) {
-    let (compiled, code) = compile(block, body, Stage::Optimised);
-    let is_splat =
-        |line: &&str| line.ends_with("zeroinitializer") && line.contains("shufflevector");
-    let lines = code.lines().filter(|line| !is_splat(line));
-    let found = lines.flat_map(|line| SIGNS.iter().filter(move |(sign, _)| line.contains(sign)));
-    let mut found: BTreeSet<_> = found.map(|&(_, name)| name).collect();
+    let (compiled, code) = compile(block, body, Stage::Fitted);
+    let shows = |sign| {
+        let sign = Regex::new(sign).unwrap();
+        code.lines().any(|line| sign.is_match(line))
+    };
+    let mut found = BTreeSet::from_iter(SIGNS.iter().filter(|it| shows(it.0)).map(|it| it.1));
+    // Those of a loop that runs lane by lane are not in the vector IR.
+    let (_, llvm) = compile(block, body, Stage::Optimised);
+    found.extend(llvm.contains("call void @llvm.prefetch").then_some("prefetches"));
     found.extend(compiled.suspends.then_some("scheduler"));
     let notes = String::from_iter(compiled.notes.iter().map(|note| format!(" [{:?}]", note.limit)));
     let found = Vec::from_iter(found).join(", ");
@@ -68,7 +79,7 @@ fn check(block: [u32; 3], body: &str, expected: Expect) {
 
 #[test]
 fn neighbouring_threads_share_an_access() {
-    check([256, 1, 1], "st.global.u32 [a], x;", expect!["WarpWide: prefetches, vector stores"]);
+    check([256, 1, 1], "st.global.u32 [a], x;", expect!["WarpWide: prefetches, stores"]);
 }
 
 #[test]
@@ -76,14 +87,18 @@ fn a_bounds_check_masks_only_the_last_warp() {
     check(
         [256, 1, 1],
         "setp.lt.s32 c, x, n; @c st.global.u32 [a], x;",
-        expect!["WarpWide: masked stores, prefetches, vector stores"],
+        expect!["WarpWide: masked stores, prefetches, stores"],
     );
 }
 
 #[test]
 fn a_loaded_pointer_gives_no_constant_base() {
     let body = "mad.wide.s32 a, x, 8, p; ld.global.u64 a, [a]; st.global.u32 [a+64], x;";
-    check([256, 1, 1], body, expect!["WarpWide [Scatter]: prefetches, scatters"]);
+    let (_, code) = compile([256, 1, 1], body, Stage::Optimised);
+    assert!(
+        code.contains("llvm.masked.scatter") && !code.contains("x i8], ptr inttoptr ("),
+        "{code}"
+    );
 }
 
 #[test]
@@ -91,7 +106,7 @@ fn an_index_that_may_wrap_keeps_an_exact_path() {
     check(
         [256, 1, 1],
         "add.s32 v, x, n; mad.wide.s32 a, v, 4, p; st.global.u32 [a], x;",
-        expect!["WarpWide: prefetches, scatters, vector stores"],
+        expect!["WarpWide: prefetches, scatters, stores"],
     );
 }
 
@@ -99,14 +114,14 @@ fn an_index_that_may_wrap_keeps_an_exact_path() {
 fn a_narrow_block_is_accessed_by_rows() {
     let body = "mul.wide.s32 a, y, n; shl.b64 a, a, 2; add.s64 a, a, p; mad.wide.s32 a, x, 4, a;
         st.global.u32 [a], x;";
-    check([16, 16, 1], body, expect!["WarpWide: half-warp stores, permutations, prefetches"]);
+    check([16, 16, 1], body, expect!["WarpWide: prefetches, stores, strips"]);
 }
 
 #[test]
 fn a_loaded_index_is_gathered() {
     let body = "ld.global.u32 v, [a]; mad.wide.s32 p, v, 4, p; ld.global.u32 v, [p];
         st.global.u32 [a], v;";
-    check([256, 1, 1], body, expect!["WarpWide [Gather]: gathers, prefetches, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide [Gather]: gathers, prefetches, stores, vector loads"]);
 }
 
 #[test]
@@ -116,7 +131,7 @@ fn a_barrier_for_all_needs_no_scheduler() {
     check(
         [256, 1, 1],
         body,
-        expect!["WarpWide: half-warp stores, permutations, prefetches, vector stores"],
+        expect!["WarpWide: prefetches, stores"],
     );
 }
 
@@ -129,14 +144,14 @@ fn partners_at_a_stride_that_follows_from_the_block_need_no_gather() {
     check(
         [256, 1, 1],
         body,
-        expect!["WarpWide: half-warp stores, permutations, prefetches, vector stores"],
+        expect!["WarpWide: permutations, prefetches, saved vectors, stores, vector loads"],
     );
 }
 
 #[test]
 fn a_strided_store_to_shared_memory_blends_whole_registers() {
     let body = "shl.b32 v, t, 3; ld.global.u32 w, [a]; st.shared.u32 [v + 4], w;";
-    check([128, 1, 1], body, expect!["WarpWide: half-warp stores, permutations, prefetches"]);
+    check([128, 1, 1], body, expect!["WarpWide [Strided]: permutations, prefetches, stores, vector loads"]);
 }
 
 #[test]
@@ -144,26 +159,26 @@ fn a_barrier_in_a_loop_whose_bound_is_loaded_needs_no_scheduler() {
     let body = "ld.global.u32 w, [p];
         next: st.global.u32 [a], w; bar.sync 0; sub.u32 w, w, 1; setp.gt.s32 c, w, 0; @c bra next;
         bar.sync 0;";
-    check([256, 1, 1], body, expect!["WarpWide: prefetches, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide: prefetches, stores"]);
 }
 
 #[test]
 fn a_barrier_after_a_return_that_stores_needs_no_scheduler() {
     let body = "setp.ge.s32 c, x, n; @c bra out; bar.sync 0; bra end;
         out: ld.global.u32 x, [p]; end: st.global.u32 [a], x;";
-    check([256, 1, 1], body, expect!["WarpWide: masked stores, prefetches, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide: masked stores, prefetches, stores"]);
 }
 
 #[test]
 fn a_shuffle_for_all_is_a_permutation() {
     let body = "ld.global.u32 v, [a]; shfl.sync.bfly.b32 v, v, 1, 31, -1; st.global.u32 [a], v;";
-    check([256, 1, 1], body, expect!["WarpWide: permutations, prefetches, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide: permutations, prefetches, stores, vector loads"]);
 }
 
 #[test]
 fn a_polling_loop_gives_way() {
     let body = "wait: ld.volatile.global.u32 v, [p]; setp.eq.u32 c, v, 0; @c bra wait;";
-    check([256, 1, 1], body, expect!["WarpWide: scheduler"]);
+    check([256, 1, 1], body, expect!["WarpWide [Polling]: scheduler"]);
 }
 
 #[test]
@@ -189,7 +204,7 @@ fn a_stack_that_grows_needs_the_one_lane_form() {
 fn a_clamped_index_is_tested_for_neighbours() {
     let body =
         "min.s32 v, x, n; mad.wide.s32 p, v, 4, p; ld.global.u32 v, [p]; st.shared.u32 [tile], v;";
-    check([256, 1, 1], body, expect!["WarpWide: gathers, loads of 8, permutations"]);
+    check([256, 1, 1], body, expect!["WarpWide [TestedAccess]: gathers, masked loads, permutations, stores, vector loads"]);
 }
 
 #[test]
@@ -197,7 +212,7 @@ fn a_grid_stride_loop_stays_in_vectors() {
     let body = "mul.lo.s32 w, %nctaid.x, 256;
         next: mad.wide.s32 a, x, 4, p; st.global.u32 [a], x;
         add.s32 x, x, w; setp.lt.s32 c, x, n; @c bra next;";
-    check([256, 1, 1], body, expect!["WarpWide: masked stores, prefetches, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide: masked stores, prefetches, stores"]);
 }
 
 #[test]
@@ -205,7 +220,7 @@ fn sparse_rows_are_walked_by_one_lane_at_a_time() {
     let body = "ld.global.v2.u32 {x, y}, [a]; mov.u32 w, 0;
         next: mad.wide.s32 a, x, 4, p; ld.global.u32 v, [a]; add.s32 w, w, v;
         add.s32 x, x, 1; setp.lt.s32 c, x, y; @c bra next; st.shared.u32 [tile], w;";
-    check([256, 1, 1], body, expect!["WarpWide [Loop]: prefetches, vector stores"]);
+    check([256, 1, 1], body, expect!["WarpWide [Loop]: lane loops, masked loads, prefetches, stores, vector loads"]);
 }
 
 #[test]
@@ -220,9 +235,9 @@ fn dense_rows_are_gathered_but_not_scattered() {
     check(
         [256, 1, 1],
         &over_row("ld.global.u32 v, [a]; add.s32 w, w, v"),
-        expect!["WarpWide [Gather]: gathers"],
+        expect!["WarpWide [Gather]: gathers, stores"],
     );
-    check([256, 1, 1], &over_row("st.global.u32 [a], y"), expect!["WarpWide [Loop]: prefetches"]);
+    check([256, 1, 1], &over_row("st.global.u32 [a], y"), expect!["WarpWide [Loop]: lane loops, prefetches, stores"]);
 }
 
 #[test]
@@ -231,11 +246,11 @@ fn a_lane_prefetches_only_what_it_walks_through_steadily() {
         "shl.b32 v, t, 3; ld.shared.v2.u32 {x, y}, [v]; mad.wide.s32 a, x, 4, p; mov.u32 w, 0;
         next: ld.global.u32 v, [a]; add.s32 w, w, v; add.s64 a, a, 4;
         add.s32 x, x, 1; setp.lt.s32 c, x, y; @c bra next; st.shared.u32 [tile], w;";
-    check([256, 1, 1], walk, expect!["WarpWide [Loop]: permutations, prefetches, vector stores"]);
+    check([256, 1, 1], walk, expect!["WarpWide [Loop]: lane loops, permutations, prefetches, stores, vector loads"]);
     check(
         [256, 1, 1],
         &walk.replace("add.s64 a, a, 4", "mad.wide.s32 a, n, 4, a"),
-        expect!["WarpWide [Loop]: permutations, vector stores"],
+        expect!["WarpWide [Loop]: lane loops, permutations, stores, vector loads"],
     );
 }
 
@@ -244,19 +259,106 @@ fn lanes_follow_links_in_step() {
     let body = "ld.global.u32 x, [a];
         next: mad.wide.s32 a, x, 4, p; ld.global.u32 x, [a]; setp.gt.s32 c, x, 0; @c bra next;
         st.shared.u32 [tile], x;";
-    check([256, 1, 1], body, expect!["WarpWide [Gather]: gathers, prefetches"]);
+    check([256, 1, 1], body, expect!["WarpWide [Gather] [DivergentLoop]: gathers, prefetches, stores, vector loads"]);
 }
 
 #[test]
 fn a_retry_loop_waits_for_nobody_but_a_lock_does() {
     let retry = "mov.u32 w, 0; again: add.u32 y, w, x; atom.cas.b32 v, [p], w, y;
         setp.ne.u32 c, v, w; mov.u32 w, v; @c bra again;";
-    check([256, 1, 1], retry, expect!["WarpWide [Loop]: vector stores"]);
+    check([256, 1, 1], retry, expect!["WarpWide [Loop]: lane loops"]);
     check(
         [256, 1, 1],
         &retry.replace("mov.u32 w, v;", ""),
-        expect!["WarpWide: scheduler, vector stores"],
+        expect!["WarpWide [Polling] [DivergentLoop]: scheduler"],
     );
+}
+
+#[test]
+fn a_guarded_stencil_has_one_branch_on_its_way() {
+    let body = "mad.lo.s32 w, y, n, x; mad.wide.s32 a, w, 4, p; mov.u32 v, 0; mov.u32 w, 0;
+        setp.gt.s32 c, x, 0; @c ld.global.u32 v, [a + -4]; setp.lt.s32 c, x, n; @c ld.global.u32 w, [a + 4];
+        add.s32 v, v, w; st.global.u32 [a], v;";
+    let (_, code) = compile([16, 16, 1], body, Stage::Fitted);
+    let usual = code.split("if.likely").nth(1).unwrap().split("} {").next().unwrap();
+    assert_eq!(
+        [usual.matches("load.global").count(), usual.matches("store.global").count()],
+        [4, 2],
+        "{code}"
+    );
+    assert_eq!(usual.matches('{').count(), 1, "{code}");
+}
+
+#[test]
+fn a_loop_with_one_sum_runs_several_warps_in_step() {
+    let sum = |extra| {
+        let body = format!(
+            "mov.u32 w, 0; mov.u32 y, 0;
+            next: ld.global.u32 v, [a]; add.f32 w, w, v; add.s64 a, a, 4096;
+            add.s32 y, y, 1; setp.lt.s32 c, y, n; @c bra next; {extra} st.global.u32 [a], w;"
+        );
+        compile([256, 1, 1], &body, Stage::Fitted).1.lines().next().unwrap().to_owned()
+    };
+    assert_eq!(sum(""), "kernel 2 gangs, 0 local bytes");
+    assert_eq!(sum("shfl.sync.bfly.b32 w, w, 1, 31, -1;"), "kernel 8 gangs, 0 local bytes");
+}
+
+#[test]
+fn a_float4_is_not_taken_apart_to_be_scaled() {
+    let body = "mad.wide.s32 a, x, 16, p; ld.global.v4.b32 {x, y, v, w}, [a];
+        mul.f32 x, x, n; mul.f32 y, y, n; mul.f32 v, v, n; mul.f32 w, w, n; st.global.v4.b32 [a], {x, y, v, w};";
+    check([256, 1, 1], body, expect!["WarpWide: prefetches, stores, vector loads"]);
+}
+
+#[test]
+fn the_root_of_a_tree_needs_no_gather() {
+    let body = "setp.lt.u32 c, t, 4; shl.b32 v, t, 8; @c ld.shared.u32 w, [v]; @c st.shared.u32 [v + 128], w;";
+    check([256, 1, 1], body, expect!["WarpWide [Gather] [Scatter]: permutations, stores"]);
+}
+
+#[test]
+fn a_value_that_many_points_carry_is_saved_once() {
+    let saves = |votes| {
+        let votes = "vote.sync.ballot.b32 y, c, -1; st.global.u32 [p], y;".repeat(votes);
+        let body = format!(
+            "ld.global.u32 v, [a]; setp.eq.u32 c, v, 0; @c bra out; {votes} st.global.u32 [a], v;
+            out: bar.sync 0;"
+        );
+        let (compiled, code) = compile([256, 1, 1], &body, Stage::Fitted);
+        assert!(compiled.suspends);
+        code.matches("set.slot").count()
+    };
+    assert_eq!(saves(5), saves(20));
+}
+
+#[test]
+fn the_profiler_hears_of_divergence_and_spills() {
+    let notes = |body: &str| {
+        let notes = compile([256, 1, 1], body, Stage::Fitted).0.notes;
+        assert!(notes.iter().all(|note| note.line > 0), "{notes:?}");
+        Vec::from_iter(notes.iter().map(|note| note.limit))
+    };
+    let work = "mad.lo.s32 v, v, v, x;".repeat(8);
+    let guarded = |test| {
+        notes(&format!(
+            "ld.global.u32 v, [a]; {test}; @c bra out; {work} st.global.u32 [a], v; out:"
+        ))
+    };
+    assert_eq!(guarded("setp.eq.u32 c, v, 0"), [Limit::DivergentBranch]);
+    assert_eq!(guarded("setp.ge.u32 c, x, n"), []);
+    let across = |count| {
+        let each = |text: &str| {
+            String::from_iter((0..count).map(|n: u32| {
+                text.replace('#', &n.to_string()).replace('@', &(n * 1024).to_string())
+            }))
+        };
+        notes(&format!(
+            ".reg .b32 r<40>; {} bar.sync 0; {}",
+            each("ld.global.u32 r#, [a + @];"),
+            each("st.global.u32 [a + @], r#;")
+        ))
+    };
+    assert_eq!([across(8), across(40)], [vec![], vec![Limit::FullBarrier]]);
 }
 
 /// The accesses and the tests of alignment, in order, with a bar between blocks.

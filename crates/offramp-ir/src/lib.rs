@@ -1,4 +1,5 @@
-//! A typed SSA form that describes one thread, with its analyses and transforms.
+//! A typed SSA form that describes one thread, with its analyses and transforms, and the
+//! [vector IR](vector) that a block of such threads becomes.
 //!
 //! Internal to offramp: nothing here is stable. This crate knows nothing of PTX's syntax or of LLVM.
 //!
@@ -20,6 +21,8 @@ mod print;
 mod ssa;
 #[expect(missing_docs, reason = "as above")]
 pub mod transform;
+#[expect(missing_docs, reason = "as above")]
+pub mod vector;
 mod verify;
 
 pub use cfg::Cfg;

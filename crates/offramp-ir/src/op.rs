@@ -164,6 +164,11 @@ impl Op {
             _ => false,
         }
     }
+
+    /// Whether it is pure, but can be done for only one thread at a time.
+    pub fn needs_lane(self) -> bool {
+        matches!(self, Self::Directed(..) | Self::InSpace(_))
+    }
 }
 
 keywords! {
@@ -299,6 +304,29 @@ impl Access {
     /// Whether other threads may use the memory at the same time.
     pub fn is_strong(self) -> bool {
         !matches!(self.order, Order::Weak | Order::ReadOnly)
+    }
+
+    /// Whether nothing writes the memory while the kernel runs.
+    pub fn is_invariant(self) -> bool {
+        self.order == Order::ReadOnly || matches!(self.space, Space::Param | Space::Const)
+    }
+
+    /// Whether no other block can reach the memory.
+    pub fn is_private(self) -> bool {
+        matches!(self.space, Space::Shared | Space::Local)
+    }
+
+    /// Whether another block may write the memory at any time. A weak access may race too, as
+    /// programs that work on a card often let it.
+    pub fn may_race(self) -> bool {
+        !self.is_invariant() && !self.is_private()
+    }
+
+    /// The scopes of the fences that give it its order, before it and after it.
+    pub fn fences(self) -> Option<[Scope; 2]> {
+        let scope = |order| if self.order == order { self.scope } else { Scope::Block };
+        (self.is_strong() && !self.is_private())
+            .then(|| [Order::Release, Order::Acquire].map(scope))
     }
 }
 

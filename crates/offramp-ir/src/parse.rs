@@ -55,26 +55,29 @@ impl FromStr for Function {
     }
 }
 
-type Parsed<T> = Result<T, String>;
+pub(crate) type Parsed<T> = Result<T, String>;
 
-struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     lines: std::str::Lines<'a>,
     number: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn read<T>(text: &'a str, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Result<T, ParseError> {
+    pub fn read<T>(
+        text: &'a str,
+        read: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Result<T, ParseError> {
         let mut reader = Self { lines: text.lines(), number: 0 };
         read(&mut reader).map_err(|message| ParseError { line: reader.number.max(1), message })
     }
 
-    fn next_line(&mut self) -> Option<&'a str> {
+    pub fn next_line(&mut self) -> Option<&'a str> {
         (self.lines.by_ref().inspect(|_| self.number += 1))
             .map(|line| line.split_once(';').map_or(line, |(code, _)| code).trim())
             .find(|line| !line.is_empty())
     }
 
-    fn line(&mut self) -> Parsed<&'a str> {
+    pub fn line(&mut self) -> Parsed<&'a str> {
         self.next_line().ok_or_else(|| "the text ends too soon".into())
     }
 
@@ -146,7 +149,7 @@ fn inst(function: &mut Function, text: &str) -> Parsed<Inst> {
     Ok(Inst { line: word(line)?, ..Inst::new(op, &args, &results) })
 }
 
-fn op(name: &str) -> Parsed<Op> {
+pub(crate) fn op(name: &str) -> Parsed<Op> {
     Ok(match name.split('.').collect::<Vec<_>>()[..] {
         ["undef"] => Op::Undef,
         ["copy"] => Op::Copy,
@@ -184,7 +187,7 @@ fn op(name: &str) -> Parsed<Op> {
     })
 }
 
-fn access(words: &[&str]) -> Parsed<Access> {
+pub(crate) fn access(words: &[&str]) -> Parsed<Access> {
     let (space, order, scope) = match *words {
         [space] => (space, Order::Weak, Scope::System),
         [space, order] => (space, word(order)?, Scope::System),
@@ -230,34 +233,34 @@ fn call_like(text: &str) -> Parsed<(&str, &str)> {
     }
 }
 
-fn entity<T: EntityRef>(text: &str, prefix: &str) -> Parsed<T> {
+pub(crate) fn entity<T: EntityRef>(text: &str, prefix: &str) -> Parsed<T> {
     let index = text.strip_prefix(prefix).and_then(|digits| digits.parse().ok());
     index.filter(|&index| index < crate::MAX_OPERATIONS).map(T::new).ok_or_else(|| unexpected(text))
 }
 
-fn expect_next(text: &str, next: impl ToString) -> Parsed<()> {
+pub(crate) fn expect_next(text: &str, next: impl ToString) -> Parsed<()> {
     let next = next.to_string();
     if text == next { Ok(()) } else { Err(format!("expected `{next}`, found `{text}`")) }
 }
 
-fn word<T: FromStr>(text: &str) -> Parsed<T> {
+pub(crate) fn word<T: FromStr>(text: &str) -> Parsed<T> {
     text.trim().parse().map_err(|_| unexpected(text))
 }
 
-fn first_word(text: &str) -> (&str, &str) {
+pub(crate) fn first_word(text: &str) -> (&str, &str) {
     split(text.trim(), " ").unwrap_or((text.trim(), ""))
 }
 
-fn items(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn items(text: &str) -> impl Iterator<Item = &str> {
     text.trim().split_terminator(',').map(str::trim)
 }
 
-fn split<'a>(text: &'a str, separator: &str) -> Parsed<(&'a str, &'a str)> {
+pub(crate) fn split<'a>(text: &'a str, separator: &str) -> Parsed<(&'a str, &'a str)> {
     let (before, after) =
         text.split_once(separator).ok_or_else(|| format!("expected `{separator}` in `{text}`"))?;
     Ok((before.trim(), after.trim()))
 }
 
-fn unexpected(text: &str) -> String {
+pub(crate) fn unexpected(text: &str) -> String {
     format!("unexpected `{}`", text.trim())
 }

@@ -136,8 +136,13 @@ fn types(function: &Function, values: &[Value]) -> SmallVec<[Type; 8]> {
 }
 
 fn is_well_typed(function: &Function, inst: &Inst) -> bool {
-    let (args, results) = (types(function, &inst.args), types(function, &inst.results));
-    match (inst.op, &args[..], &results[..]) {
+    !matches!(inst.op, Op::SlotAddress(slot) if !function.slots.is_valid(slot))
+        && accepts(inst.op, &types(function, &inst.args), &types(function, &inst.results))
+}
+
+/// Whether an operation takes and gives values of these types.
+pub(crate) fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
+    match (op, args, results) {
         (Op::Const(bits), [], [t]) => t.truncate(bits) == bits,
         (Op::Undef, [], [_]) => true,
         (Op::Copy, [a], [t]) => a == t,
@@ -165,8 +170,7 @@ fn is_well_typed(function: &Function, inst: &Inst) -> bool {
                 matches!(register, Special::GridId | Special::GridWorkspace | Special::Clock);
             *t == if wide { I64 } else { I32 }
         }
-        (Op::VariableAddress(_), [], [I64]) => true,
-        (Op::SlotAddress(slot), [], [I64]) => function.slots.is_valid(slot),
+        (Op::VariableAddress(_) | Op::SlotAddress(_), [], [I64]) => true,
         (Op::Alloca(align), [I64], [I64]) => align.is_power_of_two(),
         (Op::WidenLocal, [I32], [I64]) => true,
         (Op::ToGeneric(space) | Op::FromGeneric(space), [I64], [I64]) => space != Space::Generic,

@@ -27,7 +27,7 @@ fn on_function(function: &mut Function, name: &str, geometry: Geometry, text: &s
         "promote_slots" => assert!(promote_slots(function)),
         "remove_alignment_tests" => remove_alignment_tests(function),
         "remove_dead_code" => remove_dead_code(function),
-        "schedule" => schedule(function, 3, |_| 1),
+        "retype_floats" => retype_floats(function),
         "shorten_shared_addresses" => shorten_shared_addresses(function),
         "simplify" => simplify(function),
         "specialise" => specialise(function, geometry),

@@ -123,7 +123,7 @@ fn run_names_the_form_and_the_slow_lines_of_each_kernel() {
     let mut command = sandbox.offramp("run --profile --trace trace.json");
     let table = command.args([SOURCE, "--", "everything"]).outcome().stderr;
     for words in [
-        "count(int*), in blocks of 256: warp-wide, with no gather or scatter\n",
+        "count(int*), in blocks of 256: warp-wide, with no slow line\n",
         "profiled.cu:20: gather: int value = in[index[threadIdx.x]];\n",
         "profiled.cu:21: scatter: out[value] = value;\n",
         "greet(), in blocks of 1: one-lane, because a block has only one thread",

@@ -13,9 +13,14 @@ impl Builder<'_> {
         self.call_assembly(text, constraints, args, true)
     }
 
-    /// The same pointer or integer, of which LLVM knows nothing. It costs no instruction.
+    /// The same pointer, integer or vector register, of which LLVM knows nothing. It costs no instruction.
     pub fn opaque(&self, value: Val) -> Val {
-        let call = self.call_assembly("", "=r,0", &[value], false);
+        let constraints = match value.ty().length() {
+            None => "=r,0",
+            Some(_) if cfg!(target_arch = "x86_64") => "=v,0",
+            Some(_) => "=w,0",
+        };
+        let call = self.call_assembly("", constraints, &[value], false);
         // A `memory` of zero is `memory(none)`.
         for name in ["memory", "nounwind", "willreturn"] {
             let attribute = self.attribute(name, 0);

@@ -157,6 +157,11 @@ impl<'m> Builder<'m> {
         )
     }
 
+    /// Picks lanes of `a` and `b`, which lie end to end. One that is not named is poison.
+    pub fn pick(&self, a: Val, b: Val, lanes: &[Option<usize>]) -> Val {
+        self.shuffle_by(a, b, self.int(32).some_constants(lanes))
+    }
+
     pub fn splat(&self, value: Val, length: usize) -> Val {
         let first = self.insert(value.ty().vector(1).zero(), value, self.i32(0));
         self.shuffle(first, std::iter::repeat_n(0, length))

@@ -20,7 +20,7 @@ impl Builder<'_> {
         unsafe { LLVMPositionBuilderAtEnd(self.raw, label.0) }
     }
 
-    fn here(&self) -> Label {
+    pub fn here(&self) -> Label {
         // SAFETY: the builder always has a position.
         Label(unsafe { LLVMGetInsertBlock(self.raw) })
     }
@@ -118,13 +118,28 @@ impl Builder<'_> {
             ending
         });
         self.go_on_at(join);
-        // SAFETY: the handle rule; both lists have the two entries that are claimed.
-        let merge = |(a, b): (Val, Val)| unsafe {
-            let phi = LLVMBuildPhi(self.raw, a.ty().0, UNNAMED);
-            LLVMAddIncoming(phi, [a.0, b.0].as_mut_ptr(), [a_end.0, b_end.0].as_mut_ptr(), 2);
-            Val(phi)
+        let merge = |(a, b): (Val, Val)| {
+            let phi = self.phi(a, a_end);
+            add_incoming(phi, b, b_end);
+            phi
         };
         a.into_iter().zip(b).map(merge).collect()
+    }
+
+    /// A loop whose parameters start as `first`. `body` tells whether to run it again, and with which.
+    pub fn iterate(&self, first: &[Val], body: impl FnOnce(&[Val]) -> (Val, Vec<Val>)) {
+        let (before, start) = (self.here(), self.mark());
+        let params = Vec::from_iter(first.iter().map(|&value| self.phi(value, before)));
+        let (again, next) = body(&params);
+        params.into_iter().zip(next).for_each(|(phi, it)| add_incoming(phi, it, self.here()));
+        self.jump_if(again, None, start);
+    }
+
+    fn phi(&self, value: Val, from: Label) -> Val {
+        // SAFETY: the handle rule.
+        let phi = Val(unsafe { LLVMBuildPhi(self.raw, value.ty().0, UNNAMED) });
+        add_incoming(phi, value, from);
+        phi
     }
 
     pub fn variable(&self, ty: Ty) -> Variable {
@@ -153,4 +168,9 @@ impl Builder<'_> {
         self.set(variable, new);
         new
     }
+}
+
+fn add_incoming(phi: Val, mut value: Val, mut from: Label) {
+    // SAFETY: the handle rule; callers pass what `Builder::phi` made, and each list has one entry.
+    unsafe { LLVMAddIncoming(phi.0, &mut value.0, &mut from.0, 1) }
 }

@@ -156,6 +156,7 @@ functions! {
         LLVMGetNextFunction(a: LLVMValueRef) -> LLVMValueRef;
         LLVMGetNextInstruction(a: LLVMValueRef) -> LLVMValueRef;
         LLVMGetParam(a: LLVMValueRef, b: c_uint) -> LLVMValueRef;
+        LLVMGetPoison(a: LLVMTypeRef) -> LLVMValueRef;
         LLVMGetSyncScopeID(a: LLVMContextRef, b: *const c_char, c: size_t) -> c_uint;
         LLVMGetTypeKind(a: LLVMTypeRef) -> LLVMTypeKind;
         LLVMGetVectorSize(a: LLVMTypeRef) -> c_uint;

@@ -27,5 +27,5 @@ pub use llvm_sys::{
     LLVMOpcode as Opcode, LLVMRealPredicate as FloatTest,
 };
 pub use module::{Alias, Linkage, Module};
-pub use target::{Features, Target};
+pub use target::Target;
 pub use values::{Label, Ty, Val};

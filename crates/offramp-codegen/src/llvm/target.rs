@@ -10,6 +10,8 @@ use llvm_sys::target_machine::{
     LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMRelocMode, LLVMTargetMachineRef,
 };
 
+use offramp_ir::vector::Cpu;
+
 use super::functions::*;
 use super::module::{c_string, take_message};
 use super::{Module, Val};
@@ -21,34 +23,10 @@ const PIPELINE: &CStr = c"always-inline,function(sroa,early-cse<memssa>,simplify
     loop(indvars,loop-deletion,loop-unroll-full),sccp,sroa,early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,adce,simplifycfg,loop-mssa(licm<allowspeculation>),sink,simplifycfg)";
 
-/// What the lowering asks about the CPU. Everything is right without them, but slower.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Features {
-    /// Masked accesses of every size, gathers, and permutes across 32 lanes.
-    pub avx512: bool,
-    /// Scatters that are faster than a loop over a whole warp's lanes.
-    pub scatters: bool,
-    /// Masked accesses of 32 and 64 bits.
-    pub avx2: bool,
-    /// Vector instructions for fused multiply-add, rounding and half precision.
-    pub full_float: bool,
-}
-
-impl Features {
-    /// How many vector registers there are, and the bytes of each.
-    pub fn registers(self) -> (usize, usize) {
-        match self {
-            Self { avx512: true, .. } => (32, 64),
-            Self { avx2: true, .. } => (16, 32),
-            _ => (16, 16),
-        }
-    }
-}
-
 pub struct Target {
     machine: LLVMTargetMachineRef,
     pipeline: &'static CStr,
-    pub features: Features,
+    pub cpu: Cpu,
 }
 
 /// The version of the LLVM library that was loaded.
@@ -75,7 +53,7 @@ impl Target {
         level: LLVMCodeGenOptLevel,
     ) -> Result<Self, String> {
         let x86 = cfg!(target_arch = "x86_64");
-        let (name, list, features) = match cpu {
+        let (name, list, cpu) = match cpu {
             "native" => {
                 // SAFETY: both strings are LLVM's to hand over.
                 let [name, list] = unsafe {
@@ -86,30 +64,25 @@ impl Target {
                         .iter()
                         .all(|name| list.split(',').any(|f| f.strip_prefix('+') == Some(name)))
                 };
-                let avx512 = has(&["avx512f", "avx512bw", "avx512dq", "avx512vl"]);
-                // AMD's are microcoded.
-                let scatters = avx512 && !name.starts_with("znver");
-                let features = Features {
-                    avx512,
-                    scatters,
-                    avx2: has(&["avx2"]),
-                    full_float: !x86 || has(&["fma", "f16c"]),
+                let cpu = if has(&["avx512f", "avx512bw", "avx512dq", "avx512vl"]) {
+                    // AMD's scatters are microcoded.
+                    Cpu { scatters: !name.starts_with("znver"), ..Cpu::AVX512 }
+                } else if has(&["avx2"]) {
+                    Cpu::AVX2
+                } else {
+                    Cpu::BASELINE
                 };
-                (name, list, features)
+                let full_float = !x86 || has(&["fma", "f16c"]);
+                (name, list, Cpu { full_float, ..cpu })
             }
-            "x86-64" | "x86-64-v2" | "x86-64-v3" | "x86-64-v4" if x86 => {
-                let (avx2, avx512) = (cpu >= "x86-64-v3", cpu == "x86-64-v4");
-                (
-                    cpu.into(),
-                    String::new(),
-                    Features { avx512, scatters: avx512, avx2, full_float: avx2 },
-                )
-            }
+            "x86-64" | "x86-64-v2" if x86 => (cpu.into(), String::new(), Cpu::BASELINE),
+            "x86-64-v3" if x86 => (cpu.into(), String::new(), Cpu::AVX2),
+            "x86-64-v4" if x86 => (cpu.into(), String::new(), Cpu::AVX512),
             _ => return Err(format!("there is no code generator for the CPU `{cpu}`")),
         };
 
         let triple = format!("{}-unknown-linux-gnu", std::env::consts::ARCH);
-        Ok(Self { machine: Self::machine(&triple, &name, &list, level)?, pipeline, features })
+        Ok(Self { machine: Self::machine(&triple, &name, &list, level)?, pipeline, cpu })
     }
 
     /// An AMD GPU that LLVM knows, with waves of 32 lanes.
@@ -120,7 +93,7 @@ impl Target {
             "+wavefrontsize32",
             LLVMCodeGenLevelDefault,
         )?;
-        Ok(Self { machine, pipeline: c"default<O2>", features: Features::default() })
+        Ok(Self { machine, pipeline: c"default<O2>", cpu: Cpu::BASELINE })
     }
 
     fn machine(

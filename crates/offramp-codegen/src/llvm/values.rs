@@ -13,7 +13,7 @@ pub struct Ty(pub(super) LLVMTypeRef);
 pub struct Val(pub(super) LLVMValueRef);
 
 /// A basic block.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Label(pub(super) LLVMBasicBlockRef);
 
 /// LLVM takes lists through mutable pointers, although it only reads them.
@@ -88,6 +88,14 @@ impl Ty {
         constant_vector(&lanes.into_iter().map(|bits| self.constant(bits)).collect::<Vec<_>>())
     }
 
+    /// The same, with poison for a lane that does not matter.
+    pub(super) fn some_constants(self, lanes: &[Option<usize>]) -> Val {
+        // SAFETY: the handle rule.
+        let poison = Val(unsafe { LLVMGetPoison(self.0) });
+        let lane = |lane: &Option<usize>| lane.map_or(poison, |it| self.constant(it as u64));
+        constant_vector(&Vec::from_iter(lanes.iter().map(lane)))
+    }
+
     /// The width of an integer type's lanes.
     pub fn int_bits(self) -> Option<u32> {
         let element = self.element();
@@ -108,7 +116,7 @@ impl Ty {
 
 fn constant_vector(lanes: &[Val]) -> Val {
     assert!(!lanes.is_empty());
-    // SAFETY: the handle rule; both callers pass constants of one scalar type.
+    // SAFETY: the handle rule; all callers pass constants of one scalar type.
     Val(unsafe { LLVMConstVector(raw(lanes), lanes.len() as u32) })
 }
 

@@ -20,33 +20,18 @@ impl Thread<'_> {
         }
     }
 
-    /// Whether the displacement of an address in this space has to be looked up.
-    pub fn translates(&self, space: Space) -> bool {
-        self.unit.translated && matches!(space, Space::Global | Space::Generic)
-    }
-
     /// The pointer for an address.
     pub fn pointer(&self, space: Space, address: Val) -> Val {
-        self.pointer_beside(space, address, || address)
+        self.pointer_beside(space, address, address)
     }
 
     /// The pointer for an address that may itself be out of bounds, near one that is `accessed`.
-    pub fn pointer_beside(
-        &self,
-        space: Space,
-        address: Val,
-        accessed: impl FnOnce() -> Val,
-    ) -> Val {
+    pub fn pointer_beside(&self, space: Space, address: Val, accessed: Val) -> Val {
         match self.window(space) {
             Some(window) => self.b.index(window, self.b.resize(address, 32), 1),
-            None if self.translates(space) => self.moved(address, self.translate(accessed())),
-            None => self.displaced(address),
+            None if self.unit.translates(space) => self.moved(address, self.translate(accessed)),
+            None => self.moved(address, self.displacement()),
         }
-    }
-
-    /// The pointer for an address that is no offset, and needs no translation.
-    pub fn displaced(&self, address: Val) -> Val {
-        self.moved(address, self.displacement())
     }
 
     /// The generic address of the block's own memory.

@@ -2,13 +2,14 @@
 //!
 //! No result is ever poison, whatever a switched-off lane holds, and nothing traps.
 
+use offramp_ir::vector::Cpu;
 use offramp_ir::{Binary, Compare, Convert, Op, Type, Unary};
 
 use super::scalar_type;
 use crate::llvm::FloatTest::*;
 use crate::llvm::IntTest::*;
 use crate::llvm::Opcode::*;
-use crate::llvm::{Builder, Features, Linkage, Memory, Val};
+use crate::llvm::{Builder, Linkage, Memory, Val};
 
 /// The lanes of an AVX-512 register of floats.
 const REGISTER_FLOATS: usize = 16;
@@ -16,7 +17,7 @@ const REGISTER_FLOATS: usize = 16;
 #[derive(Clone, Copy)]
 pub struct Arithmetic<'a> {
     pub b: &'a Builder<'a>,
-    pub features: Features,
+    pub cpu: Cpu,
 }
 
 impl Arithmetic<'_> {
@@ -44,7 +45,7 @@ impl Arithmetic<'_> {
             Op::Binary(SDiv | UDiv | SRem | URem | SMulHigh | UMulHigh) => to == Type::I64,
             Op::Fma
             | Op::Unary(Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::RoundEven)
-            | Op::Convert(Convert::HalfToFloat | Convert::FloatToHalf) => !self.features.full_float,
+            | Op::Convert(Convert::HalfToFloat | Convert::FloatToHalf) => !self.cpu.full_float,
             _ => false,
         }
     }
@@ -86,7 +87,7 @@ impl Arithmetic<'_> {
         let name = match op {
             Unary::LeadingZeros => return b.apply("llvm.ctlz", &[a, b.int(1).zero()]),
             Unary::FNeg => return b.negate_float(a),
-            Unary::Rsqrt if self.features.avx512 && ty == Type::F32 => {
+            Unary::Rsqrt if self.cpu.rsqrt && ty == Type::F32 => {
                 return self.refined_rsqrt(a);
             }
             Unary::Rsqrt => {
@@ -111,15 +112,15 @@ impl Arithmetic<'_> {
             return b.extract(self.refined_rsqrt(b.splat(x, REGISTER_FLOATS)), b.i32(0));
         };
         let estimate = |first| {
-            let part = b.shuffle(x, first..first + REGISTER_FLOATS);
+            let part = b.shuffle(x, (first..first + REGISTER_FLOATS).map(|lane| lane % lanes));
             b.intrinsic(
                 "llvm.x86.avx512.rsqrt14.ps.512",
                 &[],
                 &[part, part.ty().zero(), b.int(16).ones()],
             )
         };
-        let y =
-            b.concatenate(&(0..lanes).step_by(REGISTER_FLOATS).map(estimate).collect::<Vec<_>>());
+        let all = b.concatenate(&Vec::from_iter((0..lanes).step_by(REGISTER_FLOATS).map(estimate)));
+        let y = b.shuffle(all, 0..lanes);
         let error =
             b.apply("llvm.fma", &[b.negate_float(b.binary(LLVMFMul, x, y)), y, x.ty().real(1.0)]);
         let refined = b.apply("llvm.fma", &[b.binary(LLVMFMul, y, x.ty().real(0.5)), error, y]);

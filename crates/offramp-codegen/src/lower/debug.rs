@@ -4,21 +4,19 @@
 use offramp_ir::{Function, Op, Special, Type};
 use offramp_ptx::names;
 
-use super::Unit;
 use super::thread::Thread;
-use crate::llvm::{Opcode, Val};
+use crate::llvm::{Module, Opcode, Val};
+use crate::unit::Unit;
 
 fn lines(function: &Function) -> impl Iterator<Item = u32> {
     function.blocks.values().flat_map(|block| &block.insts).map(|inst| inst.line)
 }
 
-impl Unit<'_> {
-    pub fn start_debug(self, sources: &[Option<(String, u32)>]) {
-        let place = |line: u32| {
-            sources[line as usize].as_ref().map(|(file, number)| (line, (file.as_str(), *number)))
-        };
-        self.llvm.start_debug(self.ir.functions.values().flat_map(lines).filter_map(place));
-    }
+pub fn start_debug(llvm: &Module, unit: Unit, sources: &[Option<(String, u32)>]) {
+    let place = |line: u32| {
+        sources[line as usize].as_ref().map(|(file, number)| (line, (file.as_str(), *number)))
+    };
+    llvm.start_debug(unit.ir.functions.values().flat_map(lines).filter_map(place));
 }
 
 impl Thread<'_> {

@@ -13,10 +13,10 @@ use offramp_ir::geometry::LANES;
 use offramp_ir::transform::is_outlined_loop;
 use offramp_ir::{Block, Func, Function, Inst, Op, Slot, Special, Type, Value};
 
-use super::Unit;
 use super::scalar::{Meaning, walk};
 use super::thread::{Thread, declare};
-use crate::llvm::{Builder, Linkage, Memory, Opcode, Val};
+use crate::llvm::{Builder, Linkage, Memory, Module, Opcode, Val};
+use crate::unit::Unit;
 
 /// Beside a larger one, the cost of a call does not show.
 const MAX_INLINED_LOOP: usize = 200;
@@ -63,23 +63,18 @@ fn wait_before(inst: &Inst, has_peers: bool) -> Option<Wait> {
 }
 
 /// The function must be normalised. Without `waits` it must have no need to wait.
-pub fn lower(unit: Unit, func: Func, waits: Option<&mut Waits>) {
+pub fn lower(llvm: &Module, unit: Unit, func: Func, waits: Option<&mut Waits>) {
     let function = &unit.ir.functions[func];
     let waits = waits.filter(|_| !is_solo(function));
     let handle = match func == unit.ir.kernel {
-        true => unit.llvm.function(
-            THREAD,
-            &[unit.llvm.pointer(), unit.llvm.int(32)],
-            &[],
-            Linkage::External,
-        ),
-        false => declare(unit, func),
+        true => llvm.function(THREAD, &[llvm.pointer(), llvm.int(32)], &[], Linkage::External),
+        false => declare(llvm, unit, func),
     };
-    unit.llvm.configure(handle);
+    llvm.configure(handle);
     if is_outlined_loop(function) && function.size() <= MAX_INLINED_LOOP {
-        unit.llvm.add_flag(handle, "alwaysinline");
+        llvm.add_flag(handle, "alwaysinline");
     }
-    let b = &Builder::new(unit.llvm, handle);
+    let b = &Builder::new(llvm, handle);
     let (structure, index, thread) =
         (Structure::new(function), b.params()[1], Thread::new(unit, b));
     thread.describe(function, index);

@@ -9,16 +9,16 @@ use offramp_ir::{Access, Atomic, Binary, Convert, Func, Op, Order, Scope, Space,
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::Arithmetic;
-use super::{Unit, scalar, scalar_type};
+use super::{scalar, scalar_type};
 use crate::llvm::IntTest::*;
 use crate::llvm::Opcode::*;
 use crate::llvm::Ordering::*;
-use crate::llvm::{Alias, Builder, Linkage, Memory, Ordering, Ty, Update, Val, Variable};
+use crate::llvm::{Alias, Builder, Linkage, Memory, Module, Ordering, Ty, Update, Val, Variable};
+use crate::machine::SPINS_PER_TURN;
+use crate::unit::Unit;
 
 /// The largest block of kernel parameters that CUDA allows.
 const PARAM_WINDOW: u64 = 32 * 1024;
-
-const SPINS_PER_TURN: u32 = 32;
 
 pub struct Thread<'a> {
     pub unit: Unit<'a>,
@@ -34,7 +34,7 @@ pub struct Thread<'a> {
 impl<'a> Thread<'a> {
     /// Starts the body of a function whose first parameter is the block.
     pub fn new(unit: Unit<'a>, b: &'a Builder<'a>) -> Self {
-        let math = Arithmetic { b, features: unit.features };
+        let math = Arithmetic { b, cpu: unit.cpu };
         Self {
             unit,
             b,
@@ -60,16 +60,7 @@ impl<'a> Thread<'a> {
         self.fixed(self.block, offset, self.b.pointer())
     }
 
-    /// A field of the block that changes.
-    pub fn block_word(&self, offset: usize) -> Variable {
-        Variable {
-            ty: self.b.int(32),
-            pointer: self.b.offset(self.block, offset),
-            memory: Memory::state(4),
-        }
-    }
-
-    /// A pure operation, or the clock. Arguments may be vectors unless it [needs a lane](needs_lane).
+    /// A pure operation, or the clock. Arguments may be vectors unless it [needs a lane](Op::needs_lane).
     pub fn compute(&self, op: Op, args: &[Val], from: Type, to: Type) -> Val {
         let (b, ty) = (self.b, scalar_type(self.b, to));
         let window_start = |space| {
@@ -162,7 +153,7 @@ impl<'a> Thread<'a> {
         self.service(Service::Fail, &[self.b.i32(failure as u32)], &[]);
     }
 
-    /// An address, or a vector of them, modulo the size of an access, in 32 bits.
+    /// An address modulo the size of an access, in 32 bits.
     pub fn misalignment(&self, address: Val, bytes: u32) -> Val {
         let low = self.b.resize(address, 32);
         self.b.and(low, low.ty().constant((bytes - 1).into()))
@@ -215,7 +206,12 @@ impl<'a> Thread<'a> {
     /// A call by the thread with that index in the block.
     pub fn call(&self, callee: Func, thread: Val, args: &[Val]) -> Vec<Val> {
         let args = [&[self.block, thread], args].concat();
-        scalar::call(self.b, declare(self.unit, callee), &self.unit.ir.functions[callee], &args)
+        scalar::call(
+            self.b,
+            declare(self.b, self.unit, callee),
+            &self.unit.ir.functions[callee],
+            &args,
+        )
     }
 
     pub fn thread_index(&self, warp: Val, lane: Val) -> Val {
@@ -227,19 +223,17 @@ impl<'a> Thread<'a> {
         self.b.fence(LLVMAtomicOrderingSequentiallyConsistent, scope == Scope::Block);
     }
 
+    /// The acquire and release that go with a strong access.
+    pub fn order(&self, scope: Scope) {
+        self.b.fence(LLVMAtomicOrderingAcquireRelease, scope == Scope::Block);
+    }
+
     /// Gives whatever `emit` loads or stores the ordering of `access`.
     pub fn ordered<T>(&self, access: Access, emit: impl FnOnce() -> T) -> T {
-        let fence = |applies: bool| {
-            if access.is_strong() && !is_private(access.space) {
-                self.b.fence(
-                    LLVMAtomicOrderingAcquireRelease,
-                    !applies || access.scope == Scope::Block,
-                );
-            }
-        };
-        fence(access.order == Order::Release);
+        let Some([before, after]) = access.fences() else { return emit() };
+        self.order(before);
         let result = emit();
-        fence(access.order == Order::Acquire);
+        self.order(after);
         result
     }
 
@@ -271,7 +265,7 @@ impl<'a> Thread<'a> {
         operands: &[Val],
     ) -> Val {
         let native = match op {
-            _ if is_private(access.space) => None,
+            _ if access.is_private() => None,
             Atomic::CompareSwap => {
                 return self.b.compare_swap(pointer, operands[0], operands[1], ordering(access));
             }
@@ -296,7 +290,7 @@ impl<'a> Thread<'a> {
         change: impl FnOnce(Val) -> (Val, T),
     ) -> T {
         let (b, bits) = (self.b, self.b.int(ty.bits()));
-        if is_private(access.space) {
+        if access.is_private() {
             let (new, result) = change(self.load(access, pointer, ty, 1)[0]);
             self.store(access, pointer, ty, &[new]);
             return result;
@@ -359,20 +353,10 @@ impl<'a> Thread<'a> {
     }
 }
 
-/// Whether [`Thread::compute`] takes only scalars for this operation.
-pub fn needs_lane(op: Op) -> bool {
-    matches!(op, Op::Directed(..) | Op::InSpace(_))
-}
-
 /// A device function takes the block and the thread's index before its own parameters.
-pub fn declare(unit: Unit, func: Func) -> Val {
-    let (llvm, function) = (unit.llvm, &unit.ir.functions[func]);
+pub fn declare(llvm: &Module, unit: Unit, func: Func) -> Val {
+    let function = &unit.ir.functions[func];
     scalar::declare(llvm, function, &func.to_string(), &[llvm.pointer(), llvm.int(32)])
-}
-
-/// Whether only the worker that runs the block can touch the memory.
-fn is_private(space: Space) -> bool {
-    matches!(space, Space::Shared | Space::Local)
 }
 
 fn ordering(access: Access) -> Ordering {

@@ -10,12 +10,11 @@ mod recompute;
 mod rewind;
 mod verify;
 
-use offramp_abi::kernel::{WARP_SIZE, Wait};
+use offramp_abi::kernel::Wait;
 use offramp_ir::analysis::definitions::is_floating;
-use offramp_ir::analysis::dependence::per_thread_values;
 use offramp_ir::analysis::polling::polling_functions;
 use offramp_ir::analysis::variance::Carry;
-use offramp_ir::transform::{dispatch, normalise, run, schedule, simplify};
+use offramp_ir::transform::{dispatch, normalise, run, simplify};
 use offramp_ir::{Block, BlockData, Edge, Function, Module, Op, Terminator, Type, Value};
 pub use plan::Barriers;
 use plan::Plan;
@@ -26,12 +25,16 @@ use rustc_hash::FxHashMap;
 const MAX_GROWTH: usize = 4;
 const SMALL_KERNEL: usize = 2_000;
 
+/// How often a loop polls memory before it gives way.
+pub const SPINS_PER_TURN: u32 = 32;
+
 /// A place where the machine stops, and later goes on. Point zero is the kernel's start.
 ///
 /// Its `Suspend` passes the carried values and then the wait's operands. Its `Resume` gives the
 /// carried values and then the wait's outcome.
 pub struct Point {
     pub wait: Wait,
+    pub line: u32,
     /// Whether every warp gets here as one, so that no scheduler is needed.
     pub starts_phase: bool,
     /// Whether some threads may have exited by then.
@@ -48,19 +51,9 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// The kernel's locals must be laid out already. It is scheduled for that many vector registers of that
-    /// size. An error is a fault of the compiler's.
-    pub fn new(
-        module: &Module,
-        (registers, register_bytes): (usize, usize),
-    ) -> Result<Self, String> {
-        let (mut kernel, polling) = (ready_to_cut(module), polling_functions(module));
-        let (varying, types) = (per_thread_values(&kernel), kernel.values.clone());
-        let weight = |value| {
-            let bytes = (types[value].bytes() as usize * WARP_SIZE).div_ceil(register_bytes);
-            if varying.contains(value) && types[value] != Type::I1 { bytes } else { 0 }
-        };
-        run(&mut kernel, |it| schedule(it, registers, weight));
+    /// The kernel's locals must be laid out already. An error is a fault of the compiler's.
+    pub fn new(module: &Module) -> Result<Self, String> {
+        let (kernel, polling) = (ready_to_cut(module), polling_functions(module));
         let build = |with_phases, budget| {
             let plan = Plan::new(&kernel, &polling, with_phases);
             let pieces = points::cut(&kernel, &plan);

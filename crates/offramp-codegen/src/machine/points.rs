@@ -79,8 +79,13 @@ pub fn cut(kernel: &Function, plan: &Plan) -> Pieces {
     let live = live_into(&function, &wakes);
     let recomputer = Recomputer::new(kernel, plan);
     let restores: Vec<_> = cuts.iter().map(|cut| recomputer.restore(&live[cut.wake])).collect();
-    let mut points =
-        vec![Point { wait: Wait::Step, starts_phase: true, ragged: false, carried: Vec::new() }];
+    let mut points = vec![Point {
+        wait: Wait::Step,
+        line: 0,
+        starts_phase: true,
+        ragged: false,
+        carried: Vec::new(),
+    }];
     let (mut phases, mut destinations) = (vec![(0, start)], Vec::new());
     for (&Cut { origin, stop, wake, wait }, (kept, recomputed)) in cuts.iter().zip(&restores) {
         let number = points.len() as u32;
@@ -103,7 +108,18 @@ pub fn cut(kernel: &Function, plan: &Plan) -> Pieces {
             false => Carry::Shaped,
         };
         let carried = kept.iter().map(|&value| (value, carry(value))).collect();
-        points.push(Point { wait, starts_phase, ragged: plan.ragged.contains(origin), carried });
+        // The end of a loop may have no instruction of its own.
+        let before =
+            [origin].into_iter().chain(plan.structure.cfg.predecessors(origin).iter().copied());
+        let line =
+            before.filter_map(|it| kernel.blocks[it].insts.last()).next().map_or(0, |it| it.line);
+        points.push(Point {
+            wait,
+            line,
+            starts_phase,
+            ragged: plan.ragged.contains(origin),
+            carried,
+        });
     }
 
     let groups = (!destinations.is_empty()).then(|| {

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// A longer strip would push its first rows out of the cache before the next rows need them.
+const MAX_STRIP: u64 = 512;
+
 /// Consecutive blocks of a grid. Going from one to the next takes no division.
 #[derive(Clone, Copy, Default)]
 pub struct Blocks {
@@ -35,13 +38,31 @@ impl Blocks {
     pub fn pop(&mut self) -> Option<[u32; 3]> {
         self.left = self.left.checked_sub(1)?;
         let index = [self.x, self.y, self.z];
-        self.x += 1;
+        self.advance(1);
+        Some(index)
+    }
+
+    /// How many blocks lie side by side along x, starting with the one that was just taken.
+    #[inline]
+    pub fn strip_from(&self, [x, ..]: [u32; 3]) -> u32 {
+        (self.left + 1).min(MAX_STRIP).min((self.width - x).into()) as u32
+    }
+
+    /// Takes that many more of that strip.
+    #[inline]
+    pub fn skip(&mut self, count: u32) {
+        self.left -= u64::from(count);
+        self.advance(count);
+    }
+
+    #[inline]
+    fn advance(&mut self, count: u32) {
+        self.x += count;
         if self.x == self.width {
             (self.x, self.y) = (0, self.y + 1);
             if self.y == self.height {
                 (self.y, self.z) = (0, self.z + 1);
             }
         }
-        Some(index)
     }
 }

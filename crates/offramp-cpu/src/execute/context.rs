@@ -78,6 +78,7 @@ impl Default for State {
                 frame: ptr::null_mut(),
                 mailboxes: ptr::null_mut(),
                 index: [0; 3],
+                strip: 1,
                 multiprocessor: 0,
                 next_phase: NO_PHASE,
                 suspended: 0,
@@ -246,8 +247,9 @@ impl Context {
                     (*block).index = index;
                     match entry {
                         Entry::Phases(phases) | Entry::Groups(phases, _) => {
-                            (*block).next_phase = 0;
+                            ((*block).next_phase, (*block).strip) = (0, blocks.strip_from(index));
                             phases(block);
+                            blocks.skip((*block).index[0] - index[0]);
                         }
                         Entry::Threads(run) | Entry::Fibers(run) => {
                             (*state).enliven(threads);

@@ -1,29 +1,27 @@
-//! Values that differ between the lanes of a warp in a way that is known beforehand.
+//! Values that differ between the lanes of a gang in a way that is known beforehand.
 //!
-//! The warp is cut into one, two or four equal *rows*. A lane's value is that of its row's first
+//! The gang is cut into equal *rows*, at most four for each of its warps. A lane's value is that of its row's first
 //! lane, which is computed at run time as a scalar, plus an offset that is known now. A uniform
 //! value has one row and no offsets, and `threadIdx.x` has the offsets 0, 1, 2 and so on. In a
 //! block 16 threads wide, `threadIdx.y * width + threadIdx.x` has two such rows.
 
 use std::rc::Rc;
 
-use offramp_abi::kernel::WARP_SIZE;
 use smallvec::SmallVec;
 
 use super::fold::{evaluate, low_mask};
 use crate::{Binary, Compare, Convert, Op, Type, Value};
 
-/// With more rows than these, a vector is cheaper than their scalars.
-const ROW_COUNTS: [usize; 3] = [1, 2, 4];
+/// With shorter rows, a vector is cheaper than their scalars.
+const MIN_ROW_LENGTH: usize = 8;
 const MAX_WRAPS: usize = 3;
-
-type Offsets = [i64; WARP_SIZE];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Indexed {
+    pub lanes: usize,
     pub rows: usize,
     /// Zero at the start of each row. `None` if zero everywhere.
-    offsets: Option<Rc<Offsets>>,
+    offsets: Option<Rc<[i64]>>,
     /// What the first lanes of all rows are known to have in common.
     pub low: LowBits,
     /// If this is not empty, rows and offsets give only an *ideal* value, which these correct.
@@ -79,30 +77,40 @@ impl LowBits {
 }
 
 impl Indexed {
-    pub fn uniform(low: LowBits) -> Self {
-        Self { rows: 1, offsets: None, low, wraps: SmallVec::new() }
+    pub fn uniform(lanes: usize, low: LowBits) -> Self {
+        Self { lanes, rows: 1, offsets: None, low, wraps: SmallVec::new() }
     }
 
-    pub fn constant(ty: Type, bits: u64) -> Self {
-        Self::uniform(LowBits::new(ty, 64, bits))
+    pub fn constant(lanes: usize, ty: Type, bits: u64) -> Self {
+        Self::uniform(lanes, LowBits::new(ty, 64, bits))
     }
 
     /// Any value that is the same throughout each of that many rows.
-    pub fn flat(rows: usize) -> Self {
-        Self { rows, ..Self::uniform(LowBits::UNKNOWN) }
+    pub fn flat(lanes: usize, rows: usize) -> Self {
+        Self { rows, ..Self::uniform(lanes, LowBits::UNKNOWN) }
     }
 
-    /// The value whose lanes differ, within each row, as those of `model` do.
-    pub fn like(ty: Type, rows: usize, low: LowBits, model: impl Fn(usize) -> u64) -> Self {
-        let values: [u64; WARP_SIZE] = std::array::from_fn(model);
-        let first = |lane: usize| values[lane - lane % (WARP_SIZE / rows)];
-        let offsets = std::array::from_fn(|lane| ty.signed(values[lane].wrapping_sub(first(lane))));
-        let offsets = (offsets != [0; WARP_SIZE]).then(|| Rc::new(offsets));
-        Self { rows, offsets, low, wraps: SmallVec::new() }
+    /// The value whose lanes differ, within each of these rows, as those of `model` do.
+    pub fn like(&self, ty: Type, low: LowBits, model: impl Fn(usize) -> u64) -> Self {
+        let values: SmallVec<[u64; 32]> = (0..self.lanes).map(model).collect();
+        let first = |lane: usize| values[lane - lane % self.row_length()];
+        let offsets = (0..self.lanes).map(|lane| ty.signed(values[lane].wrapping_sub(first(lane))));
+        let offsets = offsets.clone().any(|offset| offset != 0).then(|| offsets.collect());
+        Self { offsets, low, ..Self::flat(self.lanes, self.rows) }
     }
 
     pub fn row_length(&self) -> usize {
-        WARP_SIZE / self.rows
+        self.lanes / self.rows
+    }
+
+    /// The first lane of each row.
+    pub fn firsts(&self) -> impl Iterator<Item = usize> + use<> {
+        (0..self.lanes).step_by(self.row_length())
+    }
+
+    /// From `at_least` on, the numbers of rows that a value may have.
+    fn row_counts(&self, at_least: usize) -> impl Iterator<Item = usize> + use<> {
+        (at_least.ilog2()..=(self.lanes / MIN_ROW_LENGTH).ilog2()).map(|power| 1 << power)
     }
 
     pub fn offset(&self, lane: usize) -> i64 {
@@ -140,17 +148,14 @@ impl Indexed {
         let low_at = |lane| {
             LowBits::new(ty, self.low.count, self.low.bits.wrapping_add_signed(self.offset(lane)))
         };
-        let low =
-            (0..WARP_SIZE).step_by(WARP_SIZE / rows).map(low_at).fold(self.low, LowBits::meet);
-        Self {
-            wraps: self.wraps.clone(),
-            ..Self::like(ty, rows, low, |lane| self.offset(lane) as u64)
-        }
+        let finer = Self::flat(self.lanes, rows);
+        let low = finer.firsts().map(low_at).fold(self.low, LowBits::meet);
+        Self { wraps: self.wraps.clone(), ..finer.like(ty, low, |lane| self.offset(lane) as u64) }
     }
 
     /// The fewest rows in which this value is flat.
     pub fn flat_rows(&self, ty: Type) -> Option<usize> {
-        row_counts(self.rows).find(|&rows| self.in_rows(ty, rows).is_flat())
+        self.row_counts(self.rows).find(|&rows| self.in_rows(ty, rows).is_flat())
     }
 
     /// A description that fits both values.
@@ -158,7 +163,7 @@ impl Indexed {
         if !self.wraps.is_empty() || !other.wraps.is_empty() {
             return None;
         }
-        row_counts(self.rows.max(other.rows)).find_map(|rows| {
+        self.row_counts(self.rows.max(other.rows)).find_map(|rows| {
             let (a, b) = (self.in_rows(ty, rows), other.in_rows(ty, rows));
             (a.offsets == b.offsets).then_some(Self { low: a.low.meet(b.low), ..a })
         })
@@ -167,7 +172,7 @@ impl Indexed {
     /// How many low bits the lanes of a row differ in, if all those are known. No carry leaves
     /// them, so the bits above are the same throughout the row.
     fn varying_bits(&self, ty: Type) -> Option<u32> {
-        let offsets = self.offsets.as_deref().unwrap_or(&[0; WARP_SIZE]);
+        let offsets = self.offsets.as_deref().unwrap_or(&[0]);
         let (least, most) = (offsets.iter().min()?, offsets.iter().max()?);
         (0..=self.low.count.min(ty.bits() - 1)).find(|&count| {
             let first = i128::from(self.low.bits & low_mask(count));
@@ -181,12 +186,9 @@ impl Indexed {
     }
 }
 
-fn row_counts(at_least: usize) -> impl Iterator<Item = usize> {
-    ROW_COUNTS.into_iter().filter(move |&rows| rows >= at_least)
-}
-
 /// One pure instruction, with what is known of its arguments.
 pub struct Application<'a> {
+    pub lanes: usize,
     pub op: Op,
     pub args: &'a [(Type, Indexed)],
     pub result: Value,
@@ -199,12 +201,12 @@ impl Application<'_> {
     pub fn result(&self) -> Option<Indexed> {
         let rows = self.args.iter().map(|(_, arg)| arg.rows).max().unwrap_or(1);
         if self.args.iter().all(|(_, arg)| arg.is_flat()) {
-            return Some(Indexed { rows, ..Indexed::uniform(self.low_bits()) });
+            return Some(Indexed { rows, ..Indexed::uniform(self.lanes, self.low_bits()) });
         }
         if let Some(constant) = self.constant() {
             return Some(constant);
         }
-        for finer in row_counts(rows) {
+        for finer in self.args[0].1.row_counts(rows) {
             let args: SmallVec<[_; 3]> =
                 self.args.iter().map(|(ty, arg)| (*ty, arg.in_rows(*ty, finer))).collect();
             let this = Application { args: &args, ..*self };
@@ -231,13 +233,13 @@ impl Application<'_> {
     fn constant(&self) -> Option<Indexed> {
         let at = |lane| self.evaluate(|ty, arg| arg.known(ty, lane));
         let low = LowBits::new(self.ty, 64, at(0)?);
-        Some(Indexed::like(self.ty, 1, low, |lane| at(lane).unwrap_or(0)))
+        Some(Indexed::flat(self.lanes, 1).like(self.ty, low, |lane| at(lane).unwrap_or(0)))
     }
 
     /// The result of an operation whose offsets do not depend on the unknown bits.
     fn sampled(&self) -> Indexed {
         let at = |lane| self.evaluate(|ty, arg| Some(arg.sample(ty, lane))).unwrap_or(0);
-        Indexed::like(self.ty, self.args[0].1.rows, self.low_bits(), at)
+        self.args[0].1.like(self.ty, self.low_bits(), at)
     }
 
     /// Operations that carry offsets, and their errors, through wrapping arithmetic.
@@ -270,7 +272,7 @@ impl Application<'_> {
             })
             .filter(|wrap| wrap.affects(self.ty))
             .collect();
-        let ideal = Indexed::like(self.ty, self.args[0].1.rows, self.low_bits(), offset);
+        let ideal = self.args[0].1.like(self.ty, self.low_bits(), offset);
         (wraps.len() <= MAX_WRAPS).then_some(Indexed { wraps, ..ideal })
     }
 

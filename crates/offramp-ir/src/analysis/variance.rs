@@ -1,16 +1,14 @@
 //! Variance analysis: how each value differs between the lanes that compute it together.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use offramp_abi::kernel::ALIGNMENT;
+use offramp_abi::kernel::{ALIGNMENT, WARP_SIZE};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::convergence::Convergence;
 use super::definitions::resumes;
 use super::indexed::{Application, Indexed, LowBits};
-use crate::{
-    Block, Collective, Function, Inst, Op, Order, Space, Special, Terminator, Type, Value,
-};
+use crate::{Block, Collective, Function, Inst, Op, Space, Special, Terminator, Type, Value};
 
 /// After this many changes a parameter's low bits are given up, which bounds the sweeps.
 const PATIENCE: u8 = 4;
@@ -31,10 +29,6 @@ impl Variance {
 
     pub fn is_uniform(&self) -> bool {
         self.indexed().is_some_and(Indexed::is_uniform)
-    }
-
-    fn uniform() -> Self {
-        Self::Indexed(Indexed::flat(1))
     }
 
     fn meet(&self, other: &Self, ty: Type) -> Self {
@@ -69,13 +63,14 @@ pub struct Variances {
 
 impl Variances {
     /// Also drives `convergence` to its end. The function's parameters are uniform. `carry` is asked
-    /// about a point and a position in its list of values.
+    /// about a point and a position in its list of values. The `lanes` are those of one warp or several.
     pub fn new(
         function: &Function,
         convergence: &mut Convergence,
         carry: &dyn Fn(u32, usize) -> Carry,
+        lanes: usize,
     ) -> Self {
-        Self::solve(function, convergence, carry, &EntitySet::new())
+        Self::solve(function, convergence, carry, &EntitySet::new(), lanes)
     }
 
     /// For a kernel that is not cut yet, and whose warps may run the blocks `scattered` in pieces.
@@ -85,7 +80,7 @@ impl Variances {
         convergence: &mut Convergence,
         scattered: &EntitySet<Block>,
     ) -> Self {
-        Self::solve(kernel, convergence, &|_, _| Carry::Varying, scattered)
+        Self::solve(kernel, convergence, &|_, _| Carry::Varying, scattered, WARP_SIZE)
     }
 
     fn solve(
@@ -93,10 +88,12 @@ impl Variances {
         convergence: &mut Convergence,
         carry: &dyn Fn(u32, usize) -> Carry,
         scattered: &EntitySet<Block>,
+        lanes: usize,
     ) -> Self {
-        let undefined = Variance::Indexed(Indexed::constant(Type::I64, 0));
+        let undefined = Variance::Indexed(Indexed::constant(lanes, Type::I64, 0));
         let mut solver = Solver {
             function,
+            lanes,
             carry,
             scattered,
             resumes: resumes(function),
@@ -107,7 +104,7 @@ impl Variances {
             patient: true,
         };
         for &param in &function.blocks[Function::ENTRY].params {
-            solver.flow(param, Variance::uniform());
+            solver.flow(param, solver.uniform());
         }
         loop {
             solver.changed = false;
@@ -126,6 +123,7 @@ impl Variances {
 
 struct Solver<'a> {
     function: &'a Function,
+    lanes: usize,
     carry: &'a dyn Fn(u32, usize) -> Carry,
     scattered: &'a EntitySet<Block>,
     resumes: FxHashMap<u32, &'a Inst>,
@@ -138,6 +136,10 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
+    fn uniform(&self) -> Variance {
+        Variance::Indexed(Indexed::flat(self.lanes, 1))
+    }
+
     /// Returns whether the block's branch diverges.
     fn visit(&mut self, block: Block, merges: bool) -> bool {
         let data = &self.function.blocks[block];
@@ -188,9 +190,9 @@ impl Solver<'_> {
             let Some(shape) = self.variances.values[value].clone() else { continue };
             let known_better = !shape.is_uniform()
                 && matches!((self.carry)(point, index), Carry::BlockUniform | Carry::WarpUniform);
-            self.flow(result, if known_better { Variance::uniform() } else { shape });
+            self.flow(result, if known_better { self.uniform() } else { shape });
         }
-        self.flow(outcome, Variance::uniform());
+        self.flow(outcome, self.uniform());
     }
 
     fn is_awaited(&self, value: Value) -> bool {
@@ -213,18 +215,19 @@ impl Solver<'_> {
     }
 
     fn result(&self, inst: &Inst, result: Value) -> Variance {
-        let ty = self.function.values[result];
+        let (lanes, ty) = (self.lanes, self.function.values[result]);
+        let warps = Indexed::flat(lanes, lanes / WARP_SIZE);
         let arg = |index: usize| self.variances.of(inst.args[index]);
-        let uniform_if =
-            |uniform: bool| if uniform { Variance::uniform() } else { Variance::Varying };
+        let uniform_if = |uniform: bool| if uniform { self.uniform() } else { Variance::Varying };
         let indexed = match inst.op {
-            Op::Const(bits) => Indexed::constant(ty, bits),
+            Op::Const(bits) => Indexed::constant(lanes, ty, bits),
             Op::Special(Special::Lane) => {
-                Indexed::like(ty, 1, LowBits::new(ty, 64, 0), |lane| lane as u64)
+                warps.like(ty, LowBits::new(ty, 64, 0), |lane| lane as u64)
             }
-            Op::SlotAddress(_) => Indexed::uniform(LowBits::new(ty, ALIGNMENT.ilog2(), 0)),
+            Op::Special(Special::Warp) => warps,
+            Op::SlotAddress(_) => Indexed::uniform(lanes, LowBits::new(ty, ALIGNMENT.ilog2(), 0)),
             Op::Special(_) | Op::ActiveMask | Op::PeersPresent | Op::SpunEnough | Op::Barrier => {
-                Indexed::flat(1)
+                Indexed::flat(lanes, 1)
             }
             Op::Load(access) => {
                 let rows = arg(0).indexed().and_then(|address| {
@@ -232,7 +235,7 @@ impl Solver<'_> {
                     address.wraps.retain(|wrap| wrap.affects(address_type(access.space)));
                     address.flat_rows(Type::I64)
                 });
-                return rows.map(Indexed::flat).into();
+                return rows.map(|rows| Indexed::flat(lanes, rows)).into();
             }
             Op::Collective(Collective::Shuffle) => {
                 return uniform_if(arg(1).is_uniform() || arg(2).is_uniform());
@@ -245,7 +248,7 @@ impl Solver<'_> {
                 };
                 let args: Option<SmallVec<[_; 3]>> = inst.args.iter().map(known).collect();
                 return args
-                    .and_then(|args| Application { op, args: &args, result, ty }.result())
+                    .and_then(|args| Application { lanes, op, args: &args, result, ty }.result())
                     .into();
             }
             _ => return Variance::Varying,
@@ -258,9 +261,7 @@ impl Solver<'_> {
 /// may: a race in which all threads store the same value is common, and works on a card.
 pub fn depends_on_timing(op: Op) -> bool {
     match op {
-        Op::Load(access) => {
-            access.order != Order::ReadOnly && !matches!(access.space, Space::Param | Space::Const)
-        }
+        Op::Load(access) => !access.is_invariant(),
         op => matches!(op, Op::ActiveMask | Op::Special(Special::Clock)),
     }
 }

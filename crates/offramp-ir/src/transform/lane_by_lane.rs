@@ -5,6 +5,7 @@
 //! one address would all fail but one.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use offramp_abi::kernel::WARP_SIZE;
 
 use super::{normalise, simplify};
 use crate::analysis::addresses::elements;
@@ -70,7 +71,7 @@ pub fn run_loops_lane_by_lane(module: &mut Module, polling: &EntitySet<Func>, ha
         return;
     }
     let mut convergence = Convergence::new(kernel, structure, |_| false);
-    let variances = Variances::new(kernel, &mut convergence, &|_, _| Carry::Varying);
+    let variances = Variances::new(kernel, &mut convergence, &|_, _| Carry::Varying, WARP_SIZE);
     let (definitions, spin_loops) =
         (Definitions::new(kernel), spin_loops(kernel, structure, polling));
     let chooser =

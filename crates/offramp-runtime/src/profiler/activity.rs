@@ -82,7 +82,7 @@ fn explain(code: &Prepared, program: &Program) -> Vec<String> {
         form += ", with a scheduler for threads that poll or wait apart";
     }
     if lines.is_empty() {
-        form += ", with no gather or scatter";
+        form += ", with no slow line";
     } else if lines.keys().all(Result::is_err) {
         form += " (build with -lineinfo to see the source)";
     }

@@ -13,6 +13,7 @@ pub const COLUMNS: u32 = 2 * VARIABLES;
 /// The words before those, for a lock and for sums.
 pub const COMMON_WORDS: u32 = 64;
 
+const BLOCKS: u32 = 3;
 const SHAPES: [[u32; 3]; 12] = [
     [32, 1, 1],
     [64, 1, 1],
@@ -31,12 +32,8 @@ const SHAPES: [[u32; 3]; 12] = [
 pub struct RandomKernel {
     pub ptx: String,
     pub block: [u32; 3],
-}
-
-impl RandomKernel {
-    pub fn output_words(&self, blocks: u32) -> usize {
-        (COMMON_WORDS + COLUMNS * blocks * self.block.iter().product::<u32>()) as usize
-    }
+    pub grid: [u32; 3],
+    pub output_words: usize,
 }
 
 pub struct Generator {
@@ -78,7 +75,8 @@ impl Generator {
             this.statement(&Place::top());
         }
         this.finish_thread();
-        RandomKernel { ptx: this.text(), block }
+        let output_words = (COMMON_WORDS + COLUMNS * BLOCKS * threads) as usize;
+        RandomKernel { ptx: this.text(), block, grid: [BLOCKS, 1, 1], output_words }
     }
 
     pub fn line(&mut self, line: &str) {

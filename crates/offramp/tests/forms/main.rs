@@ -7,6 +7,7 @@ mod control;
 mod cpu;
 mod kernel;
 mod memory;
+mod tiles;
 mod values;
 
 use std::ops::Range;
@@ -17,8 +18,6 @@ use offramp_abi::compile::Form;
 
 use crate::cpu::{Cache, CpuSettings, load_built_ptx, open_cpu};
 
-const BLOCKS: u32 = 3;
-
 fn run(kernel: &RandomKernel, form: Form, cpu: &str) -> offramp::Result<Vec<u32>> {
     let settings = CpuSettings { form, cpu: cpu.into(), ..CpuSettings::default() };
     let device = open_cpu(settings, Cache::disabled());
@@ -26,8 +25,8 @@ fn run(kernel: &RandomKernel, form: Form, cpu: &str) -> offramp::Result<Vec<u32>
     let table: Vec<u32> =
         (0..TABLE_WORDS).map(|i| i.wrapping_mul(0x9e37_79b9).rotate_left(i)).collect();
     let table = device.upload(&table)?;
-    let out = device.zeroed::<u32>(kernel.output_words(BLOCKS))?;
-    let shape = Shape::xyz([BLOCKS, 1, 1], kernel.block);
+    let out = device.zeroed::<u32>(kernel.output_words)?;
+    let shape = Shape::xyz(kernel.grid, kernel.block);
     // SAFETY: the generator keeps every access within these two buffers.
     unsafe { device.default_stream().launch(&entry, shape, &[&table, &out, &3u32, &0u32]) }?;
     out.to_vec()
@@ -39,8 +38,8 @@ fn forms_agree(cpu: &str, usual: Range<u64>) {
         first.parse().unwrap()..end.parse().unwrap()
     });
     assert!(!seeds.is_empty());
-    for seed in seeds {
-        let kernel = Generator::generate(seed);
+    let kernels = |seed| [Generator::generate(seed), tiles::generate(seed)].map(|it| (seed, it));
+    for (seed, kernel) in seeds.flat_map(kernels) {
         let about = format!("seed {seed}, block {:?}, on {cpu}", kernel.block);
         let [reference, wide] = [Form::OneLane, Form::WarpWide].map(|form| {
             run(&kernel, form, cpu)

@@ -3,6 +3,7 @@
 //! As on the CPU, shared and parameter addresses are offsets into windows, and all others are
 //! generic. The low half of a generic address in local memory is the hardware's private address.
 
+use offramp_ir::vector::Cpu;
 use offramp_ir::{Access, Atomic, Order, Scope, Space, Type};
 
 use super::{CONSTANT, FLAT, GLOBAL, Lane, PRIVATE, SHARED};
@@ -10,7 +11,7 @@ use crate::llvm::IntTest::LLVMIntULT;
 use crate::llvm::Opcode::*;
 use crate::llvm::Ordering::{self, *};
 use crate::llvm::Update::*;
-use crate::llvm::{Features, Memory, Val};
+use crate::llvm::{Memory, Val};
 use crate::lower::arithmetic::Arithmetic;
 use crate::lower::scalar_type;
 use crate::lower::thread::memory;
@@ -115,8 +116,7 @@ impl Lane<'_> {
                 let relaxed = Access { order: Order::Relaxed, ..access };
                 let seen = b.variable_with(self.load(relaxed, address, Type::I32, 1)[0]);
                 let again = b.mark();
-                let (expected, math) =
-                    (b.get(seen), Arithmetic { b, features: Features::default() });
+                let (expected, math) = (b.get(seen), Arithmetic { b, cpu: Cpu::BASELINE });
                 let old = b.bitcast(expected, b.float(32));
                 let new = b.bitcast(math.flushed_sum(old, operands[0], is_shared), b.int(32));
                 let found = b.change(seen, |_| compare_swap(expected, new));

@@ -12,13 +12,14 @@ use offramp_abi::kernel::{MAX_WARPS, WARP_SIZE};
 use offramp_ir::analysis::calls::{callees_first, is_solo};
 use offramp_ir::analysis::definitions::Definitions;
 use offramp_ir::analysis::structure::Structure;
+use offramp_ir::vector::Cpu;
 use offramp_ir::{self as ir, Func, Function, Inst, Op, Slot, Type};
 use offramp_ptx::Program;
 
 use super::arithmetic::Arithmetic;
 use super::scalar::{self, Meaning};
 use super::scalar_type;
-use crate::llvm::{Builder, Features, Linkage, Module, Val};
+use crate::llvm::{Builder, Linkage, Module, Val};
 
 /// LLVM's address spaces for this target.
 const FLAT: u32 = 0;
@@ -150,7 +151,7 @@ impl Lane<'_> {
             Op::Barrier => self.barrier(args[2]),
             Op::Collective(op) => self.collective(op, args[0], &args[1..]),
             Op::ActiveMask => self.active_lanes(),
-            _ => Arithmetic { b, features: Features::default() }
+            _ => Arithmetic { b, cpu: Cpu::BASELINE }
                 .compute(op, args, from, to)
                 .unwrap_or_else(|| panic!("{op:?} is not computed")),
         }

@@ -71,7 +71,7 @@ fn threads_that_leave_by_a_shared_block_must_be_counted() {
 #[test]
 fn a_loaded_value_is_not_kept_once_for_the_block() {
     let body = "ld.global.u32 v, [p]; add.u32 v, v, 1; bar.sync 0; st.global.u32 [p], v;";
-    let mut machine = Machine::new(&module("", body), (32, 64)).unwrap();
+    let mut machine = Machine::new(&module("", body)).unwrap();
     machine.points[1].carried.iter_mut().for_each(|(_, carry)| *carry = Carry::BlockUniform);
     assert!(super::machine(&machine).unwrap_err().ends_with("once for the whole block"));
 }
