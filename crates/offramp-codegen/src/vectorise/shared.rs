@@ -89,7 +89,13 @@ impl Gang<'_> {
             let pieces = pieces.flat_map(|(index, users)| {
                 let pointer =
                     b.offset(start, (index * length) as i64 * i64::from(transfer.ty.bytes()));
-                access(users, pointer, self.span_mask(users, transfer.mask), is_mapped)
+                let mask = self.span_mask(users, transfer.mask);
+                if is_mapped {
+                    return access(users, pointer, mask, true);
+                }
+                // A masked access to a page that is not mapped takes a CPU hundreds of cycles.
+                let harmless = self.pointer(Space::Shared, b.i64(0));
+                access(users, b.select(b.any(mask), pointer, harmless), mask, false)
             });
             pieces.collect()
         })
