@@ -140,7 +140,13 @@ pub struct AmdRequest {
     pub units: Vec<Unit>,
     /// The GPU, such as `gfx1100`.
     pub architecture: String,
+    /// Whether its loader keeps the [`REMOTE_VARIABLE`] up to date. If not, all memory counts as the GPU's
+    /// own, as it does for hipcc.
+    pub knows_remote_memory: bool,
 }
+
+/// Two addresses in a code object, between which lies all memory that is reached over the bus.
+pub const REMOTE_VARIABLE: &str = "offramp.remote";
 
 /// A module's code for an AMD GPU. The lists follow the linked module's order.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,7 +17,10 @@ pub enum Error {
     /// The device has stopped.
     #[error(transparent)]
     Fault(#[from] Fault),
-    /// The driver or the operating system refused, for the reason given.
+    /// A GPU's driver refused, with this number of CUDA's and these words.
+    #[error("{1}")]
+    Driver(i32, String),
+    /// The operating system refused, for the reason given.
     #[error("{0}")]
     System(String),
 }
@@ -50,4 +53,6 @@ pub enum FaultKind {
     Abort,
     /// A `trap`, or any other failure.
     Trap,
+    /// One that only a GPU has, by CUDA's number.
+    Driver(i32),
 }

@@ -4,7 +4,8 @@
 //!
 //! A back end is thin and unsafe. It reports only what its caller cannot foresee: exhausted
 //! memory, a kernel that does not compile, a fault. Validation, the tracking of allocations, the
-//! kinds of stream and their implicit order are written once, in the runtime above it.
+//! kinds of stream and their implicit order are written once, in the runtime above it. What a GPU's
+//! [`Driver`] does by itself is left to it.
 //!
 //! # What the runtime promises
 //!
@@ -23,6 +24,7 @@
 //! called. Whatever waits or queries returns the fault, and a wait does so only when the work it
 //! covers has stopped touching memory. Freeing and dropping still work.
 
+mod driver;
 mod error;
 mod properties;
 mod work;
@@ -33,6 +35,9 @@ use std::sync::Arc;
 use std::thread::Thread;
 use std::time::Duration;
 
+pub use driver::{
+    Driver, Graph, HOST, Hint, KernelResources, KernelSetting, Migration, Node, Submit,
+};
 pub use error::{Error, Fault, FaultKind, Result};
 use offramp_abi::compile::{Form, Unit};
 use offramp_abi::notes::Note;
@@ -60,6 +65,11 @@ pub enum TargetRule {
 pub trait Backend: Send + Sync {
     /// What never changes about it.
     fn properties(&self) -> &Properties;
+
+    /// Its maker's driver, if it is a GPU.
+    fn driver(&self) -> Option<&dyn Driver> {
+        None
+    }
 
     /// Which targets the runtime lets it load.
     fn target_rule(&self) -> TargetRule {
@@ -90,11 +100,12 @@ pub trait Backend: Send + Sync {
     /// As for [`Backend::free`].
     unsafe fn unreserve(&self, _address: Address, _bytes: NonZeroUsize) {}
 
-    /// Makes host memory as good as [`MemoryKind::Pinned`], at the same address.
+    /// Makes host memory as good as [`MemoryKind::Pinned`], and gives the address at which kernels
+    /// reach it.
     ///
     /// # Safety
     /// It overlaps no allocation or registered memory, and stays valid until it is unregistered.
-    unsafe fn register(&self, address: Address, bytes: NonZeroUsize) -> Result<()>;
+    unsafe fn register(&self, address: Address, bytes: NonZeroUsize) -> Result<Address>;
 
     /// Undoes a [`Backend::register`].
     ///
@@ -165,6 +176,16 @@ pub trait Module: Any + Send + Sync {
         None
     }
 
+    /// What the kernel's machine code needs, if that limits anything.
+    fn resources(&self, _kernel: usize) -> Option<KernelResources> {
+        None
+    }
+
+    /// Tells the driver, if there is one.
+    fn configure(&self, _kernel: usize, _setting: KernelSetting) -> Result<()> {
+        Ok(())
+    }
+
     /// How many such blocks can be resident on a multiprocessor, if the machine code limits that.
     fn occupancy(
         &self,
@@ -189,12 +210,11 @@ pub struct Prepared {
 
 /// Runs operations in the order submitted. Each sees all that its predecessors wrote.
 ///
-/// Submitting should not wait for the device: the runtime holds a lock meanwhile. It may do the work
-/// there and then if the queue is idle and the work is sure to end soon. A driver also waits when
-/// its queue is full, and for a copy to pageable memory, which the runtime therefore submits last.
-/// An operation that waits,
-/// be it a kernel that polls or a host function that sleeps, holds back no other queue.
-pub trait Queue: Send + Sync {
+/// Submitting should not wait for the device: unless there is a [`Driver`], the runtime holds a lock
+/// meanwhile. It may do the work there and then if the queue is idle and the work is sure to end soon.
+/// An operation that waits, be it a kernel that polls or a host function that sleeps, holds back no
+/// other queue.
+pub trait Queue: Any + Send + Sync {
     /// Waits while the queue is so long that it should not grow, which bounds its memory. The
     /// runtime calls this before it submits, with no lock held.
     fn wait_for_room(&self) {}
@@ -220,11 +240,30 @@ pub trait Queue: Send + Sync {
     /// accesses until the fill is complete.
     unsafe fn memset(&self, fill: &Memset2D) -> Result<()>;
 
+    /// As [`Queue::memset`], with `element` in place of the byte, if that is one operation here. Tells
+    /// whether it was.
+    ///
+    /// # Safety
+    /// As for [`Queue::memset`], and a row holds whole elements.
+    unsafe fn memset_elements(&self, _fill: &Memset2D, _element: &[u8]) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Queues something that changes no result, if the device's managed memory moves at all.
+    fn migrate(&self, _address: Address, _bytes: usize, _migration: Migration) -> Result<()> {
+        Ok(())
+    }
+
     /// Queues a call, on some other thread than the caller's.
     fn call(&self, function: HostFunction) -> Result<()>;
 
     /// Marks the end of the work submitted so far. If `timed`, the event notes when it is reached.
     fn record(&self, timed: bool) -> Result<Arc<dyn Event>>;
+
+    /// As [`Queue::record`], for an event whose waiter sleeps rather than spins.
+    fn record_blocking(&self, timed: bool) -> Result<Arc<dyn Event>> {
+        self.record(timed)
+    }
 
     /// Whether [`Queue::wait`] takes this event of another device.
     fn can_wait_for(&self, _event: &dyn Event) -> bool {

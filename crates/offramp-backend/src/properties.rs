@@ -15,8 +15,6 @@ pub struct Properties {
     pub shares_host_memory: bool,
     /// If the runtime may show kernels ordinary host memory: what it must add to the address.
     pub host_window: Option<u64>,
-    /// Whether its kernels can be given access to the memory of another device of its kind.
-    pub has_peer_access: bool,
     /// How many multiprocessors it has.
     pub multiprocessors: u32,
     /// Their clock rate in kilohertz, at which `%clock` counts.
@@ -52,7 +50,6 @@ impl Properties {
             memory_bytes,
             shares_host_memory: false,
             host_window: None,
-            has_peer_access: false,
             multiprocessors,
             clock_khz: 0,
             cache_bytes: 0,

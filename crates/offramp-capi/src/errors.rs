@@ -108,6 +108,9 @@ pub fn status_of(error: &offramp_runtime::Error) -> cudaError_t {
         Cause::Fault(FaultKind::Trap | FaultKind::Abort | FaultKind::Exit(_)) => {
             cudaErrorLaunchFailure
         }
+        Cause::Driver(status) | Cause::Fault(FaultKind::Driver(status)) => {
+            Some(cudaError(status)).filter(|it| it.is_named()).unwrap_or(cudaErrorUnknown)
+        }
         Cause::System => cudaErrorOperatingSystem,
         Cause::AlreadyRegistered => cudaErrorHostMemoryAlreadyRegistered,
         Cause::NotRegistered => cudaErrorHostMemoryNotRegistered,

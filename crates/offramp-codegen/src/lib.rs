@@ -44,6 +44,12 @@ impl LlvmCompiler {
     }
 }
 
+/// What a compiler needs beside it on another machine: the name for each file, and where it is now.
+/// AMD's linker is among them if it is installed.
+pub fn needed_files() -> Result<Vec<(&'static str, std::path::PathBuf)>, String> {
+    Ok([llvm::file()?].into_iter().chain(amd::find_linker()).collect())
+}
+
 fn on_own_thread<T: Send>(
     work: impl FnOnce() -> Result<T, String> + Send,
 ) -> Result<T, CompileError> {

@@ -121,18 +121,18 @@ fn a_narrow_block_is_accessed_by_rows() {
 fn a_loaded_index_is_gathered() {
     let body = "ld.global.u32 v, [a]; mad.wide.s32 p, v, 4, p; ld.global.u32 v, [p];
         st.global.u32 [a], v;";
-    check([256, 1, 1], body, expect!["WarpWide [Gather]: gathers, prefetches, stores, vector loads"]);
+    check(
+        [256, 1, 1],
+        body,
+        expect!["WarpWide [Gather]: gathers, prefetches, stores, vector loads"],
+    );
 }
 
 #[test]
 fn a_barrier_for_all_needs_no_scheduler() {
     let body = "shl.b32 v, t, 2; st.shared.u32 [v], x; bar.sync 0; ld.shared.u32 w, [tile];
         st.global.u32 [a], w;";
-    check(
-        [256, 1, 1],
-        body,
-        expect!["WarpWide: prefetches, stores"],
-    );
+    check([256, 1, 1], body, expect!["WarpWide: prefetches, stores"]);
 }
 
 #[test]
@@ -151,7 +151,11 @@ fn partners_at_a_stride_that_follows_from_the_block_need_no_gather() {
 #[test]
 fn a_strided_store_to_shared_memory_blends_whole_registers() {
     let body = "shl.b32 v, t, 3; ld.global.u32 w, [a]; st.shared.u32 [v + 4], w;";
-    check([128, 1, 1], body, expect!["WarpWide [Strided]: permutations, prefetches, stores, vector loads"]);
+    check(
+        [128, 1, 1],
+        body,
+        expect!["WarpWide [Strided]: permutations, prefetches, stores, vector loads"],
+    );
 }
 
 #[test]
@@ -204,7 +208,13 @@ fn a_stack_that_grows_needs_the_one_lane_form() {
 fn a_clamped_index_is_tested_for_neighbours() {
     let body =
         "min.s32 v, x, n; mad.wide.s32 p, v, 4, p; ld.global.u32 v, [p]; st.shared.u32 [tile], v;";
-    check([256, 1, 1], body, expect!["WarpWide [TestedAccess]: gathers, masked loads, permutations, stores, vector loads"]);
+    check(
+        [256, 1, 1],
+        body,
+        expect![
+            "WarpWide [TestedAccess]: gathers, masked loads, permutations, stores, vector loads"
+        ],
+    );
 }
 
 #[test]
@@ -220,7 +230,11 @@ fn sparse_rows_are_walked_by_one_lane_at_a_time() {
     let body = "ld.global.v2.u32 {x, y}, [a]; mov.u32 w, 0;
         next: mad.wide.s32 a, x, 4, p; ld.global.u32 v, [a]; add.s32 w, w, v;
         add.s32 x, x, 1; setp.lt.s32 c, x, y; @c bra next; st.shared.u32 [tile], w;";
-    check([256, 1, 1], body, expect!["WarpWide [Loop]: lane loops, masked loads, prefetches, stores, vector loads"]);
+    check(
+        [256, 1, 1],
+        body,
+        expect!["WarpWide [Loop]: lane loops, masked loads, prefetches, stores, vector loads"],
+    );
 }
 
 #[test]
@@ -237,7 +251,11 @@ fn dense_rows_are_gathered_but_not_scattered() {
         &over_row("ld.global.u32 v, [a]; add.s32 w, w, v"),
         expect!["WarpWide [Gather]: gathers, stores"],
     );
-    check([256, 1, 1], &over_row("st.global.u32 [a], y"), expect!["WarpWide [Loop]: lane loops, prefetches, stores"]);
+    check(
+        [256, 1, 1],
+        &over_row("st.global.u32 [a], y"),
+        expect!["WarpWide [Loop]: lane loops, prefetches, stores"],
+    );
 }
 
 #[test]
@@ -246,7 +264,11 @@ fn a_lane_prefetches_only_what_it_walks_through_steadily() {
         "shl.b32 v, t, 3; ld.shared.v2.u32 {x, y}, [v]; mad.wide.s32 a, x, 4, p; mov.u32 w, 0;
         next: ld.global.u32 v, [a]; add.s32 w, w, v; add.s64 a, a, 4;
         add.s32 x, x, 1; setp.lt.s32 c, x, y; @c bra next; st.shared.u32 [tile], w;";
-    check([256, 1, 1], walk, expect!["WarpWide [Loop]: lane loops, permutations, prefetches, stores, vector loads"]);
+    check(
+        [256, 1, 1],
+        walk,
+        expect!["WarpWide [Loop]: lane loops, permutations, prefetches, stores, vector loads"],
+    );
     check(
         [256, 1, 1],
         &walk.replace("add.s64 a, a, 4", "mad.wide.s32 a, n, 4, a"),
@@ -259,7 +281,11 @@ fn lanes_follow_links_in_step() {
     let body = "ld.global.u32 x, [a];
         next: mad.wide.s32 a, x, 4, p; ld.global.u32 x, [a]; setp.gt.s32 c, x, 0; @c bra next;
         st.shared.u32 [tile], x;";
-    check([256, 1, 1], body, expect!["WarpWide [Gather] [DivergentLoop]: gathers, prefetches, stores, vector loads"]);
+    check(
+        [256, 1, 1],
+        body,
+        expect!["WarpWide [Gather] [DivergentLoop]: gathers, prefetches, stores, vector loads"],
+    );
 }
 
 #[test]

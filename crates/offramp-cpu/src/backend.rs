@@ -43,7 +43,6 @@ impl Cpu {
             shares_host_memory: settings.address_spaces == AddressSpaces::Unified,
             host_window: (settings.address_spaces != AddressSpaces::Discrete)
                 .then_some(device.displacement.wrapping_neg()),
-            has_peer_access: true,
             // The clock service counts nanoseconds.
             clock_khz: 1_000_000,
             cache_bytes: host::cache_bytes().min(i32::MAX as usize) as u32,
@@ -111,13 +110,13 @@ impl Backend for Cpu {
         }
     }
 
-    unsafe fn register(&self, address: Address, bytes: NonZeroUsize) -> Result<()> {
+    unsafe fn register(&self, address: Address, bytes: NonZeroUsize) -> Result<Address> {
         if self.device()?.status.checker.is_some() {
             let bytes = bytes.get() as u64;
             memory::add(address, bytes, Origin::Registered, address..address + bytes);
         }
         address_space::register(address as usize..address as usize + bytes.get());
-        Ok(())
+        Ok(address)
     }
 
     unsafe fn unregister(&self, address: Address) {

@@ -1,20 +1,25 @@
 //! AMD's GPUs, through the HIP runtime. offramp compiles the PTX, and caches the code object.
 
-use std::ffi::{CStr, CString, c_char, c_int};
+use std::any::Any;
+use std::ffi::{CStr, CString, c_char, c_int, c_uint};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use offramp_abi::compile::{
-    AmdRequest, CodeObject, CompileError, Compiler, Unit, check_amd_architecture,
+    AmdRequest, CodeObject, CompileError, Compiler, REMOTE_VARIABLE, Unit, check_amd_architecture,
 };
-use offramp_backend::{Address, Backend, Launch, Memcpy2D, Memset2D, Properties};
+use offramp_backend::{
+    Address, Backend, Identity, KernelSetting, Launch, Memcpy2D, Memset2D, Properties,
+};
 use offramp_cache::{Cache, Key};
 use offramp_ptx::Program;
+use parking_lot::Mutex;
 
-use crate::device::Gpu;
+use crate::backend::Gpu;
 use crate::driver::{
-    ATTACH_GLOBAL, Arguments, Common, Handle, LoadError, Loaded, NO_DEVICE, SUCCESS, Status,
-    Vendor, checked, output,
+    ATTACH_GLOBAL, Arguments, Common, Handle, INVALID_VALUE, LoadError, Loaded, NO_DEVICE,
+    NOT_SUPPORTED, STREAM_NON_BLOCKING, SUCCESS, Status, Vendor, checked, output,
 };
 use crate::library::Library;
 
@@ -29,11 +34,30 @@ const DEVICE_FILE: &str = "/dev/kfd";
 // `tests/hip_header.rs` gives HIP's names for these.
 const STACK_LIMIT: c_int = 0;
 const ANY_DIRECTION: c_int = 4;
-const NOT_SUPPORTED: Status = 801;
 const CACHE_BYTES: c_int = 19;
 const RESIDENT_THREADS: c_int = 57;
 const MULTIPROCESSORS: c_int = 63;
 const SHARED_BYTES: c_int = 74;
+const PCI_DOMAIN: c_int = 69;
+const PCI_BUS: c_int = 67;
+const PCI_DEVICE: c_int = 68;
+const FIRST_LINK_ATTRIBUTE: c_int = 0;
+
+/// CUDA's number for an attribute, and HIP's. The others describe how offramp runs PTX.
+const ATTRIBUTES: &[(c_int, c_int)] = &[
+    (12, 71), // MaxRegistersPerBlock
+    (17, 18), // KernelExecTimeout
+    (18, 16), // Integrated
+    (20, 6),  // ComputeMode
+    (31, 8),  // ConcurrentKernels
+    (32, 0),  // EccEnabled
+    (36, 60), // MemoryClockRate
+    (37, 59), // MemoryBusWidth
+    (84, 17), // IsMultiGpuBoard
+    (88, 65), // PageableMemoryAccess
+    (89, 9),  // ConcurrentManagedAccess
+    (91, 4),  // CanUseHostPointerForRegisteredMem
+];
 
 /// Generated code gives `%clock` in nanoseconds.
 const CLOCK_KHZ: u32 = 1_000_000;
@@ -50,17 +74,23 @@ pub(crate) struct Description {
 functions! {
     /// What only this driver has.
     struct Own {
-        current(*mut c_int): "hipGetDevice";
-        make_current(c_int): "hipSetDevice";
-        describe(*mut Description, c_int): "hipGetDeviceProperties";
-        limit(*mut usize, c_int): "hipDeviceGetLimit";
-        set_limit(c_int, usize): "hipDeviceSetLimit";
-        load(*mut Handle, *const u8): "hipModuleLoadData";
-        copy_now(Address, *const u8, usize, c_int): "hipMemcpy";
-        copy(Address, Address, usize, c_int, Handle): "hipMemcpyAsync";
-        copy_rows(Address, usize, Address, usize, usize, usize, c_int, Handle): "hipMemcpy2DAsync";
-        fill(Address, c_int, usize, Handle): "hipMemsetAsync";
-        fill_rows(Address, usize, c_int, usize, usize, Handle): "hipMemset2DAsync";
+        required {
+            current(*mut c_int): "hipGetDevice";
+            make_current(c_int): "hipSetDevice";
+            describe(*mut Description, c_int): "hipGetDeviceProperties";
+            limit(*mut usize, c_int): "hipDeviceGetLimit";
+            set_limit(c_int, usize): "hipDeviceSetLimit";
+            load(*mut Handle, *const u8): "hipModuleLoadData";
+            copy(Address, Address, usize, c_int, Handle): "hipMemcpyAsync";
+            copy_rows(Address, usize, Address, usize, usize, usize, c_int, Handle): "hipMemcpy2DAsync";
+            fill(Address, c_int, usize, Handle): "hipMemsetAsync";
+            fill_rows(Address, usize, c_int, usize, usize, Handle): "hipMemset2DAsync";
+        }
+        optional {
+            set_flags(c_uint): "hipSetDeviceFlags";
+            enable_access(c_int, c_uint): "hipDeviceEnablePeerAccess";
+            disable_access(c_int): "hipDeviceDisablePeerAccess";
+        }
     }
 }
 
@@ -70,6 +100,18 @@ struct Driver {
     error_name: unsafe extern "C" fn(Status) -> *const c_char,
     devices: Vec<c_int>,
 }
+
+/// The memory that kernels may reach over the bus, where most of their atomics must be loops.
+struct Remote {
+    /// The lowest address, and the one after the highest.
+    hull: [Address; 2],
+    /// Each module that has a copy of that, and where.
+    variables: Vec<(Handle, Address)>,
+}
+
+/// Pinned and managed memory serve every device.
+static REMOTE: Mutex<Remote> =
+    Mutex::new(Remote { hull: [Address::MAX, 0], variables: Vec::new() });
 
 struct Amd {
     driver: &'static Driver,
@@ -95,7 +137,7 @@ pub fn open(
     let device = *driver.devices.get(ordinal).ok_or("no such device")?;
     let (properties, architecture) = driver.describe(device)?;
     let vendor = Amd { driver, device, architecture, compiler, cache };
-    Ok(Box::new(Gpu::new(driver.common, Box::new(vendor), properties)))
+    Ok(Box::new(Gpu::new(driver.common, vendor, device, properties)))
 }
 
 fn driver() -> Result<&'static Driver, String> {
@@ -153,7 +195,9 @@ impl Driver {
     fn properties(&self, device: c_int) -> Result<Properties, Status> {
         let get = |attribute| self.common.attribute_of(device, attribute);
         let (name, memory) = (self.common.name_of(device)?, self.common.memory_of(device)?);
+        let pci_address = [get(PCI_DOMAIN)?, get(PCI_BUS)?, get(PCI_DEVICE)?];
         Ok(Properties {
+            identity: self.common.uuid_of(device).ok().map(|uuid| Identity { uuid, pci_address }),
             clock_khz: CLOCK_KHZ,
             cache_bytes: get(CACHE_BYTES)?,
             max_threads_per_multiprocessor: get(RESIDENT_THREADS)?,
@@ -174,7 +218,11 @@ impl Amd {
         {
             return Ok(cached);
         }
-        let request = AmdRequest { units: units.into(), architecture: self.architecture.clone() };
+        let request = AmdRequest {
+            units: units.into(),
+            architecture: self.architecture.clone(),
+            knows_remote_memory: true,
+        };
         let compiled = self.compiler.compile_for_amd(&request)?;
         if let Ok(bytes) = postcard::to_stdvec(&compiled) {
             self.cache.put(&key, &bytes);
@@ -192,6 +240,7 @@ impl Amd {
             // SAFETY: it writes only its output.
             let address = output(|it| unsafe { (api.allocate_managed)(it, bytes, ATTACH_GLOBAL) })?;
             loaded.allocated.push((index, address));
+            self.note_remote_memory(address..address + bytes as u64)?;
             // SAFETY: the code object holds a pointer in the variable's place.
             unsafe { self.write(pointer, &address.to_le_bytes()) }?;
         }
@@ -209,13 +258,35 @@ impl Amd {
         Ok(())
     }
 
+    /// Keeps the module's copy of the remote addresses up to date from now on.
+    fn watch(&self, loaded: &Loaded) -> Result<(), Status> {
+        let (api, name) = (&self.driver.common, CString::new(REMOTE_VARIABLE).unwrap_or_default());
+        // SAFETY: the module is loaded, and the name is a C string.
+        let found =
+            output(|it| unsafe { (api.module_variable)(it, &mut 0, loaded.module, name.as_ptr()) });
+        // Only a module with atomics that care has it.
+        let Ok(variable) = found else { return Ok(()) };
+        let mut remote = REMOTE.lock();
+        // SAFETY: the variable is two addresses, and no kernel of the module has run.
+        unsafe { self.write(variable, remote.hull.map(u64::to_le_bytes).as_flattened()) }?;
+        remote.variables.push((loaded.module, variable));
+        Ok(())
+    }
+
+    /// Copies at once, in order with no stream.
+    ///
     /// # Safety
-    /// There is room at `target`, and nothing else uses it.
+    /// There is room at `target`.
     unsafe fn write(&self, target: Address, bytes: &[u8]) -> Result<(), Status> {
-        // SAFETY: the caller vouches for the target, and the copy is over when it returns.
-        checked(unsafe {
-            (self.driver.own.copy_now)(target, bytes.as_ptr(), bytes.len(), ANY_DIRECTION)
-        })
+        let (api, source) = (&self.driver.common, bytes.as_ptr().expose_provenance() as Address);
+        // SAFETY: the caller vouches for the target, and the copy is over when the stream goes.
+        unsafe {
+            let stream = output(|it| (api.stream_create)(it, STREAM_NON_BLOCKING))?;
+            let queued = (self.driver.own.copy)(target, source, bytes.len(), ANY_DIRECTION, stream);
+            let ended = (api.stream_synchronize)(stream);
+            (api.stream_destroy)(stream);
+            checked(queued).and(checked(ended))
+        }
     }
 }
 
@@ -224,17 +295,33 @@ impl Vendor for Amd {
         offramp_backend::TargetRule::Any
     }
 
-    fn enter(&self) -> Result<usize, Status> {
+    /// The thread keeps the device, as after `hipSetDevice`.
+    fn enter(&self) -> Result<bool, Status> {
         // SAFETY: the first writes only its output, and the second takes a number.
         unsafe {
-            let before = output(|device| (self.driver.own.current)(device))?;
-            checked((self.driver.own.make_current)(self.device)).map(|()| before as usize)
+            if output(|device| (self.driver.own.current)(device))? != self.device {
+                checked((self.driver.own.make_current)(self.device))?;
+            }
         }
+        Ok(false)
     }
 
-    fn leave(&self, entered: usize) {
+    fn legacy_stream(&self) -> Handle {
+        0
+    }
+
+    fn attribute_number(&self, attribute: c_int) -> Option<c_int> {
+        ATTRIBUTES.iter().find(|&&(cuda, _)| cuda == attribute).map(|&(_, hip)| hip)
+    }
+
+    /// CUDA counts the same ones from 1.
+    fn link_attribute_number(&self, attribute: c_int) -> c_int {
+        attribute - 1 + FIRST_LINK_ATTRIBUTE
+    }
+
+    fn set_flags(&self, flags: c_uint) -> Result<(), Status> {
         // SAFETY: it takes a number.
-        unsafe { (self.driver.own.make_current)(entered as c_int) };
+        self.enter().and_then(|_| checked(unsafe { (self.driver.own.set_flags)(flags) }))
     }
 
     fn describe(&self, status: Status) -> String {
@@ -254,7 +341,9 @@ impl Vendor for Amd {
             allocated: Vec::new(),
             _image: object,
         };
-        if let Err(status) = self.place_managed(&mut loaded, program) {
+        if let Err(status) =
+            self.place_managed(&mut loaded, program).and_then(|()| self.watch(&loaded))
+        {
             // SAFETY: nothing has been launched from it.
             let _ = unsafe { loaded.unload(&self.driver.common) };
             return Err(LoadError::Driver(status));
@@ -262,9 +351,37 @@ impl Vendor for Amd {
         Ok(loaded)
     }
 
-    /// Any launch may have all the shared memory without asking.
-    fn prepare(&self, _: Handle) -> Status {
+    fn forget(&self, loaded: &Loaded) {
+        REMOTE.lock().variables.retain(|&(module, _)| module != loaded.module);
+    }
+
+    /// Any launch may have all the shared memory without asking, and no cache is carved out of it.
+    fn configure(&self, _: Handle, _: KernelSetting) -> Status {
         SUCCESS
+    }
+
+    fn set_access(&self, peer: &dyn Vendor, is_allowed: bool) -> Status {
+        // SAFETY: these take only numbers.
+        (peer as &dyn Any).downcast_ref().map_or(INVALID_VALUE, |peer: &Self| unsafe {
+            match is_allowed {
+                true => (self.driver.own.enable_access)(peer.device, 0),
+                false => (self.driver.own.disable_access)(peer.device),
+            }
+        })
+    }
+
+    fn note_remote_memory(&self, addresses: Range<Address>) -> Result<(), Status> {
+        let mut remote = REMOTE.lock();
+        let hull = [remote.hull[0].min(addresses.start), remote.hull[1].max(addresses.end)];
+        if hull != remote.hull {
+            for &(_, variable) in &remote.variables {
+                // SAFETY: the variable is two addresses. No running kernel has the new memory, and
+                // each half only ever widens the range.
+                unsafe { self.write(variable, hull.map(u64::to_le_bytes).as_flattened()) }?;
+            }
+            remote.hull = hull;
+        }
+        Ok(())
     }
 
     /// Generated code has nowhere to keep a barrier for the grid.

@@ -1,9 +1,11 @@
 //! What the drivers have in common, and where they differ.
 
+use std::any::Any;
 use std::ffi::{CString, c_char, c_int, c_uint, c_void};
+use std::ops::Range;
 
 use offramp_abi::compile::{CompileError, Unit};
-use offramp_backend::{Address, Launch, Memcpy2D, Memset2D};
+use offramp_backend::{Address, KernelSetting, Launch, Memcpy2D, Memset2D};
 use offramp_ptx::Program;
 
 pub type Status = c_int;
@@ -14,58 +16,99 @@ pub type Callback = unsafe extern "C" fn(Handle, Status, *mut c_void);
 pub type Arguments = *const *const u8;
 
 pub const SUCCESS: Status = 0;
+pub const INVALID_VALUE: Status = 1;
 pub const OUT_OF_MEMORY: Status = 2;
 pub const NO_DEVICE: Status = 100;
 pub const NOT_READY: Status = 600;
+pub const ACCESS_IS_ENABLED: Status = 704;
+pub const ACCESS_IS_DISABLED: Status = 705;
+pub const NOT_SUPPORTED: Status = 801;
 
 pub const STREAM_NON_BLOCKING: c_uint = 1;
+pub const EVENT_BLOCKING: c_uint = 1;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
 pub const ATTACH_GLOBAL: c_uint = 1;
 /// Pinned for every device, and mapped into them.
 pub const PORTABLE_AND_MAPPED: c_uint = 1 | 2;
+/// A capture that forbids nothing on other threads.
+pub const CAPTURE_RELAXED: c_int = 2;
+pub const SET_DEPENDENCIES: c_uint = 1;
+pub const MAX_THREADS_ATTRIBUTE: c_int = 0;
+pub const LOCAL_BYTES_ATTRIBUTE: c_int = 3;
+pub const REGISTERS_ATTRIBUTE: c_int = 4;
 
 functions! {
     /// The functions that have one signature in both drivers: NVIDIA's, and then AMD's.
     struct Common {
-        init(c_uint): "cuInit", "hipInit";
-        device_count(*mut c_int): "cuDeviceGetCount", "hipGetDeviceCount";
-        device(*mut c_int, c_int): "cuDeviceGet", "hipDeviceGet";
-        device_name(*mut c_char, c_int, c_int): "cuDeviceGetName", "hipDeviceGetName";
-        device_memory(*mut usize, c_int): "cuDeviceTotalMem_v2", "hipDeviceTotalMem";
-        device_attribute(*mut c_int, c_int, c_int): "cuDeviceGetAttribute", "hipDeviceGetAttribute";
+        required {
+            init(c_uint): "cuInit", "hipInit";
+            device_count(*mut c_int): "cuDeviceGetCount", "hipGetDeviceCount";
+            device(*mut c_int, c_int): "cuDeviceGet", "hipDeviceGet";
+            device_name(*mut c_char, c_int, c_int): "cuDeviceGetName", "hipDeviceGetName";
+            device_memory(*mut usize, c_int): "cuDeviceTotalMem_v2", "hipDeviceTotalMem";
+            device_attribute(*mut c_int, c_int, c_int): "cuDeviceGetAttribute", "hipDeviceGetAttribute";
 
-        memory_use(*mut usize, *mut usize): "cuMemGetInfo_v2", "hipMemGetInfo";
-        allocate(*mut Address, usize): "cuMemAlloc_v2", "hipMalloc";
-        allocate_managed(*mut Address, usize, c_uint): "cuMemAllocManaged", "hipMallocManaged";
-        allocate_pinned(*mut Address, usize, c_uint): "cuMemHostAlloc", "hipHostMalloc";
-        free(Address): "cuMemFree_v2", "hipFree";
-        free_pinned(Address): "cuMemFreeHost", "hipHostFree";
-        register(Address, usize, c_uint): "cuMemHostRegister_v2", "hipHostRegister";
-        unregister(Address): "cuMemHostUnregister", "hipHostUnregister";
-        device_address(*mut Address, Address, c_uint): "cuMemHostGetDevicePointer_v2", "hipHostGetDevicePointer";
+            memory_use(*mut usize, *mut usize): "cuMemGetInfo_v2", "hipMemGetInfo";
+            allocate(*mut Address, usize): "cuMemAlloc_v2", "hipMalloc";
+            allocate_managed(*mut Address, usize, c_uint): "cuMemAllocManaged", "hipMallocManaged";
+            allocate_pinned(*mut Address, usize, c_uint): "cuMemHostAlloc", "hipHostMalloc";
+            free(Address): "cuMemFree_v2", "hipFree";
+            free_pinned(Address): "cuMemFreeHost", "hipHostFree";
+            register(Address, usize, c_uint): "cuMemHostRegister_v2", "hipHostRegister";
+            unregister(Address): "cuMemHostUnregister", "hipHostUnregister";
+            device_address(*mut Address, Address, c_uint): "cuMemHostGetDevicePointer_v2", "hipHostGetDevicePointer";
 
-        stream_create(*mut Handle, c_uint): "cuStreamCreate", "hipStreamCreateWithFlags";
-        stream_destroy(Handle): "cuStreamDestroy_v2", "hipStreamDestroy";
-        stream_query(Handle): "cuStreamQuery", "hipStreamQuery";
-        stream_synchronize(Handle): "cuStreamSynchronize", "hipStreamSynchronize";
-        stream_wait(Handle, Handle, c_uint): "cuStreamWaitEvent", "hipStreamWaitEvent";
-        stream_call(Handle, Callback, *mut c_void, c_uint): "cuStreamAddCallback", "hipStreamAddCallback";
+            stream_create(*mut Handle, c_uint): "cuStreamCreate", "hipStreamCreateWithFlags";
+            stream_destroy(Handle): "cuStreamDestroy_v2", "hipStreamDestroy";
+            stream_query(Handle): "cuStreamQuery", "hipStreamQuery";
+            stream_synchronize(Handle): "cuStreamSynchronize", "hipStreamSynchronize";
+            stream_wait(Handle, Handle, c_uint): "cuStreamWaitEvent", "hipStreamWaitEvent";
+            stream_call(Handle, Callback, *mut c_void, c_uint): "cuStreamAddCallback", "hipStreamAddCallback";
 
-        event_create(*mut Handle, c_uint): "cuEventCreate", "hipEventCreateWithFlags";
-        event_destroy(Handle): "cuEventDestroy_v2", "hipEventDestroy";
-        event_record(Handle, Handle): "cuEventRecord", "hipEventRecord";
-        event_query(Handle): "cuEventQuery", "hipEventQuery";
-        event_synchronize(Handle): "cuEventSynchronize", "hipEventSynchronize";
-        event_milliseconds(*mut f32, Handle, Handle): "cuEventElapsedTime", "hipEventElapsedTime";
+            event_create(*mut Handle, c_uint): "cuEventCreate", "hipEventCreateWithFlags";
+            event_destroy(Handle): "cuEventDestroy_v2", "hipEventDestroy";
+            event_record(Handle, Handle): "cuEventRecord", "hipEventRecord";
+            event_query(Handle): "cuEventQuery", "hipEventQuery";
+            event_synchronize(Handle): "cuEventSynchronize", "hipEventSynchronize";
+            event_milliseconds(*mut f32, Handle, Handle): "cuEventElapsedTime", "hipEventElapsedTime";
 
-        module_unload(Handle): "cuModuleUnload", "hipModuleUnload";
-        module_function(*mut Handle, Handle, *const c_char): "cuModuleGetFunction", "hipModuleGetFunction";
-        module_variable(*mut Address, *mut usize, Handle, *const c_char): "cuModuleGetGlobal_v2", "hipModuleGetGlobal";
-        function_attribute(*mut c_int, c_int, Handle): "cuFuncGetAttribute", "hipFuncGetAttribute";
-        occupancy(*mut c_int, Handle, c_int, usize): "cuOccupancyMaxActiveBlocksPerMultiprocessor",
-            "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor";
-        launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, Arguments, *const c_void):
-            "cuLaunchKernel", "hipModuleLaunchKernel";
+            module_unload(Handle): "cuModuleUnload", "hipModuleUnload";
+            module_function(*mut Handle, Handle, *const c_char): "cuModuleGetFunction", "hipModuleGetFunction";
+            module_variable(*mut Address, *mut usize, Handle, *const c_char): "cuModuleGetGlobal_v2", "hipModuleGetGlobal";
+            function_attribute(*mut c_int, c_int, Handle): "cuFuncGetAttribute", "hipFuncGetAttribute";
+            occupancy(*mut c_int, Handle, c_int, usize): "cuOccupancyMaxActiveBlocksPerMultiprocessor",
+                "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor";
+            launch(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, Arguments, *const c_void):
+                "cuLaunchKernel", "hipModuleLaunchKernel";
+        }
+        optional {
+            device_uuid(*mut u8, c_int): "cuDeviceGetUuid_v2", "hipDeviceGetUuid";
+            can_access(*mut c_int, c_int, c_int): "cuDeviceCanAccessPeer", "hipDeviceCanAccessPeer";
+            link_attribute(*mut c_int, c_int, c_int, c_int): "cuDeviceGetP2PAttribute", "hipDeviceGetP2PAttribute";
+            set_cache(c_int): "cuCtxSetCacheConfig", "hipDeviceSetCacheConfig";
+
+            advise(Address, usize, c_int, c_int): "cuMemAdvise", "hipMemAdvise";
+            prefetch(Address, usize, c_int, Handle): "cuMemPrefetchAsync", "hipMemPrefetchAsync";
+            attach(Handle, Address, usize, c_uint): "cuStreamAttachMemAsync", "hipStreamAttachMemAsync";
+            fill_16(Address, u16, usize, Handle): "cuMemsetD16Async", "hipMemsetD16Async";
+            fill_32(Address, c_uint, usize, Handle): "cuMemsetD32Async", "hipMemsetD32Async";
+
+            priorities(*mut c_int, *mut c_int): "cuCtxGetStreamPriorityRange", "hipDeviceGetStreamPriorityRange";
+            stream_create_with_priority(*mut Handle, c_uint, c_int): "cuStreamCreateWithPriority",
+                "hipStreamCreateWithPriority";
+
+            begin_capture(Handle, c_int): "cuStreamBeginCapture_v2", "hipStreamBeginCapture";
+            end_capture(Handle, *mut Handle): "cuStreamEndCapture", "hipStreamEndCapture";
+            capture_info(Handle, *mut c_int, *mut u64, *mut Handle, *mut *const Handle, *mut usize):
+                "cuStreamGetCaptureInfo_v2", "hipStreamGetCaptureInfo_v2";
+            capture_after(Handle, *const Handle, usize, c_uint): "cuStreamUpdateCaptureDependencies",
+                "hipStreamUpdateCaptureDependencies";
+            graph_destroy(Handle): "cuGraphDestroy", "hipGraphDestroy";
+            instantiate(*mut Handle, Handle, u64): "cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags";
+            executable_update(Handle, Handle, *mut Handle, *mut c_int): "cuGraphExecUpdate", "hipGraphExecUpdate";
+            executable_launch(Handle, Handle): "cuGraphLaunch", "hipGraphLaunch";
+            executable_destroy(Handle): "cuGraphExecDestroy", "hipGraphExecDestroy";
+        }
     }
 }
 
@@ -110,14 +153,27 @@ impl Loaded {
 /// Why a module was not loaded.
 pub enum LoadError {
     Compile(CompileError),
+    /// The driver's compiler refused it, with these words.
+    Refused(Status, String),
     Driver(Status),
 }
 
-/// One device of one maker. Apart from [`Vendor::enter`], all is called while it is entered.
-pub trait Vendor: Send + Sync {
-    /// Makes the device this thread's current one, until [`Vendor::leave`] is given the result.
-    fn enter(&self) -> Result<usize, Status>;
-    fn leave(&self, entered: usize);
+/// One device of one maker. From [`Vendor::load`] on, all is called while it is entered.
+pub trait Vendor: Any + Send + Sync {
+    /// Makes the device this thread's current one. Tells whether [`Vendor::leave`] must undo that.
+    fn enter(&self) -> Result<bool, Status>;
+    fn leave(&self) {}
+
+    /// The handle of the legacy default stream.
+    fn legacy_stream(&self) -> Handle;
+
+    /// The driver's number for one of CUDA's attributes of a device.
+    fn attribute_number(&self, attribute: c_int) -> Option<c_int>;
+
+    /// The same for a link between two devices.
+    fn link_attribute_number(&self, attribute: c_int) -> c_int;
+
+    fn set_flags(&self, flags: c_uint) -> Result<(), Status>;
 
     /// The name of a status.
     fn describe(&self, status: Status) -> String;
@@ -126,8 +182,18 @@ pub trait Vendor: Send + Sync {
 
     fn load(&self, units: &[Unit], program: &Program) -> Result<Loaded, LoadError>;
 
-    /// Readies a function for any launch that the device allows.
-    fn prepare(&self, function: Handle) -> Status;
+    /// Hears that a module is about to be unloaded.
+    fn forget(&self, _loaded: &Loaded) {}
+
+    fn configure(&self, function: Handle, setting: KernelSetting) -> Status;
+
+    /// The `peer` is of the same maker, and has been entered before.
+    fn set_access(&self, peer: &dyn Vendor, is_allowed: bool) -> Status;
+
+    /// Hears of memory that kernels may reach over the bus.
+    fn note_remote_memory(&self, _addresses: Range<Address>) -> Result<(), Status> {
+        Ok(())
+    }
 
     /// # Safety
     /// As for [`offramp_backend::Queue::launch`].
@@ -144,8 +210,16 @@ pub trait Vendor: Send + Sync {
     unsafe fn copy(&self, transfer: &Memcpy2D, stream: Handle) -> Status;
 
     /// # Safety
-    /// As for [`offramp_backend::Queue::fill`].
+    /// As for [`offramp_backend::Queue::memset`].
     unsafe fn fill(&self, fill: &Memset2D, stream: Handle) -> Status;
+
+    /// Fills several rows with an aligned element of two or four bytes, if the driver can.
+    ///
+    /// # Safety
+    /// As for [`offramp_backend::Queue::memset_elements`].
+    unsafe fn fill_rows(&self, _fill: &Memset2D, _element: &[u8], _stream: Handle) -> Status {
+        NOT_SUPPORTED
+    }
 
     fn stack_limit(&self) -> Result<usize, Status>;
     fn set_stack_limit(&self, bytes: usize) -> Status;
@@ -180,6 +254,11 @@ impl Common {
             (self.device_name)(name.as_mut_ptr().cast(), name.len() as c_int, device)
         })?;
         Ok(String::from_utf8_lossy(name.split(|&byte| byte == 0).next().unwrap_or_default()).into())
+    }
+
+    pub fn uuid_of(&self, device: c_int) -> Result<[u8; 16], Status> {
+        // SAFETY: it writes only its output.
+        output(|uuid: *mut [u8; 16]| unsafe { (self.device_uuid)(uuid.cast(), device) })
     }
 
     pub fn memory_of(&self, device: c_int) -> Result<u64, Status> {

@@ -23,21 +23,34 @@ const FOLDERS: [&str; 7] = [
 ];
 
 /// Declares a table of C functions that return a status. Each row ends in its symbols, of which
-/// `load` takes the one in a given column.
+/// `load` takes the one in a given column. A driver may lack the `optional` ones, which then fail as
+/// not supported.
 macro_rules! functions {
     ($(#[$doc:meta])* struct $table:ident {
-        $($name:ident($($parameter:ty),*): $($symbol:literal),+;)*
+        required { $($name:ident($($parameter:ty),*): $($symbol:literal),+;)* }
+        optional { $($extra:ident($($its_parameter:ty),*): $($its_symbol:literal),+;)* }
     }) => {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub(crate) struct $table {
             $(pub $name: unsafe extern "C" fn($($parameter),*) -> $crate::driver::Status,)*
+            $(pub $extra: unsafe extern "C" fn($($its_parameter),*) -> $crate::driver::Status,)*
         }
 
         impl $table {
             pub(crate) fn load(library: &$crate::library::Library, column: usize) -> Result<Self, String> {
+                $(unsafe extern "C" fn $extra($(_: $its_parameter),*) -> $crate::driver::Status {
+                    $crate::driver::NOT_SUPPORTED
+                })*
                 // SAFETY: each row has the type that the driver's manual gives.
-                Ok(Self { $($name: unsafe { library.function([$($symbol),+][column]) }?,)* })
+                Ok(unsafe {
+                    Self {
+                        $($name: library.function([$($symbol),+][column])?,)*
+                        $($extra: library
+                            .function::<unsafe extern "C" fn($($its_parameter),*) -> _>([$($its_symbol),+][column])
+                            .unwrap_or($extra),)*
+                    }
+                })
             }
         }
     };
@@ -58,10 +71,11 @@ impl Library {
             }
             None => find(names).ok_or_else(|| format!("no driver: there is no {}", names[0]))?,
         };
-        // Without the flag, its calls of its own functions would reach ours of the same names.
+        // The flag keeps its calls of its own functions from reaching ours of the same names. But it
+        // would also pass over the program's allocator, so sanitizers refuse it.
+        let flags = if has_own_allocator() { 0 } else { libc::RTLD_DEEPBIND };
         // SAFETY: it is the driver that the machine or the user provides.
-        let library =
-            unsafe { offramp_os::library::Library::open(&[&path], libc::RTLD_DEEPBIND, &[]) };
+        let library = unsafe { offramp_os::library::Library::open(&[&path], flags, &[]) };
         Ok(Self { library: library.map_err(|error| format!("no driver: {error}"))?, path })
     }
 
@@ -71,6 +85,16 @@ impl Library {
         // SAFETY: the contract is the same.
         unsafe { self.library.function(name) }
             .ok_or_else(|| format!("the driver is too old: {} lacks {name}", self.path.display()))
+    }
+}
+
+/// Whether the program's `malloc` is another than the C library's.
+fn has_own_allocator() -> bool {
+    // SAFETY: the C library is loaded already, and the addresses are only compared.
+    unsafe {
+        let c_library = libc::dlopen(c"libc.so.6".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        libc::dlsym(c_library, c"malloc".as_ptr())
+            != libc::dlsym(libc::RTLD_DEFAULT, c"malloc".as_ptr())
     }
 }
 

@@ -1,42 +1,57 @@
-//! Queues and events, which are the driver's streams and events.
+//! Queues, which are the driver's streams.
 
-use std::any::Any;
-use std::ffi::c_void;
+use std::ffi::{c_uint, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::Duration;
 
-use offramp_backend::{Error, Event, HostFunction, Launch, Memcpy2D, Memset2D, Queue, Result};
+use offramp_backend::{
+    Address, Event, Fault, FaultKind, HostFunction, Launch, Memcpy2D, Memset2D, Migration, Queue,
+    Result,
+};
 use smallvec::SmallVec;
 
-use crate::device::{Device, GpuModule};
+use crate::device::{Device, ours};
 use crate::driver::{
-    EVENT_DISABLE_TIMING, Handle, NOT_READY, STREAM_NON_BLOCKING, SUCCESS, Status, checked, output,
+    EVENT_BLOCKING, EVENT_DISABLE_TIMING, Handle, NOT_SUPPORTED, STREAM_NON_BLOCKING, SUCCESS,
+    Status, checked, output,
 };
+use crate::event::{GpuEvent, is_ready};
+use crate::module::GpuModule;
 
 pub struct GpuQueue {
     device: Arc<Device>,
-    stream: Handle,
-}
-
-struct GpuEvent {
-    device: Arc<Device>,
-    event: Handle,
+    pub stream: Handle,
 }
 
 impl GpuQueue {
-    pub fn new(device: &Arc<Device>) -> Result<Self> {
-        // SAFETY: it writes only its output.
-        let stream = device
-            .call(|api| output(|it| unsafe { (api.stream_create)(it, STREAM_NON_BLOCKING) }))?;
+    pub fn legacy(device: &Arc<Device>) -> Self {
+        Self { device: device.clone(), stream: device.vendor.legacy_stream() }
+    }
+
+    pub fn new(device: &Arc<Device>, is_blocking: bool, priority: i32) -> Result<Self> {
+        let flags = if is_blocking { 0 } else { STREAM_NON_BLOCKING };
+        let stream = device.call(|api| {
+            // SAFETY: each writes only its output.
+            output(|it| unsafe {
+                match priority {
+                    0 => (api.stream_create)(it, flags),
+                    _ => (api.stream_create_with_priority)(it, flags, priority),
+                }
+            })
+        })?;
         Ok(Self { device: device.clone(), stream })
+    }
+
+    fn record_with(&self, timed: bool, flags: c_uint) -> Result<Arc<dyn Event>> {
+        let flags = if timed { flags } else { flags | EVENT_DISABLE_TIMING };
+        Ok(Arc::new(GpuEvent::record(&self.device, self.stream, flags)?))
     }
 }
 
 impl Queue for GpuQueue {
     unsafe fn launch(&self, launch: &Launch<'_>) -> Result<()> {
         let module = ours::<GpuModule>(launch.module)?;
-        let function = module.function(launch.kernel)?;
+        let function = module.function(launch.kernel)?.handle;
         let parameters = module.program.kernels()[launch.kernel].parameters.iter();
         let arguments: SmallVec<[_; 16]> = parameters
             .map(|parameter| launch.arguments[parameter.offset as usize..].as_ptr())
@@ -75,6 +90,40 @@ impl Queue for GpuQueue {
         self.device.submit(|_| checked(unsafe { self.device.vendor.fill(fill, self.stream) }))
     }
 
+    unsafe fn memset_elements(&self, fill: &Memset2D, element: &[u8]) -> Result<bool> {
+        let (address, count) = (fill.target.address, fill.width / element.len());
+        let pitch = if fill.height == 1 { 0 } else { fill.target.pitch };
+        if !(address as usize | pitch).is_multiple_of(element.len()) {
+            return Ok(false);
+        }
+        // SAFETY: the contract is the same.
+        self.device.submit(|api| unsafe {
+            let status = match (element, fill.height) {
+                (&[a, b], 1) => {
+                    (api.fill_16)(address, u16::from_le_bytes([a, b]), count, self.stream)
+                }
+                (&[a, b, c, d], 1) => {
+                    (api.fill_32)(address, u32::from_le_bytes([a, b, c, d]), count, self.stream)
+                }
+                ([_, _] | [_, _, _, _], _) => {
+                    self.device.vendor.fill_rows(fill, element, self.stream)
+                }
+                _ => NOT_SUPPORTED,
+            };
+            if status == NOT_SUPPORTED { Ok(false) } else { checked(status).map(|()| true) }
+        })
+    }
+
+    fn migrate(&self, address: Address, bytes: usize, migration: Migration) -> Result<()> {
+        // SAFETY: the handle is live, and the driver checks the address.
+        self.device.submit(|api| unsafe {
+            checked(match migration {
+                Migration::Prefetch(place) => (api.prefetch)(address, bytes, place, self.stream),
+                Migration::Attach(flags) => (api.attach)(self.stream, address, bytes, flags),
+            })
+        })
+    }
+
     fn call(&self, function: HostFunction) -> Result<()> {
         type Call = (std::sync::Weak<Device>, HostFunction);
 
@@ -87,7 +136,8 @@ impl Queue for GpuQueue {
                 status == SUCCESS && device.check().is_ok()
             });
             if is_sound && catch_unwind(AssertUnwindSafe(function)).is_err() {
-                device.upgrade().inspect(|device| device.fail("a host function panicked"));
+                let message = "a host function panicked".into();
+                device.upgrade().inspect(|it| it.stop(Fault { kind: FaultKind::Trap, message }));
             }
         }
 
@@ -102,84 +152,45 @@ impl Queue for GpuQueue {
     }
 
     fn record(&self, timed: bool) -> Result<Arc<dyn Event>> {
-        let flags = if timed { 0 } else { EVENT_DISABLE_TIMING };
-        // SAFETY: it writes only its output.
-        let event =
-            self.device.submit(|api| output(|it| unsafe { (api.event_create)(it, flags) }))?;
-        let event = GpuEvent { device: self.device.clone(), event };
-        // SAFETY: both handles are live.
-        self.device.call(|api| checked(unsafe { (api.event_record)(event.event, self.stream) }))?;
-        Ok(Arc::new(event))
+        self.record_with(timed, 0)
+    }
+
+    fn record_blocking(&self, timed: bool) -> Result<Arc<dyn Event>> {
+        self.record_with(timed, EVENT_BLOCKING)
     }
 
     fn can_wait_for(&self, event: &dyn Event) -> bool {
-        let same_driver =
-            |other: &GpuEvent| std::ptr::fn_addr_eq(other.device.api.init, self.device.api.init);
-        ours(event).is_ok_and(same_driver)
+        ours::<GpuEvent>(event).is_ok_and(|event| event.device.is_of_same_driver(&self.device))
     }
 
-    /// The drivers keep what they need of an event that is destroyed while it is awaited.
     fn wait(&self, event: &Arc<dyn Event>) -> Result<()> {
-        let event = ours::<GpuEvent>(&**event)?.event;
+        let event = ours::<GpuEvent>(&**event)?.handle;
         // SAFETY: both handles are live.
         self.device.submit(|api| checked(unsafe { (api.stream_wait)(self.stream, event, 0) }))
     }
 
     fn is_idle(&self) -> Result<bool> {
+        if !self.device.is_active() {
+            return Ok(true);
+        }
         // SAFETY: the handle is live.
-        query(&self.device, || unsafe { (self.device.api.stream_query)(self.stream) })
+        self.device.submit(|api| is_ready(unsafe { (api.stream_query)(self.stream) }))
     }
 
     fn synchronize(&self) -> Result<()> {
-        // SAFETY: the handle is live.
-        self.device.call(|api| checked(unsafe { (api.stream_synchronize)(self.stream) }))?;
+        if self.device.is_active() {
+            // SAFETY: the handle is live.
+            self.device.call(|api| checked(unsafe { (api.stream_synchronize)(self.stream) }))?;
+        }
         self.device.check()
     }
 }
 
 impl Drop for GpuQueue {
     fn drop(&mut self) {
-        // SAFETY: this is the handle's last use.
-        let _ = self.device.call(|api| checked(unsafe { (api.stream_destroy)(self.stream) }));
+        if self.stream != self.device.vendor.legacy_stream() {
+            // SAFETY: this is the handle's last use.
+            let _ = self.device.call(|api| checked(unsafe { (api.stream_destroy)(self.stream) }));
+        }
     }
-}
-
-impl Event for GpuEvent {
-    fn is_complete(&self) -> Result<bool> {
-        // SAFETY: the handle is live.
-        query(&self.device, || unsafe { (self.device.api.event_query)(self.event) })
-    }
-
-    fn synchronize(&self) -> Result<()> {
-        // SAFETY: the handle is live.
-        self.device.call(|api| checked(unsafe { (api.event_synchronize)(self.event) }))?;
-        self.device.check()
-    }
-
-    fn duration_since(&self, earlier: &dyn Event) -> Result<Option<Duration>> {
-        let earlier = ours::<Self>(earlier)?.event;
-        let milliseconds = self.device.call(|api| {
-            // SAFETY: both handles are live.
-            output(|it| unsafe { (api.event_milliseconds)(it, earlier, self.event) })
-        })?;
-        Ok(Duration::try_from_secs_f32(milliseconds / 1e3).ok())
-    }
-}
-
-impl Drop for GpuEvent {
-    fn drop(&mut self) {
-        // SAFETY: this is the handle's last use.
-        let _ = self.device.call(|api| checked(unsafe { (api.event_destroy)(self.event) }));
-    }
-}
-
-fn query(device: &Device, ask: impl FnOnce() -> Status) -> Result<bool> {
-    device.submit(|_| match ask() {
-        NOT_READY => Ok(false),
-        status => checked(status).map(|()| true),
-    })
-}
-
-fn ours<T: Any>(object: &dyn Any) -> Result<&T> {
-    object.downcast_ref().ok_or_else(|| Error::System("that belongs to another device".into()))
 }

@@ -6,8 +6,21 @@ use std::process::{Command, Stdio};
 const SOURCES: [&str; 2] = [include_str!("../src/driver.rs"), include_str!("../src/amd.rs")];
 
 /// Each constant's name here, and in the header.
-const CONSTANTS: [(&str, &str); 16] = [
+const CONSTANTS: &[(&str, &str)] = &[
     ("SUCCESS", "hipSuccess"),
+    ("INVALID_VALUE", "hipErrorInvalidValue"),
+    ("ACCESS_IS_ENABLED", "hipErrorPeerAccessAlreadyEnabled"),
+    ("ACCESS_IS_DISABLED", "hipErrorPeerAccessNotEnabled"),
+    ("EVENT_BLOCKING", "hipEventBlockingSync"),
+    ("CAPTURE_RELAXED", "hipStreamCaptureModeRelaxed"),
+    ("SET_DEPENDENCIES", "hipStreamSetCaptureDependencies"),
+    ("MAX_THREADS_ATTRIBUTE", "HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK"),
+    ("LOCAL_BYTES_ATTRIBUTE", "HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES"),
+    ("REGISTERS_ATTRIBUTE", "HIP_FUNC_ATTRIBUTE_NUM_REGS"),
+    ("PCI_DOMAIN", "hipDeviceAttributePciDomainID"),
+    ("PCI_BUS", "hipDeviceAttributePciBusId"),
+    ("PCI_DEVICE", "hipDeviceAttributePciDeviceId"),
+    ("FIRST_LINK_ATTRIBUTE", "hipDevP2PAttrPerformanceRank"),
     ("OUT_OF_MEMORY", "hipErrorOutOfMemory"),
     ("NO_DEVICE", "hipErrorNoDevice"),
     ("NOT_READY", "hipErrorNotReady"),
@@ -46,7 +59,8 @@ static_assert(offsetof(hipDeviceProp_t, name) == 0);
 fn c_type(rust: &str) -> &'static str {
     match rust.trim() {
         "c_int" | "c_uint" => "int",
-        "usize" => "size_t",
+        "u16" => "short",
+        "usize" | "u64" => "size_t",
         "Address" | "Handle" | "Callback" | "Arguments" => "void *",
         pointer if pointer.starts_with('*') => "void *",
         other => panic!("`{other}` has no C type here"),
@@ -69,11 +83,18 @@ fn the_bindings_are_those_of_the_header() {
             functions += 1;
         }
     }
-    assert!(functions > 40, "{checks}");
+    assert!(functions > 60, "{checks}");
     for (ours, theirs) in CONSTANTS {
         let rest = SOURCES.iter().find_map(|source| source.split_once(&format!("const {ours}:")));
         let value = rest.unwrap().1.split(['=', ';']).nth(1).unwrap();
         checks += &format!("static_assert(({theirs}) == ({value}));\n");
+    }
+    let attributes =
+        SOURCES[1].split_once("const ATTRIBUTES").unwrap().1.split_once("];").unwrap().0;
+    for row in attributes.lines().skip(1) {
+        let (number, name) =
+            (row.split([',', ')']).nth(1).unwrap(), row.split_once("// ").unwrap().1);
+        checks += &format!("static_assert(hipDeviceAttribute{name} == {number});\n");
     }
 
     let mut compiler = Command::new("g++");

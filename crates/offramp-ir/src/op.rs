@@ -182,6 +182,9 @@ keywords! {
         /// `1 / sqrt(x)`, to two units in the last place.
         Rsqrt,
         Floor, Ceil, Trunc, RoundEven,
+        /// This and the rest are a GPU's estimates for `f32`. The reciprocal may flush subnormal numbers.
+        Reciprocal,
+        Exp2, Log2, Sin, Cos,
     }
 }
 

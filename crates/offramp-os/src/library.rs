@@ -1,6 +1,7 @@
 //! Shared libraries that are opened when they are first needed, so that nothing links them.
 
 use std::ffi::{OsStr, c_int, c_void};
+use std::path::PathBuf;
 
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
@@ -34,6 +35,13 @@ impl Library {
             }
         }
         Err(reasons.into_iter().next().unwrap_or_default())
+    }
+
+    /// The file that has the function with this name.
+    pub fn file_of(self, name: &str) -> Option<PathBuf> {
+        // SAFETY: any function is an address, and it is not called.
+        let address = unsafe { self.function::<*const c_void>(name) }?;
+        Some(crate::process::file_at(address))
     }
 
     /// One of its functions.

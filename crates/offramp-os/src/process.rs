@@ -36,14 +36,17 @@ pub fn object_at(address: *const c_void) -> libc::Dl_info {
 
 /// The file that this code was loaded from, with no link in its path.
 pub fn own_file() -> &'static Path {
-    static FILE: LazyLock<PathBuf> = LazyLock::new(|| {
-        let name = object_at((&raw const FILE).cast()).dli_fname;
-        // SAFETY: the loader's name for a file lives as long as its code.
-        let name = if name.is_null() { c"/" } else { unsafe { CStr::from_ptr(name) } };
-        let path = Path::new(OsStr::from_bytes(name.to_bytes()));
-        path.canonicalize().unwrap_or_else(|_| path.into())
-    });
+    static FILE: LazyLock<PathBuf> = LazyLock::new(|| file_at((&raw const FILE).cast()));
     &FILE
+}
+
+/// The same for whatever has this address.
+pub(crate) fn file_at(address: *const c_void) -> PathBuf {
+    let name = object_at(address).dli_fname;
+    // SAFETY: the loader's name for a file lives as long as its code.
+    let name = if name.is_null() { c"/" } else { unsafe { CStr::from_ptr(name) } };
+    let path = Path::new(OsStr::from_bytes(name.to_bytes()));
+    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 /// Whether a variable is set to anything but nothing or `0`.

@@ -9,7 +9,7 @@ use std::ffi::{c_int, c_uint};
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
-use offramp_runtime::{Address, Cause, Error, Result, Stream};
+use offramp_runtime::{Address, Cause, Error, Hint, Result, Stream};
 use parking_lot::RwLock;
 use smallvec::SmallVec;
 
@@ -227,6 +227,7 @@ pub fn primary(device: c_int) -> Result<CUcontext> {
 /// Claims a device's primary context.
 pub fn retain(device: c_int) -> Result<CUcontext> {
     let handle = primary(device)?;
+    devices::numbered(device)?.context.activate()?;
     primary_in(&mut CONTEXTS.write(), device).1.retains += 1;
     Ok(handle)
 }
@@ -242,7 +243,11 @@ pub fn release(device: c_int) -> Result<()> {
 
 /// Makes a context, and pushes it.
 pub fn create(device: c_int, flags: c_uint) -> Result<CUcontext> {
-    devices::numbered(device)?;
+    let context = &devices::numbered(device)?.context;
+    if flags != 0 {
+        context.hint(Hint::Flags(flags))?;
+    }
+    context.activate()?;
     let handle = handles::fresh();
     CONTEXTS
         .write()
@@ -278,6 +283,7 @@ pub fn flags(handle: CUcontext) -> Result<c_uint> {
 
 /// Sets [`flags`].
 pub fn set_flags(handle: CUcontext, flags: c_uint) -> Result<()> {
+    devices::numbered(device_of(handle)?)?.context.hint(Hint::Flags(flags))?;
     CONTEXTS.write().get_mut(&handle).ok_or_else(invalid)?.flags = flags;
     Ok(())
 }

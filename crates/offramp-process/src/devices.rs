@@ -163,11 +163,7 @@ pub(crate) fn for_managed_variables() -> Result<Arc<Device>> {
 fn open(ordinal: c_int) -> Result<Arc<Device>> {
     let (mut devices, mut reserved, number) = (DEVICES.write(), RESERVED.lock(), ordinal as usize);
     static WATCHING: Once = Once::new();
-    WATCHING.call_once(|| {
-        fork::watch();
-        // SAFETY: the library is never unloaded, so the handler stays valid.
-        unsafe { libc::atexit(drain) };
-    });
+    WATCHING.call_once(fork::watch);
     if devices.is_empty() {
         let mut found = devices_from_env()?;
         // The program may have changed its environment since. Any CPU device serves as any other.
@@ -183,6 +179,11 @@ fn open(ordinal: c_int) -> Result<Arc<Device>> {
         _ if let Some((_, open)) = reserved.take_if(|_| number == 0) => open,
         &(choice, None) => Device::new(choice, ordinal, &devices)?,
     };
+    // A driver shuts down in an exit handler of its own, so this one is registered after that has
+    // started, and runs first.
+    static DRAINING: Once = Once::new();
+    // SAFETY: the library is never unloaded, so the handler stays valid.
+    DRAINING.call_once(|| _ = unsafe { libc::atexit(begin_exit) });
     reserved.iter().for_each(|(_, first)| open.context.share_addresses(&first.context));
     profiler::watch(&open.context, number)?;
     HAS_OPENED.store(true, Relaxed);
@@ -203,19 +204,26 @@ pub(crate) fn close(number: c_int) -> Result<()> {
     Ok(())
 }
 
-/// Lets queued kernels print, and reports a fault that the program never asked about.
-extern "C" fn drain() {
+extern "C" fn begin_exit() {
     exit::note_exit();
     let _ = catch_unwind(|| {
-        for open in all_open().unwrap_or_default() {
-            let _ = exit::drain(&open.context).inspect_err(|error| open.note_returned(error));
-        }
+        drain(|_| true);
+        profiler::prepare_for_exit();
     });
+}
+
+/// Lets queued kernels print, and reports a fault that the program never asked about.
+fn drain(is_chosen: fn(&Context) -> bool) {
+    for open in all_open().unwrap_or_default().iter().filter(|open| is_chosen(&open.context)) {
+        let _ = exit::drain(&open.context).inspect_err(|error| open.note_returned(error));
+    }
 }
 
 /// Waits for the devices and writes the last reports, once the program's destructors have run.
 pub fn finish() {
-    drain();
+    exit::note_exit();
+    // A driver has probably shut down by now.
+    drain(|context| !context.is_drained());
     all_open().iter().flatten().for_each(|open| checker::warn_of_leaks(&open.context));
     profiler::report_exit();
 }

@@ -249,10 +249,12 @@ fn visible_cpus(count: usize) -> Result<Vec<DeviceChoice>> {
     }
 }
 
-/// Whether this is a copy of the library that the NVIDIA back end is being tested against.
+/// Whether this is a copy of the library that the NVIDIA back end is being tested against. A driver that
+/// wraps it has its name with a suffix.
 pub(crate) fn stands_in_for_driver() -> bool {
     std::env::var_os(nvidia::DRIVER_VARIABLE).is_some_and(|path| {
-        std::fs::canonicalize(path).is_ok_and(|it| it == offramp_os::own_file())
+        let own = offramp_os::own_file();
+        std::fs::canonicalize(path).is_ok_and(|it| it == own || it.with_extension("") == own)
     })
 }
 

@@ -44,6 +44,7 @@ fn needs_report(cause: Cause) -> bool {
         Cause::Fault(kind) => kind != FaultKind::Assert,
         Cause::NoDevice
         | Cause::InvalidPtx
+        | Cause::PtxVersion
         | Cause::InvalidImage
         | Cause::NoMachineCode
         | Cause::NewerTarget

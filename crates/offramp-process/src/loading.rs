@@ -17,6 +17,12 @@ use crate::{exit, handles};
 /// `cudaSharedmemCarveoutDefault`.
 const NO_CARVEOUT: i32 = -1;
 
+/// Whether the first kernel that a device is asked for loads every binary. A later load may wait for
+/// running kernels.
+pub fn is_eager() -> bool {
+    std::env::var_os("CUDA_MODULE_LOADING").is_some_and(|mode| mode.eq_ignore_ascii_case("EAGER"))
+}
+
 /// Registers a `module` of `units` that the program handed over, and gives each of its kernels a handle.
 pub fn add_given(
     open: &Device,
@@ -121,6 +127,12 @@ impl Device {
     #[cold]
     fn find_kernel(&self, address: Address) -> Result<Arc<RegisteredKernel>> {
         let binaries = BINARIES.read();
+        if is_eager() {
+            let embedded = binaries.iter().filter(|(_, it)| matches!(it.code, Code::Embedded(_)));
+            // One that fails says so when it is used.
+            embedded
+                .for_each(|(&handle, it)| _ = self.module(handle, it).and_then(|it| it.connect()));
+        }
         let (handle, binary, name) = binaries::owner_of(address)
             .and_then(|handle| Some((handle, binaries.get(&handle)?)))
             .and_then(|(handle, binary)| Some((handle, binary, binary.kernels.get(&address)?)))

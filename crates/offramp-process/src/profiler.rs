@@ -112,6 +112,11 @@ pub(crate) fn report_fault() {
     }
 }
 
+/// Comes while every driver still answers.
+pub(crate) fn prepare_for_exit() {
+    running().inspect(|running| running.recorder.prepare_for_exit());
+}
+
 /// Writes the reports of a process that is ending. It waits for no device.
 pub(crate) fn report_exit() {
     if let Some(running) = running() {

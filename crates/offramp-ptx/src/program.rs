@@ -9,6 +9,7 @@ use crate::{Error, Location, MemoryLimits, legality, lines, translate};
 /// Linked PTX files. The same files in the same order always give the same indices.
 #[derive(Debug)]
 pub struct Program(Linked);
+use crate::translate::Purpose;
 
 /// What it takes to launch a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +28,13 @@ pub struct KernelSignature {
     pub required_threads: Option<[u32; 3]>,
     /// The shared memory that it and its callees declare. Dynamic shared memory starts here.
     pub shared_bytes: u32,
+}
+
+impl KernelSignature {
+    /// Whether its parameters need PTX ISA 8.1.
+    pub fn has_large_parameters(&self) -> bool {
+        self.parameter_bytes > 4352
+    }
 }
 
 /// One of a kernel's parameters.
@@ -193,12 +201,17 @@ impl Program {
     /// # Panics
     /// If `kernel` is no index into [`kernels`](Self::kernels).
     pub fn translate(&self, kernel: usize) -> Result<ir::Module, Error> {
-        translate::translate(&self.0, kernel, false)
+        translate::translate(&self.0, kernel, Purpose::Cpu)
+    }
+
+    /// As [`translate`](Self::translate), for a GPU that has instructions for the approximate functions.
+    pub fn translate_for_gpu(&self, kernel: usize) -> Result<ir::Module, Error> {
+        translate::translate(&self.0, kernel, Purpose::Gpu)
     }
 
     /// As [`translate`](Self::translate), with shared memory as in [`spaced_shared`](Self::spaced_shared).
     pub(crate) fn translate_spaced(&self, kernel: usize) -> Result<ir::Module, Error> {
-        translate::translate(&self.0, kernel, true)
+        translate::translate(&self.0, kernel, Purpose::Checker)
     }
 
     /// The checker's layout of a kernel's shared memory.

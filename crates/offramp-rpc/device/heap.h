@@ -104,7 +104,7 @@ INLINE Chunk *chunk_of(struct Heap *heap, char *memory) {
 // The work is inside the loop, so that a lane can unlock while others of its warp still try.
 #define LOCKED(heap, work)                                       \
   for (uint32_t delay = 0, is_done = 0; !is_done;) {             \
-    if (!load_relaxed(&heap->lock) && try_lock(&heap->lock)) {   \
+    if (!load_on_device(&heap->lock) && try_lock(&heap->lock)) { \
       work;                                                      \
       unlock(&heap->lock);                                       \
       is_done = 1;                                               \

@@ -14,6 +14,7 @@
 // kernel which may call one stays as fast as if it could not.
 #define SOLO(name) __attribute__((noinline)) __offramp_solo_##name
 
+// These three are for the host's memory, and cross the bus.
 INLINE uint32_t load_relaxed(const uint32_t *word) {
   uint32_t value;
   __asm__ volatile("ld.relaxed.sys.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
@@ -30,7 +31,17 @@ INLINE void store_release(uint32_t *word, uint32_t value) {
   __asm__ volatile("st.release.sys.u32 [%0], %1;" ::"l"(word), "r"(value) : "memory");
 }
 
-// Locks are in device memory.
+// Locks, and what they guard, are in device memory.
+INLINE uint32_t load_on_device(const uint32_t *word) {
+  uint32_t value;
+  __asm__ volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  return value;
+}
+
+INLINE void store_on_device(uint32_t *word, uint32_t value) {
+  __asm__ volatile("st.relaxed.gpu.u32 [%0], %1;" ::"l"(word), "r"(value) : "memory");
+}
+
 INLINE _Bool try_lock(uint32_t *lock) {
   uint32_t before;
   __asm__ volatile("atom.acquire.gpu.exch.b32 %0, [%1], 1;" : "=r"(before) : "l"(lock) : "memory");
@@ -53,7 +64,6 @@ EXPORT struct Link *__offramp_link;
 
 // One more turn of a wait, which starts with a delay of zero. Returns the next delay.
 INLINE uint32_t pause(uint32_t nanoseconds) {
-  if (load_relaxed((uint32_t *)&__offramp_link->stopped)) __builtin_trap();
   __asm__ volatile("nanosleep.u32 %0;" ::"r"(nanoseconds) : "memory");
   if (nanoseconds < 4096) return nanoseconds + 1;
   return nanoseconds < 400000 ? nanoseconds + nanoseconds / 4 : nanoseconds;

@@ -24,9 +24,10 @@ INLINE uint64_t *packet_of(uint32_t index) {
 }
 
 // The client alone writes its own bit, under the port's lock.
-INLINE _Bool is_ours(uint32_t index) {
-  const struct Link *link = __offramp_link;
-  return load_acquire(&link->server_bits[index]) == load_relaxed(&link->client_bits[index]);
+INLINE _Bool is_ours(const uint32_t *server_bit, uint32_t own_bit) {
+  uint32_t seen = load_acquire(server_bit);
+  if (seen == (STOPPED | !own_bit)) __builtin_trap();
+  return (seen & 1) == own_bit;
 }
 
 // Warps start at different ports, but at low ones, which the server scans more often.
@@ -36,9 +37,9 @@ INLINE uint32_t claim(uint32_t opcode, uint32_t lanes) {
   uint32_t index = __nvvm_read_ptx_sreg_smid() + __nvvm_read_ptx_sreg_warpid() * __nvvm_read_ptx_sreg_nsmid();
   for (uint32_t tries = 1;; index++, tries++) {
     if (index >= ports) index %= ports;
-    if (is_ours(index) && try_lock(&link->locks[index])) {
-      // Another client may have used the port between our look and our lock.
-      if (is_ours(index)) break;
+    if (!load_on_device(&link->locks[index]) && try_lock(&link->locks[index])) {
+      // Its last client may have left before the server was done.
+      if (is_ours(&link->server_bits[index], load_on_device(&link->own_bits[index]))) break;
       unlock(&link->locks[index]);
     }
     if (tries >= ports) delay = pause(delay), tries = 0;
@@ -49,17 +50,21 @@ INLINE uint32_t claim(uint32_t opcode, uint32_t lanes) {
 }
 
 INLINE void await(uint32_t index) {
-  for (uint32_t delay = 0; !is_ours(index);) delay = pause(delay);
+  const uint32_t *server_bit = &__offramp_link->server_bits[index];
+  uint32_t own_bit = load_on_device(&__offramp_link->own_bits[index]);
+  for (uint32_t delay = 0; !is_ours(server_bit, own_bit);) delay = pause(delay);
 }
 
 INLINE void flip(uint32_t index) {
-  uint32_t *bit = &__offramp_link->client_bits[index];
-  store_release(bit, load_relaxed(bit) ^ 1);
+  const struct Link *link = __offramp_link;
+  uint32_t flipped = load_on_device(&link->own_bits[index]) ^ 1;
+  store_on_device(&link->own_bits[index], flipped);
+  store_release(&link->client_bits[index], flipped);
 }
 
 INLINE void leave(uint32_t index, _Bool owned) {
   if (!owned) {
-    uint32_t *any = (uint32_t *)&__offramp_link->has_departures;
+    uint32_t *any = __offramp_link->has_departures;
     if (!load_relaxed(any)) store_release(any, 1);
     store_release(&__offramp_link->departures[index], 1);
   }

@@ -12,6 +12,9 @@ pub type Slot = [u64; SLOT_BYTES / 8];
 /// How much of a new heap must be zero. No heap is smaller.
 pub const HEAP_CLEARED_BYTES: usize = 512;
 
+/// Joins each of the server's bits once it has stopped. A client that is still waiting then traps.
+pub const STOPPED: u32 = 2;
+
 /// The top byte of every [`Builtin`], which no other opcode may have.
 pub const RESERVED_BYTE: u8 = b'c';
 
@@ -37,13 +40,13 @@ macro_rules! structures {
 }
 
 structures! {
-    /// Where the client finds everything.
+    /// Where the client finds everything. It lies in device memory, so reading it does not cross the bus.
     Link {
         /// How many ports there are.
         ports: "uint64_t",
         /// Each port's bit that the client writes, in a word of its own.
         client_bits: "uint32_t *",
-        /// Each port's bit that the server writes.
+        /// Each port's bit that the server writes, and [`STOPPED`].
         server_bits: "uint32_t *",
         /// For each port, whether its client has closed it without waiting for the server.
         departures: "uint32_t *",
@@ -51,10 +54,10 @@ structures! {
         packets: "uint64_t *",
         /// Each port's lock, in device memory.
         locks: "uint32_t *",
-        /// Not zero once the server has stopped. A client that is still waiting then traps.
-        stopped: "uint64_t",
+        /// A copy of each port's bit that the client writes, in device memory.
+        own_bits: "uint32_t *",
         /// Not zero once any port has had a departure.
-        has_departures: "uint64_t",
+        has_departures: "uint32_t *",
         /// The memory for `malloc`. Its first word is zero until it is used.
         heap: "struct Heap *",
         /// Its size.

@@ -12,6 +12,7 @@
 //!   order, and cannot take it back.
 //! - Clients exclude each other by locks in device memory. No read-modify-write touches the shared
 //!   memory, since a bus may not make it atomic.
+//! - All else that a client needs is in device memory too, so a poll is one read over the bus.
 //!
 //! The client is in `device/`. It is linked into modules as the PTX in [`CLIENT`], so programs know
 //! only its functions' names, and the layout may change from one release to the next.
@@ -39,5 +40,5 @@ pub use services::format_numbers;
 /// The client, with the C library's functions that are built on it. All its definitions are weak.
 pub const CLIENT: &str = include_str!("../device/client.ptx");
 
-/// The client's variable that must be given [`Region::link`].
+/// The client's variable that must be given [`Region::link_address`].
 pub const LINK_VARIABLE: &str = "__offramp_link";

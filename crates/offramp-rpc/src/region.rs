@@ -1,20 +1,20 @@
 //! The memory that the client shares. The device may write anything there at any time, so it is
 //! only ever copied in and out, and no address is taken from it.
 
-use std::mem::offset_of;
 use std::ops::Range;
 use std::ptr;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use offramp_backend::Address;
 
-use crate::layout::{Header, LANES, Link, SLOT_BYTES, Slot};
+use crate::layout::{Header, LANES, Link, SLOT_BYTES, STOPPED, Slot};
 
 /// Two halves, which together stay in a core's cache.
 pub const STAGING_BYTES: usize = 256 << 10;
 /// Keeps what different sides write in different cache lines.
 const ALIGNMENT: usize = 128;
+const LINK_BYTES: usize = size_of::<Link>().next_multiple_of(ALIGNMENT);
 const PORT_BYTES: usize = (1 + LANES) * SLOT_BYTES;
 
 /// An array with a word for each port.
@@ -25,56 +25,57 @@ pub(crate) enum Words {
     Departures,
 }
 
-/// A [`Link`], three arrays of words, the packets and the staging area.
+/// A word for whether any client has departed, three arrays of words, the packets and the staging area.
 pub struct Region {
     start: usize,
     ports: usize,
+    /// In device memory: the [`Link`], the locks, and the clients' copies of their bits.
+    on_device: Address,
 }
 
 impl Region {
     /// The size of a region with this many ports.
     pub fn bytes(ports: usize) -> usize {
-        Self { start: 0, ports }.staging(0) + STAGING_BYTES
+        Self { start: 0, ports, on_device: 0 }.staging(0) + STAGING_BYTES
     }
 
-    /// The size of the device memory for their locks.
-    pub fn lock_bytes(ports: usize) -> usize {
-        ports * size_of::<u32>()
+    /// The size of the device memory that goes with it.
+    pub fn device_bytes(ports: usize) -> usize {
+        LINK_BYTES + 2 * ports * size_of::<u32>()
     }
 
-    /// Lays out a region whose clients use the zeroed `locks`.
+    /// Lays out a region whose clients use the zeroed [`Region::device_bytes`] that are `on_device`.
     ///
     /// # Safety
     /// `start` is [`Region::bytes`] of memory, aligned to 128, which the host and the device reach at
     /// that address. It is used for nothing else, and outlives the region.
-    pub unsafe fn new(start: Address, ports: usize, locks: Address) -> Self {
-        let region = Self { start: start as usize, ports };
-        let link = Link {
-            ports: ports as u64,
-            client_bits: region.array(Words::ClientBits as usize) as u64,
-            server_bits: region.array(Words::ServerBits as usize) as u64,
-            departures: region.array(Words::Departures as usize) as u64,
-            packets: region.packet(0) as u64,
-            locks,
-            ..Link::default()
-        };
+    pub unsafe fn new(start: Address, ports: usize, on_device: Address) -> Self {
+        let region = Self { start: start as usize, ports, on_device };
         // SAFETY: all of this precedes the packets, and no client knows of it yet.
-        unsafe {
-            pointer::<u8>(region.start).write_bytes(0, region.packet(0) - region.start);
-            pointer::<Link>(region.start).write(link);
-        }
+        unsafe { pointer::<u8>(region.start).write_bytes(0, region.packet(0) - region.start) };
         region
     }
 
-    /// The address of the [`Link`].
-    pub fn link(&self) -> Address {
-        self.start as Address
+    /// Where the [`Region::link`] must be written.
+    pub fn link_address(&self) -> Address {
+        self.on_device
     }
 
-    /// Gives `malloc` its memory. No kernel may be running.
-    pub fn set_heap(&self, address: Address, bytes: usize) {
-        self.field(offset_of!(Link, heap)).store(address, Release);
-        self.field(offset_of!(Link, heap_bytes)).store(bytes as u64, Release);
+    /// What tells clients of the region, and gives `malloc` this memory.
+    pub fn link(&self, heap: Address, heap_bytes: usize) -> Link {
+        let locks = self.on_device + LINK_BYTES as u64;
+        Link {
+            ports: self.ports as u64,
+            client_bits: self.array(Words::ClientBits as usize) as u64,
+            server_bits: self.array(Words::ServerBits as usize) as u64,
+            departures: self.array(Words::Departures as usize) as u64,
+            packets: self.packet(0) as u64,
+            locks,
+            own_bits: locks + (self.ports * size_of::<u32>()) as u64,
+            has_departures: self.start as u64,
+            heap,
+            heap_bytes: heap_bytes as u64,
+        }
     }
 
     pub(crate) fn ports(&self) -> usize {
@@ -82,11 +83,14 @@ impl Region {
     }
 
     pub(crate) fn stop(&self) {
-        self.field(offset_of!(Link, stopped)).store(1, Release);
+        for bit in self.words(Words::ServerBits) {
+            bit.store(bit.load(Relaxed) | STOPPED, Release);
+        }
     }
 
     pub(crate) fn has_departures(&self) -> bool {
-        self.field(offset_of!(Link, has_departures)).load(Acquire) != 0
+        // SAFETY: the region starts with that word.
+        unsafe { &*pointer::<AtomicU32>(self.start) }.load(Acquire) != 0
     }
 
     pub(crate) fn words(&self, which: Words) -> &[AtomicU32] {
@@ -126,11 +130,6 @@ impl Region {
         ptr::slice_from_raw_parts_mut(pointer(self.staging(range.start)), range.len())
     }
 
-    fn field(&self, offset: usize) -> &AtomicU64 {
-        // SAFETY: callers pass the offset of one of the link's words.
-        unsafe { &*pointer(self.start + offset) }
-    }
-
     fn slot(&self, port: usize, lane: usize) -> *mut Slot {
         assert!(lane < LANES);
         pointer(self.checked_packet(port) + (1 + lane) * SLOT_BYTES)
@@ -143,7 +142,7 @@ impl Region {
 
     fn array(&self, index: usize) -> usize {
         let each = (self.ports * size_of::<u32>()).next_multiple_of(ALIGNMENT);
-        self.start + size_of::<Link>().next_multiple_of(ALIGNMENT) + index * each
+        self.start + ALIGNMENT + index * each
     }
 
     fn packet(&self, port: usize) -> usize {

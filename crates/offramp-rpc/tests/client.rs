@@ -5,7 +5,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use offramp_rpc::layout::{Builtin, C_STRUCTURES, HEAP_CLEARED_BYTES, LANES, Request, SLOT_BYTES};
+use offramp_rpc::layout::{
+    Builtin, C_STRUCTURES, HEAP_CLEARED_BYTES, LANES, Request, SLOT_BYTES, STOPPED,
+};
 use strum::IntoEnumIterator;
 
 const FLAGS: &str = "--target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+ptx63 -nogpulib \
@@ -13,7 +15,7 @@ const FLAGS: &str = "--target=nvptx64-nvidia-cuda -march=sm_70 --cuda-feature=+p
 
 fn layout_h() -> String {
     let mut text = format!("{C_STRUCTURES}enum {{ LANES = {LANES}, SLOT_BYTES = {SLOT_BYTES}");
-    write!(text, ", HEAP_CLEARED_BYTES = {HEAP_CLEARED_BYTES}").unwrap();
+    write!(text, ", HEAP_CLEARED_BYTES = {HEAP_CLEARED_BYTES}, STOPPED = {STOPPED}").unwrap();
     let builtins = Builtin::iter().map(|builtin| (<&str>::from(builtin), builtin as u64));
     for (name, value) in builtins.chain(Request::iter().map(|it| (it.into(), it as u64))) {
         write!(text, ", {name} = {value}").unwrap();
@@ -52,4 +54,13 @@ fn the_client_is_current() {
         let (first, body) = offramp_rpc::CLIENT.split_once('\n').unwrap();
         assert!(first == stamp(body), "run this test with UPDATE_EXPECT=1");
     }
+}
+
+#[test]
+fn a_poll_is_one_read_over_the_bus() {
+    let definitions = offramp_rpc::CLIENT.rsplit_once(" __offramp_solo_await(").unwrap().1;
+    let body = definitions.split_once("\n}").unwrap().0;
+    let (_, turn) = body.split_once("bra").unwrap();
+    let reads = Vec::from_iter(turn.lines().filter(|line| line.starts_with("ld.")));
+    assert!(matches!(reads[..], [only] if only.starts_with("ld.acquire.sys")), "{body}");
 }

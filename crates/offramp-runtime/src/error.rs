@@ -117,7 +117,9 @@ pub enum Cause {
     Assertion,
     /// The device has stopped.
     Fault(FaultKind),
-    /// The operating system or a driver refused.
+    /// A GPU's driver refused, with this number of CUDA's.
+    Driver(i32),
+    /// The operating system refused.
     System,
 }
 
@@ -181,7 +183,7 @@ impl Error {
             | Cause::IllegalState
             | Cause::Capture(_) => ErrorKind::NotPermitted,
             Cause::Assertion => ErrorKind::AssertionFailed,
-            Cause::System => ErrorKind::System,
+            Cause::Driver(_) | Cause::System => ErrorKind::System,
         }
     }
 }
@@ -214,6 +216,11 @@ impl From<offramp_backend::Error> for Error {
             offramp_backend::Error::Compile(CompileError::Unavailable(_)) => Cause::NoCompiler,
             offramp_backend::Error::Compile(_) => Cause::NoMachineCode,
             offramp_backend::Error::Fault(Fault { kind, .. }) => Cause::Fault(*kind),
+            offramp_backend::Error::Driver(209, _) => Cause::NoMachineCode,
+            offramp_backend::Error::Driver(218, _) => Cause::InvalidPtx,
+            offramp_backend::Error::Driver(221, _) => Cause::NoCompiler,
+            offramp_backend::Error::Driver(222, _) => Cause::PtxVersion,
+            offramp_backend::Error::Driver(status, _) => Cause::Driver(*status),
             offramp_backend::Error::System(_) => Cause::System,
         };
         cause.because(error)

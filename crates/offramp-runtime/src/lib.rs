@@ -25,7 +25,10 @@ mod views;
 use std::sync::Arc;
 
 pub use error::{CaptureError, Cause, Error, ErrorKind, Result};
-pub use offramp_backend::{ALLOCATION_ALIGNMENT, Address, FaultKind, MemoryKind, Properties};
+pub use offramp_backend::{
+    ALLOCATION_ALIGNMENT, Address, Driver, FaultKind, HOST, Hint, KernelSetting, MemoryKind,
+    Migration, Properties,
+};
 pub use on_device::Invocation;
 pub use shape::Shape;
 pub use task::Task;

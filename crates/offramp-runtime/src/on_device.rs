@@ -16,6 +16,9 @@ use crate::{Result, Shape};
 const HEAP_DIVISOR: u64 = 2;
 /// All threads together get this much stack, if that is more than they would have had.
 const STACK_BYTES: usize = 1 << 20;
+/// A GPU reserves the stack for every thread that can be resident, and may use this part of its free
+/// memory for that.
+const RESERVED_STACK_DIVISOR: u64 = 4;
 
 /// How a program is started.
 pub struct Invocation<'a> {
@@ -50,8 +53,8 @@ impl Invocation<'_> {
         load: impl FnOnce() -> Result<Arc<Module>>,
     ) -> Result<()> {
         let threads = self.shape.grid[0] as usize * self.shape.block[0] as usize;
+        raise_stack_limit(context, STACK_BYTES / threads.max(1))?;
         context.set_heap_bytes((context.memory_use()?.free / HEAP_DIVISOR) as usize)?;
-        context.set_stack_limit(context.stack_limit().max(STACK_BYTES / threads.max(1)))?;
         let (module, stream) = (load()?, Stream::legacy(context));
 
         let errno_bytes = threads * size_of::<i32>();
@@ -73,6 +76,20 @@ impl Invocation<'_> {
         launch(&stream, &module, "_start", self.shape, &[argc, argv, envp])?;
         launch(&stream, &module, "__offramp_end", one, &[])
     }
+}
+
+/// Gives each thread as much of `wanted` as the device can.
+fn raise_stack_limit(context: &Context, wanted: usize) -> Result<()> {
+    let (before, device) = (context.stack_limit(), context.properties());
+    if context.driver().is_none() {
+        return context.set_stack_limit(wanted.max(before));
+    }
+    let resident = device.multiprocessors * device.max_threads_per_multiprocessor;
+    let room = context.memory_use()?.free / RESERVED_STACK_DIVISOR / u64::from(resident.max(1));
+    // Each driver also has a largest stack, which it does not tell.
+    let sizes = (0..=wanted.min(room as usize).max(1).ilog2()).rev().map(|power| 1 << power);
+    sizes.take_while(|&bytes| bytes > before).any(|bytes| context.set_stack_limit(bytes).is_ok());
+    context.check()
 }
 
 /// PTX has no section for constructors. LLVM gives each a variable whose name ends in its priority.

@@ -37,7 +37,8 @@ pub(crate) fn generate(
     }
 
     let architecture = architecture(options)?;
-    let request = AmdRequest { units, architecture: architecture.into() };
+    let request =
+        AmdRequest { units, architecture: architecture.into(), knows_remote_memory: false };
     let compiled = generator.compile_for_amd(&request).map_err(|error| Error::Failed {
         summary: format!("cannot compile {name} for {architecture}: {error}"),
         diagnostics: String::new(),

@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_uint};
 
 use offramp_process::{contexts, devices};
-use offramp_runtime::{Context, MemoryKind};
+use offramp_runtime::{Context, HOST, Hint, MemoryKind, Migration};
 
 use crate::entry::{Out, require};
 use crate::errors::Result;
@@ -24,17 +24,24 @@ fn pitch_for(width: usize) -> usize {
     width.checked_next_multiple_of(PITCH_ALIGNMENT).unwrap_or(usize::MAX)
 }
 
-/// Checks the subject of a hint: managed memory, or any at all if the device shares the host's.
+/// Checks the subject of a hint: managed memory, or any at all if the device shares the host's. A GPU's
+/// driver knows whether it does.
 fn check_movable(context: &Context, address: Pointer, bytes: usize) -> Result {
     context.check()?;
     require(match context.region_at(address) {
         Some(region) => region.kind == MemoryKind::Managed && region.holds(address, bytes),
-        None => address != 0 && context.properties().shares_host_memory,
+        None => {
+            address != 0 && (context.properties().shares_host_memory || context.driver().is_some())
+        }
     })
 }
 
-fn check_location(device: c_int) -> Result {
-    if device == cudaCpuDeviceId { Ok(()) } else { Ok(devices::numbered(device).map(drop)?) }
+/// What a GPU's driver calls the host or one of the program's devices.
+fn place_of(device: c_int) -> Result<c_int> {
+    if device == cudaCpuDeviceId {
+        return Ok(HOST);
+    }
+    Ok(devices::numbered(device)?.context.driver().map_or(HOST, |driver| driver.number()))
 }
 
 calls! {
@@ -93,8 +100,12 @@ calls! {
 
     fn cudaFree(pointer: Pointer) {
         let kinds = [MemoryKind::Device, MemoryKind::Managed];
+        let context = &contexts::current_device()?.context;
+        if pointer == 0 {
+            context.activate()?;
+        }
         // SAFETY: the caller gives the memory up.
-        Ok(unsafe { contexts::current_device()?.context.free(pointer, &kinds) }?)
+        Ok(unsafe { context.free(pointer, &kinds) }?)
     }
 
     fn cudaFreeHost(pointer: Pointer) {
@@ -109,17 +120,18 @@ calls! {
 
     fn cudaHostGetDevicePointer(pointer: Out<Pointer>, host: Pointer, flags: c_uint) {
         let region = contexts::current_device()?.context.region_at(host);
-        require(flags == 0 && region.is_some_and(|region| region.kind != MemoryKind::Device))?;
-        pointer.set(host)
+        let region = region.filter(|region| flags == 0 && region.kind != MemoryKind::Device);
+        pointer.set(region.ok_or(cudaErrorInvalidValue)?.device_address(host))
     }
 
     fn cudaPointerGetAttributes(attributes: Out<cudaPointerAttributes>, pointer: ConstPointer) {
         let region = contexts::current_device()?.context.region_at(pointer);
         let owner = contexts::owner_of(pointer)?;
+        let mapped = region.map_or(0, |region| region.device_address(pointer));
         let (r#type, device, devicePointer, hostPointer) = match region.map(|region| region.kind) {
             None => (cudaMemoryTypeUnregistered, cudaInvalidDeviceId, 0, pointer),
             Some(MemoryKind::Device) => (cudaMemoryTypeDevice, owner, pointer, 0),
-            Some(MemoryKind::Pinned) => (cudaMemoryTypeHost, owner, pointer, pointer),
+            Some(MemoryKind::Pinned) => (cudaMemoryTypeHost, owner, mapped, pointer),
             Some(MemoryKind::Managed) => (cudaMemoryTypeManaged, owner, pointer, pointer),
         };
         attributes.set(cudaPointerAttributes { r#type, device, devicePointer, hostPointer })
@@ -132,23 +144,26 @@ calls! {
         Ok(())
     }
 
-    /// Managed memory never moves, so this and the next two only check their arguments.
+    /// On the CPU managed memory never moves, so this and the next two only check their arguments.
     fn cudaMemAdvise(pointer: ConstPointer, bytes: usize, advice: cudaMemoryAdvise, device: c_int) {
         require(advice.is_named())?;
-        if let cudaMemAdviseSetPreferredLocation
-        | cudaMemAdviseSetAccessedBy
-        | cudaMemAdviseUnsetAccessedBy = advice
-        {
-            check_location(device)?;
-        }
-        check_movable(&contexts::current_device()?.context, pointer, bytes)
+        let place = match advice {
+            cudaMemAdviseSetPreferredLocation
+            | cudaMemAdviseSetAccessedBy
+            | cudaMemAdviseUnsetAccessedBy => place_of(device)?,
+            _ => place_of(contexts::device())?,
+        };
+        let context = &contexts::current_device()?.context;
+        check_movable(context, pointer, bytes)?;
+        Ok(context.hint(Hint::Advice { address: pointer, bytes, advice: advice.0, place })?)
     }
 
     fn cudaMemPrefetchAsync, cudaMemPrefetchAsync_ptsz[null](
         pointer: ConstPointer, bytes: usize, device: c_int, stream: cudaStream_t = 0,
     ) {
-        check_location(device)?;
-        check_movable(contexts::stream(stream, null)?.context(), pointer, bytes)
+        let (place, stream) = (place_of(device)?, contexts::stream(stream, null)?);
+        check_movable(stream.context(), pointer, bytes)?;
+        Ok(stream.migrate(pointer, bytes, Migration::Prefetch(place))?)
     }
 
     /// An allocation is attached as a whole, and no bytes mean all of it.
@@ -165,7 +180,8 @@ calls! {
             Some(region) => bytes == 0 || (region.address, region.bytes) == (pointer, bytes),
             None => bytes > 0,
         })?;
-        check_movable(stream.context(), pointer, bytes)
+        check_movable(stream.context(), pointer, bytes)?;
+        Ok(stream.migrate(pointer, bytes, Migration::Attach(flags))?)
     }
 
     fn hipMemGetAddressRange(start: Out<Pointer>, bytes: Out<usize>, pointer: Pointer) {

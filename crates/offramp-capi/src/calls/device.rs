@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_int, c_uint};
 
 use offramp_process::devices::numbered;
 use offramp_process::{contexts, devices};
-use offramp_runtime::{Context, Grant};
+use offramp_runtime::{Context, Grant, Hint};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::properties::describe;
@@ -85,7 +85,7 @@ calls! {
     }
 
     fn cudaSetDevice(device: c_int) {
-        Ok(numbered(device).map(|_| contexts::use_primary(device))?)
+        Ok(numbered(device)?.context.activate().map(|()| contexts::use_primary(device))?)
     }
 
     fn cudaChooseDevice(device: Out<c_int>, wanted: In<cudaDeviceProp>) {
@@ -113,7 +113,7 @@ calls! {
             cudaErrorInvalidDevice
         } else if !here.can_access(there) {
             cudaErrorPeerAccessUnsupported
-        } else if !here.set_access(there, Grant::ALLOCATIONS, true) {
+        } else if !here.set_access(there, Grant::ALLOCATIONS, true)? {
             cudaErrorPeerAccessAlreadyEnabled
         } else {
             return Ok(());
@@ -123,7 +123,7 @@ calls! {
 
     fn cudaDeviceDisablePeerAccess(peer: c_int) {
         let (here, there) = (&contexts::current_device()?.context, &numbered(peer)?.context);
-        let was_enabled = here.set_access(there, Grant::ALLOCATIONS, false);
+        let was_enabled = here.set_access(there, Grant::ALLOCATIONS, false)?;
         if was_enabled { Ok(()) } else { Err(cudaErrorPeerAccessNotEnabled.into()) }
     }
 
@@ -132,13 +132,16 @@ calls! {
         value: Out<c_int>, attribute: cudaDeviceP2PAttr, source: c_int, target: c_int,
     ) {
         require(attribute.is_named())?;
-        let is_linked = numbered(source)?.context.can_access(&numbered(target)?.context);
+        let (here, there) = (&numbered(source)?.context, &numbered(target)?.context);
         let comes_with_link =
             matches!(attribute, cudaDevP2PAttrAccessSupported | cudaDevP2PAttrNativeAtomicSupported);
-        if source == target {
-            return Err(cudaErrorInvalidDevice.into());
-        }
-        value.set((is_linked && comes_with_link).into())
+        value.set(match (here.driver(), there.driver()) {
+            _ if source == target => return Err(cudaErrorInvalidDevice.into()),
+            (Some(here), Some(there)) => {
+                here.link_attribute(there, attribute.0).map_err(offramp_runtime::Error::from)?
+            }
+            _ => (here.can_access(there) && comes_with_link).into(),
+        })
     }
 
     fn cudaDeviceGetPCIBusId(text: Out<c_char>, room: c_int, device: c_int) {
@@ -166,7 +169,7 @@ calls! {
     }
 
     fn cudaInitDevice(device: c_int, _device_flags: c_uint, _flags: c_uint) {
-        Ok(numbered(device).map(drop)?)
+        Ok(numbered(device)?.context.activate()?)
     }
 
     fn cudaGetDeviceFlags(flags: Out<c_uint>) {
@@ -206,7 +209,9 @@ calls! {
 
     fn cudaDeviceSetCacheConfig(config: cudaFuncCache) {
         require(config.is_named())?;
-        hints(&contexts::current_device()?.context).cache = config;
+        let context = &contexts::current_device()?.context;
+        context.hint(Hint::Cache(config.0))?;
+        hints(context).cache = config;
         Ok(())
     }
 
@@ -239,7 +244,9 @@ calls! {
 
     fn cudaDeviceSynchronize() {
         mpi::bind();
-        Ok(contexts::current_device()?.context.synchronize()?)
+        let context = &contexts::current_device()?.context;
+        // Programs call this, or free nothing, to keep a GPU's start out of their timings.
+        Ok(context.activate().and_then(|()| context.synchronize())?)
     }
 
     fn cudaDeviceReset() {

@@ -20,7 +20,10 @@ fn create(event: Out<cudaEvent_t>, flags: c_uint) -> Result {
         return require(!timed).and(Err(cudaErrorNotSupported.into()));
     }
     let open = contexts::current_device()?;
-    event.set_with(|| Ok(open.events.insert(Event::new(&open.context, timed)?)))
+    let is_blocking = flags & cudaEventBlockingSync != 0;
+    event.set_with(|| {
+        Ok(open.events.insert(Event::new(&open.context, timed)?.blocking(is_blocking)))
+    })
 }
 
 calls! {

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use offramp_process::contexts;
 use offramp_process::devices::{Device, RegisteredKernel};
-use offramp_runtime::{Address, Context, Kernel, PackedArguments, Residency, Shape};
+use offramp_runtime::{Address, Context, Kernel, KernelSetting, PackedArguments, Residency, Shape};
 use smallvec::SmallVec;
 
 use super::properties::REGISTERS_PER_THREAD;
@@ -187,11 +187,13 @@ fn occupancy(blocks: Out<c_int>, kernel: Address, threads: c_int, shared_bytes: 
 pub fn attributes(kernel: &RegisteredKernel) -> cudaFuncAttributes {
     let (major, minor) = kernel.inner.properties().compute_capability;
     let version = saturate(10 * major + minor);
+    let resources = kernel.inner.resources();
     cudaFuncAttributes {
+        localSizeBytes: resources.map_or(0, |it| it.local_bytes as usize),
         sharedSizeBytes: kernel.inner.signature().shared_bytes as usize,
         constSizeBytes: kernel.inner.module().constant_bytes(),
         maxThreadsPerBlock: saturate(kernel.inner.most_threads()),
-        numRegs: REGISTERS_PER_THREAD,
+        numRegs: resources.map_or(REGISTERS_PER_THREAD, |it| saturate(it.registers)),
         ptxVersion: kernel.inner.module().target.map_or(version, saturate),
         binaryVersion: version,
         maxDynamicSharedSizeBytes: saturate(kernel.inner.allowed_dynamic_shared_bytes()),
@@ -211,11 +213,18 @@ pub fn set_attribute(
             kernel.inner.allow_dynamic_shared_bytes(value as usize)?;
         }
         (cudaFuncAttributePreferredSharedMemoryCarveout, -1..=100) => {
+            kernel.inner.configure(KernelSetting::Carveout(value))?;
             kernel.carveout.store(value, Relaxed);
         }
         _ => return Err(cudaErrorInvalidValue.into()),
     }
     Ok(())
+}
+
+/// Says how a kernel would like a GPU's first-level cache divided.
+pub fn set_cache(kernel: &RegisteredKernel, config: cudaFuncCache) -> Result {
+    require(config.is_named())?;
+    Ok(kernel.inner.configure(KernelSetting::Cache(config.0))?)
 }
 
 calls! {
@@ -290,8 +299,7 @@ calls! {
     }
 
     fn cudaFuncSetCacheConfig(kernel: ConstPointer, config: cudaFuncCache) {
-        contexts::current_device()?.kernel(kernel)?;
-        require(config.is_named())
+        set_cache(&*contexts::current_device()?.kernel(kernel)?, config)
     }
 
     fn cudaFuncSetSharedMemConfig(kernel: ConstPointer, config: cudaSharedMemConfig) {

@@ -50,7 +50,7 @@ pub unsafe fn set_access(
     // SAFETY: the caller vouches for the list.
     let changes = unsafe { access.list(count, |it| it.peer_of(owner)) }?;
     for (peer, is_allowed) in changes.into_iter().flatten() {
-        peer.set_access(owner, grant, is_allowed);
+        peer.set_access(owner, grant, is_allowed)?;
     }
     Ok(())
 }

@@ -3,12 +3,12 @@
 use std::ffi::{c_char, c_int};
 
 use offramp_process::devices;
-use offramp_runtime::{ALLOCATION_ALIGNMENT, WARP_SIZE};
+use offramp_runtime::{ALLOCATION_ALIGNMENT, Properties, WARP_SIZE};
 
 use crate::errors::Result;
-use crate::types::{CUuuid_st, cudaDeviceProp, hipDeviceArch_t, saturate};
+use crate::types::*;
 
-/// Registers never limit a launch. The counts reported are those at which they just do not.
+/// On the CPU, registers never limit a launch. The counts reported are those at which they just do not.
 pub const REGISTERS_PER_THREAD: c_int = 32;
 
 /// What a card reports. It allocates rows at a multiple of this.
@@ -38,17 +38,51 @@ const ABILITIES: hipDeviceArch_t = hipDeviceArch_t {
     hasDynamicParallelism: false,
 };
 
-/// The device with this number.
+/// A card may have these features, but offramp refuses their calls.
+const WITHHELD: [cudaDeviceAttr; 14] = [
+    cudaDevAttrCooperativeMultiDeviceLaunch,
+    cudaDevAttrMaxPersistingL2CacheSize,
+    cudaDevAttrMaxAccessPolicyWindowSize,
+    cudaDevAttrSparseCudaArraySupported,
+    cudaDevAttrHostRegisterReadOnlySupported,
+    cudaDevAttrTimelineSemaphoreInteropSupported,
+    cudaDevAttrGPUDirectRDMASupported,
+    cudaDevAttrGPUDirectRDMAFlushWritesOptions,
+    cudaDevAttrGPUDirectRDMAWritesOrdering,
+    cudaDevAttrMemoryPoolSupportedHandleTypes,
+    cudaDevAttrClusterLaunch,
+    cudaDevAttrDeferredMappingCudaArraySupported,
+    cudaDevAttrIpcEventSupport,
+    // Pools are offramp's own.
+    cudaDevAttrMemoryPoolsSupported,
+];
+
+/// Keeps a driver's answers, some of which are slow, and which programs ask for in loops.
+struct Described(cudaDeviceProp);
+
+/// The device with this number. A GPU's driver has the last word.
 pub fn describe(number: c_int) -> Result<cudaDeviceProp> {
-    let open = devices::numbered(number)?;
-    let device = open.context.properties();
+    let context = &devices::numbered(number)?.context;
+    let ask = || {
+        let mut all = from_properties(context.properties(), number);
+        if let Some(driver) = context.driver() {
+            all.take_attributes(|it| {
+                driver.attribute(Some(it).filter(|it| !WITHHELD.contains(it))?.0)
+            });
+        }
+        Described(all)
+    };
+    Ok(context.extensions.get_or_init(ask).0)
+}
+
+fn from_properties(device: &Properties, number: c_int) -> cudaDeviceProp {
     let identity = device.identity.unwrap_or_else(|| devices::choice(number).nominal_identity());
     let [pciDomainID, pciBusID, pciDeviceID] = identity.pci_address.map(saturate);
     let shared_with_host = c_int::from(device.shares_host_memory);
     let resident_threads = saturate(device.max_threads_per_multiprocessor);
     let registers = resident_threads.saturating_mul(REGISTERS_PER_THREAD);
     let (major, minor) = device.compute_capability;
-    Ok(cudaDeviceProp {
+    cudaDeviceProp {
         name: c_text(&device.name),
         uuid: CUuuid_st { bytes: identity.uuid.map(|byte| byte as c_char) },
         pciDomainID,
@@ -107,7 +141,7 @@ pub fn describe(number: c_int) -> Result<cudaDeviceProp> {
         maxSharedMemoryPerMultiProcessor: device.shared_bytes_per_multiprocessor as usize,
         arch: ABILITIES,
         ..cudaDeviceProp::default()
-    })
+    }
 }
 
 /// As much of `text` as fits with a zero after it.

@@ -11,17 +11,15 @@ use crate::errors::Result;
 use crate::mpi;
 use crate::types::*;
 
-/// The only priority that there is.
-const PRIORITY: c_int = 0;
-
-fn create(stream: Out<cudaStream_t>, flags: c_uint) -> Result {
+fn create(stream: Out<cudaStream_t>, flags: c_uint, priority: c_int) -> Result {
     let kind = match flags {
         cudaStreamDefault => StreamKind::Blocking,
         cudaStreamNonBlocking => StreamKind::NonBlocking,
         _ => return Err(cudaErrorInvalidValue.into()),
     };
     let open = contexts::current_device()?;
-    stream.set_with(|| Ok(open.streams.insert(Stream::new(&open.context, kind)?)))
+    stream
+        .set_with(|| Ok(open.streams.insert(Stream::with_priority(&open.context, kind, priority)?)))
 }
 
 /// What a query returns.
@@ -31,21 +29,22 @@ pub fn readiness(is_complete: bool) -> Result {
 
 calls! {
     fn cudaStreamCreate(stream: Out<cudaStream_t>) {
-        create(stream, cudaStreamDefault)
+        create(stream, cudaStreamDefault, 0)
     }
 
     fn cudaStreamCreateWithFlags(stream: Out<cudaStream_t>, flags: c_uint) {
-        create(stream, flags)
+        create(stream, flags, 0)
     }
 
     /// CUDA clamps the priority to the device's range.
-    fn cudaStreamCreateWithPriority(stream: Out<cudaStream_t>, flags: c_uint, _priority: c_int) {
-        create(stream, flags)
+    fn cudaStreamCreateWithPriority(stream: Out<cudaStream_t>, flags: c_uint, priority: c_int) {
+        create(stream, flags, priority)
     }
 
     fn cudaDeviceGetStreamPriorityRange(least: Out<c_int>, greatest: Out<c_int>) {
-        least.offer(PRIORITY);
-        greatest.offer(PRIORITY);
+        let range = contexts::current_device()?.context.priorities()?;
+        least.offer(*range.end());
+        greatest.offer(*range.start());
         Ok(())
     }
 
@@ -65,8 +64,7 @@ calls! {
     fn cudaStreamGetPriority, cudaStreamGetPriority_ptsz[null](
         stream: cudaStream_t, priority: Out<c_int>,
     ) {
-        contexts::stream(stream, null)?;
-        priority.set(PRIORITY)
+        priority.set(contexts::stream(stream, null)?.priority())
     }
 
     fn cudaStreamQuery, cudaStreamQuery_ptsz[null](stream: cudaStream_t) {
@@ -101,15 +99,15 @@ calls! {
         check_hint(attribute, value.get()?)
     }
 
-    /// Hints are not followed, so each has its default.
+    /// What was set later is not followed, so each has the value that the stream was made with.
     fn cudaStreamGetAttribute, cudaStreamGetAttribute_ptsz[null](
         stream: cudaStream_t, attribute: cudaStreamAttrID, value: Out<cudaStreamAttrValue>,
     ) {
-        contexts::stream(stream, null)?;
+        let stream = contexts::stream(stream, null)?;
         let mut default = cudaStreamAttrValue::default();
         match attribute {
             cudaLaunchAttributeSynchronizationPolicy => default.syncPolicy = cudaSyncPolicyAuto,
-            cudaLaunchAttributePriority => default.priority = PRIORITY,
+            cudaLaunchAttributePriority => default.priority = stream.priority(),
             _ => require(attribute == cudaLaunchAttributeAccessPolicyWindow)?,
         }
         value.set(default)

@@ -179,8 +179,7 @@ driver_calls! {
         }
 
         fn cuKernelSetCacheConfig(kernel: CUkernel, config: CUfunc_cache, device: CUdevice) {
-            devices::numbered(device)?.kernel(kernel)?;
-            require(config.is_named())
+            kernel::set_cache(&*devices::numbered(device)?.kernel(kernel)?, config)
         }
 
         fn cuKernelGetLibrary(library: Out<CUlibrary>, kernel: CUkernel) {

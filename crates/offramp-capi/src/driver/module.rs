@@ -117,7 +117,7 @@ driver_calls! {
 
         /// A kernel is compiled at its first launch.
         fn cuModuleGetLoadingMode(mode: Out<CUmoduleLoadingMode>) {
-            mode.set(CU_MODULE_LAZY_LOADING)
+            mode.set(if loading::is_eager() { CU_MODULE_EAGER_LOADING } else { CU_MODULE_LAZY_LOADING })
         }
 
         fn cuModuleGetFunction(function: Out<CUfunction>, module: CUmodule, name: In<c_char>) {

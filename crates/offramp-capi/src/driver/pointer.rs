@@ -35,7 +35,7 @@ fn attribute_of(
             MemoryKind::Pinned => CU_MEMORYTYPE_HOST.0 as c_uint,
             MemoryKind::Device | MemoryKind::Managed => CU_MEMORYTYPE_DEVICE.0 as c_uint,
         }),
-        CU_POINTER_ATTRIBUTE_DEVICE_POINTER => wide(&|_| address),
+        CU_POINTER_ATTRIBUTE_DEVICE_POINTER => wide(&|region| region.device_address(address)),
         CU_POINTER_ATTRIBUTE_HOST_POINTER => {
             wide(&|region| if region.kind == MemoryKind::Device { 0 } else { address })
         }

@@ -19,6 +19,13 @@ macro_rules! attributes {
                     _ => None,
                 }
             }
+
+            /// Takes each attribute that `ask` knows.
+            pub fn take_attributes(&mut self, ask: impl Fn(cudaDeviceAttr) -> Option<c_int>) {
+                $(if let Some(value) = ask($constant) {
+                    self.$field $([$index])? = value as _;
+                })*
+            }
         }
     };
 }

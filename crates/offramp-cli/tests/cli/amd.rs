@@ -76,3 +76,29 @@ fn what_cannot_be_used_is_explained() {
     let mut driverless = run("", "--device amd --no-fallback");
     driverless.env("OFFRAMP_AMD_DRIVER", sandbox.path("absent")).fails_with(&["no driver"]);
 }
+
+#[test]
+fn atomics_know_the_hosts_memory_wherever_it_is_mapped() {
+    let sandbox = with_double();
+    sandbox.write(
+        "a.cu",
+        r#"extern "C" __global__ void bump(int *number) { atomicMax(number, 1); }
+        int main() {
+          int *own, *managed, *mapped, registered;
+          cudaDeviceProp device;
+          cudaMalloc(&own, 4);
+          bump<<<1, 1>>>(own);
+          cudaMallocManaged(&managed, 4);
+          bump<<<1, 1>>>(managed);
+          cudaHostRegister(&registered, 4, 0);
+          cudaHostGetDevicePointer(&mapped, &registered, 0);
+          bump<<<1, 1>>>(mapped);
+          cudaHostUnregister(&registered);
+          cudaGetDeviceProperties(&device, 0);
+          printf("%d %x %c %d", mapped != &registered, device.pciBusID, device.uuid.bytes[0], device.memoryBusWidth);
+          return cudaGetLastError();
+        }"#,
+    );
+    let printed = on("gfx1100", &sandbox, sandbox.offramp("run --device amd a.cu")).succeeds();
+    assert_eq!(printed, "own remote remote 1 2d u 384");
+}

@@ -46,6 +46,7 @@ hipError_t hipDeviceGet(hipDevice_t *device, int ordinal) { return give(device, 
 hipError_t hipGetDevice(int *device) { return give(device, current); }
 hipError_t hipSetDevice(int device) { return give(&current, device); }
 hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device) { return snprintf(name, size, "Double gfx%d", device), hipSuccess; }
+hipError_t hipDeviceGetUuid(hipUUID *uuid, hipDevice_t) { return memset(uuid, 'u', sizeof *uuid), hipSuccess; }
 hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t) { return give(bytes, 1 << 30); }
 hipError_t hipMemGetInfo(size_t *free, size_t *total) { return give(free, *total = 1 << 30); }
 hipError_t hipDeviceGetLimit(size_t *bytes, hipLimit_t) { return give(bytes, stack_bytes); }
@@ -63,6 +64,10 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
     case hipDeviceAttributeMaxThreadsPerMultiProcessor: return give(value, 2048);
     case hipDeviceAttributeMultiprocessorCount: return give(value, 3);
     case hipDeviceAttributeMaxSharedMemoryPerBlock: return give(value, 64 << 10);
+    case hipDeviceAttributePciDomainID:
+    case hipDeviceAttributePciDeviceId: return give(value, 0);
+    case hipDeviceAttributePciBusId: return give(value, 0x2d);
+    case hipDeviceAttributeMemoryBusWidth: return give(value, 384);
     default: return hipErrorInvalidValue;
   }
 }
@@ -74,7 +79,8 @@ hipError_t hipFree(void *memory) { return free(memory), hipSuccess; }
 hipError_t hipHostFree(void *memory) { return hipFree(memory); }
 hipError_t hipHostRegister(void *, size_t, unsigned) { return hipSuccess; }
 hipError_t hipHostUnregister(void *) { return hipSuccess; }
-hipError_t hipHostGetDevicePointer(void **out, void *memory, unsigned) { return give(out, memory); }
+// Nothing reads through it.
+hipError_t hipHostGetDevicePointer(void **out, void *memory, unsigned) { return give(out, (char *)memory + (1l << 48)); }
 
 hipError_t hipMemcpy(void *to, const void *from, size_t bytes, hipMemcpyKind kind) {
   return kind == hipMemcpyDefault ? (memmove(to, from, bytes), hipSuccess) : hipErrorInvalidValue;
@@ -151,9 +157,15 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFu
   return give(blocks, 2048 / threads);
 }
 
-// Every kernel takes a `char` and a `double`, in a module with a managed `int` called `shared`.
+// A kernel called `bump` is shown its pointer and whether its atomics would take that for the host's.
+// Every other takes a `char` and a `double`, in a module with a managed `int` called `shared`.
 hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned x, unsigned y, unsigned z, unsigned width, unsigned height,
                                  unsigned depth, unsigned shared_bytes, hipStream_t, void **arguments, void **) {
+  if (kernel->name == "bump") {
+    auto range = (char **)kernel->module->symbols.at("offramp.remote").address;
+    char *pointer = *(char **)arguments[0];
+    return printf("%s ", range[0] <= pointer && pointer < range[1] ? "remote" : "own"), hipSuccess;
+  }
   printf("device %d: %s<<<(%u %u %u), (%u %u %u), %u>>>(%c, %g) sees %d\n", current, kernel->name.c_str(), x, y, z, width,
          height, depth, shared_bytes, *(char *)arguments[0], *(double *)arguments[1],
          **(int **)kernel->module->symbols.at("shared").address);

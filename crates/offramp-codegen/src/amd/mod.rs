@@ -6,6 +6,9 @@ mod symbols;
 mod tests;
 mod waits;
 
+use std::cell::OnceCell;
+
+pub use link::find_linker;
 use offramp_abi::compile::{AmdRequest, CodeObject, CompileError, check_amd_architecture};
 use offramp_ir as ir;
 use offramp_ir::transform::{normalise, prepare_for_any_block};
@@ -35,10 +38,14 @@ pub fn compile(
     llvm.set_flag("amdhsa_code_object_version", CODE_OBJECT_VERSION);
     let (kernels, variables) = symbols::names(&program);
     let globals = &symbols::define_variables(llvm, &program, &variables)?;
+    let remote = OnceCell::new();
+    let remote = request.knows_remote_memory.then_some(&remote);
+    let adds_floats = !request.architecture.starts_with("gfx10");
     let lower = |(index, symbol): (usize, String)| {
         let ir = &prepare(&program, index).map_err(CompileError::Refused)?;
         watch(Stage::Prepared, &|| ir.to_string());
-        AmdKernel { llvm, ir, program: &program, index, globals }.lower(&symbol);
+        AmdKernel { llvm, ir, program: &program, index, globals, remote, adds_floats }
+            .lower(&symbol);
         Ok(symbol)
     };
     let kernels = kernels.into_iter().enumerate().map(lower).collect();
@@ -53,7 +60,7 @@ pub fn compile(
 fn prepare(program: &Program, index: usize) -> Result<ir::Module, String> {
     let kernel = &program.kernels()[index];
     let refuse = |problem| format!("kernel `{}` cannot run on an AMD GPU: {problem}", kernel.name);
-    let mut module = program.translate(index).map_err(|error| error.to_string())?;
+    let mut module = program.translate_for_gpu(index).map_err(|error| error.to_string())?;
     prepare_for_any_block(&mut module);
     module.functions.values_mut().for_each(normalise);
     local_bytes(&module, MAX_LOCAL_BYTES)?;

@@ -143,6 +143,12 @@ impl Builder<'_> {
         })
     }
 
+    /// Marks an instruction with each of these kinds of metadata.
+    pub fn promise(&self, instruction: Val, kinds: &[&str]) -> Val {
+        kinds.iter().for_each(|kind| self.annotate(instruction, kind, &[]));
+        instruction
+    }
+
     /// The orderings are for success and for failure. Returns the old value.
     pub fn compare_swap_in(
         &self,

@@ -4,6 +4,7 @@
 //! LLVM's headers a need of every build.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use offramp_os::library::Library;
 
@@ -20,6 +21,13 @@ fn load() -> Result<Library, String> {
     let names = chosen.map_or_else(|| NAMES.map(OsString::from).into(), |path| vec![path]);
     // SAFETY: it is the LLVM that the machine or the user provides.
     unsafe { Library::open(&names, 0, &["LLVMGetVersion"]) }
+}
+
+/// The first name that is tried, and the file that is in use.
+pub fn file() -> Result<(&'static str, PathBuf), String> {
+    open()?;
+    let file = LIBRARY.get().and_then(|library| library.file_of("LLVMGetVersion"));
+    Ok((NAMES[0], file.ok_or("LLVM's library has no file")?))
 }
 
 /// Gives LLVM's version. Nothing else in this module may be used unless this has succeeded.

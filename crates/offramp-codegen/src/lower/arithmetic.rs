@@ -93,6 +93,11 @@ impl Arithmetic<'_> {
             Unary::Rsqrt => {
                 return b.binary(LLVMFDiv, a.ty().real(1.0), b.apply("llvm.sqrt", &[a]));
             }
+            Unary::Reciprocal => "llvm.amdgcn.rcp",
+            Unary::Exp2 => "llvm.exp2",
+            Unary::Log2 => "llvm.log2",
+            Unary::Sin => "llvm.sin",
+            Unary::Cos => "llvm.cos",
             Unary::Popcount => "llvm.ctpop",
             Unary::ReverseBits => "llvm.bitreverse",
             Unary::FAbs => "llvm.fabs",

@@ -21,6 +21,8 @@ use parking_lot::{Condvar, Mutex};
 use serde::de::DeserializeOwned;
 pub use server::serve_compiler;
 
+const SEARCH_VARIABLE: &str = "LD_LIBRARY_PATH";
+
 /// A launch that has waited this long says so on a terminal.
 const PATIENCE_MILLISECONDS: i32 = 2000;
 
@@ -68,6 +70,11 @@ impl ChildCompiler {
             let (ours, theirs) = UnixStream::pair()?;
             let mut command = Command::new(&self.executable);
             command.arg("serve-compiler").env_remove("LD_PRELOAD");
+            // A bundle has LLVM beside the compiler.
+            let inherited = std::env::var_os(SEARCH_VARIABLE).filter(|it| !it.is_empty());
+            let inherited = inherited.iter().flat_map(std::env::split_paths);
+            let search = std::env::join_paths(["$ORIGIN".into()].into_iter().chain(inherited));
+            command.env(SEARCH_VARIABLE, search.map_err(io::Error::other)?);
             command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null());
             // A signal to the program's whole group or job is for the program to act on. The child
             // keeps this mask, and ends when the program does.
@@ -119,6 +126,10 @@ impl ChildCompiler {
                 ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => {
                     format!("the compiler {executable} ended without an answer")
                 }
+                ErrorKind::NotFound => format!(
+                    "cannot run the compiler {executable}: {error}; \
+                     a bundle made with --no-compiler runs only on NVIDIA's GPUs"
+                ),
                 _ => format!("cannot run the compiler {executable}: {error}"),
             })))
         })
@@ -227,7 +238,11 @@ mod tests {
         for kernel in [0, 1, 0] {
             assert!(client.compile(&request(kernel)) == Echo.compile(&request(kernel)));
         }
-        let module = AmdRequest { units: Vec::new(), architecture: "gfx1100".into() };
+        let module = AmdRequest {
+            units: Vec::new(),
+            architecture: "gfx1100".into(),
+            knows_remote_memory: true,
+        };
         assert_eq!(client.compile_for_amd(&module), Echo.compile_for_amd(&module));
         drop(client);
         server.join().unwrap().unwrap();

@@ -148,7 +148,9 @@ pub fn check_targets(linked: &Linked, capability: u32) -> Result<(), Error> {
 
 pub fn check_as_driver(linked: &Linked) -> Result<(), Error> {
     let mut limits = MemoryLimits::CUDA;
-    for (unit, Survey { header, uses }) in linked.units.iter().zip(&linked.surveys) {
+    for (index, (unit, Survey { header, uses })) in
+        linked.units.iter().zip(&linked.surveys).enumerate()
+    {
         let fail = |line, message: String| Err(Fault::new(line, message).in_unit(&unit.name));
         let Some((target, suffix)) = header.target else {
             return fail(header.line, "there is no `.target`, such as `.target sm_70`".into());
@@ -161,6 +163,16 @@ pub fn check_as_driver(linked: &Linked) -> Result<(), Error> {
             if let Some(objection) = used.objection(Needs { target, version }) {
                 return fail(used.line, objection);
             }
+        }
+        let mut kernels = linked.kernels.iter().filter(|kernel| kernel.unit == index);
+        if version < 81
+            && let Some(kernel) = kernels.find(|kernel| kernel.has_large_parameters())
+        {
+            let (name, bytes) = (quote(&kernel.name), kernel.parameter_bytes);
+            return fail(
+                header.line,
+                format!("the {bytes} bytes of {name}'s parameters need PTX ISA 8.1"),
+            );
         }
         // Such a target allows all that its device has, which a launch checks.
         if suffix.is_some() {

@@ -8,12 +8,22 @@ use offramp_ir::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entity, Linked, RoutineKind, SharedVariable};
-use crate::Error;
 use crate::error::Fault;
 use crate::syntax::{Item, Kind, Lexer, Linkage, Parser, Position, Token};
+use crate::{Error, KernelSignature};
 
 /// A driver has its own functions of these names.
 const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+const BOUNDS: [&str; 8] = [
+    ".maxntid",
+    ".reqntid",
+    ".minnctapersm",
+    ".maxnreg",
+    ".pragma",
+    ".explicitcluster",
+    ".reqnctapercluster",
+    ".maxclusterrank",
+];
 const LINKAGES: [&str; 4] = [".visible", ".weak", ".common", ".extern"];
 
 /// A program as one file.
@@ -38,12 +48,16 @@ struct Parts {
 
 pub fn merge(linked: &Linked) -> Result<Merged, Error> {
     let (names, needed) = (unique_names(linked), reachable(linked));
-    let mut parts = Parts::default();
+    let (header, mut parts) = (Header::of(linked), Parts::default());
     for (index, unit) in linked.units.iter().enumerate() {
         let rename = |name: &str| names.get(unit.names.get(name)?).map(String::as_str);
-        parts.add(linked, index, &needed, &rename).map_err(|fault| fault.in_unit(&unit.name))?;
+        parts
+            .add(linked, index, &needed, &header, &rename)
+            .map_err(|fault| fault.in_unit(&unit.name))?;
     }
-    let mut text = header(linked) + &parts.declarations;
+    let Header { version, target } = header;
+    let mut text =
+        format!(".version {version}\n.target {target}\n.address_size 64\n") + &parts.declarations;
     text.extend(
         targets_first(linked).into_iter().filter_map(|index| parts.variables.remove(&index)),
     );
@@ -65,11 +79,13 @@ impl Parts {
         linked: &Linked,
         index: usize,
         needed: &FxHashSet<u32>,
+        header: &Header<'_>,
         rename: &dyn Fn(&str) -> Option<&'a str>,
     ) -> Result<(), Fault> {
         let unit = &linked.units[index];
         let mut parser = Parser::new(&unit.text, Position::START);
         parser.version()?;
+        let needs_masks = header.needs_masks() && !Header::of_text(&unit.text).needs_masks();
         while let Some((item, text)) = parser.item_with_text()? {
             let tokens = without_linkage(text);
             match item {
@@ -83,10 +99,18 @@ impl Parts {
                     if !is_chosen || !needed.contains(&number) || !self.written.insert(entity) {
                         continue;
                     }
-                    let head = tokens.iter().take_while(|token| !matches!(token.text, "{" | ";"));
+                    let is_kernel = routine.kind == RoutineKind::Kernel;
+                    // A kernel's declaration ends before its launch bounds.
+                    let is_head = |token: &&Token<'_>| {
+                        let is_bound = is_kernel && BOUNDS.contains(&token.text);
+                        !matches!(token.text, "{" | ";") && !is_bound
+                    };
+                    let head = tokens.iter().take_while(is_head);
                     let head = &tokens[..head.count()];
                     let (linkage, is_declared, is_defined) = match routine.kind {
-                        RoutineKind::Kernel => (".visible ", false, true),
+                        RoutineKind::Kernel => {
+                            (".visible ", linked.address_taken.binary_search(&number).is_ok(), true)
+                        }
                         RoutineKind::Device => ("", true, true),
                         RoutineKind::Missing => (".extern ", true, false),
                     };
@@ -94,7 +118,12 @@ impl Parts {
                         let _ = writeln!(self.declarations, "{linkage}{};", print(head, rename));
                     }
                     if is_defined {
-                        let text = with_dropped_results(linked, index, &tokens, rename);
+                        let mut edits = Edits::default();
+                        edits.keep_dropped_results(linked, index, &tokens);
+                        if needs_masks {
+                            edits.add_masks(&tokens);
+                        }
+                        let text = edits.print(&tokens, rename);
                         let _ = writeln!(self.bodies, "{linkage}{text}");
                     }
                 }
@@ -190,25 +219,42 @@ fn targets_first(linked: &Linked) -> Vec<u32> {
     order
 }
 
-/// The newest version and target that any file names.
-fn header(linked: &Linked) -> String {
-    let newest = |directive: &str| {
-        let values = linked.units.iter().filter_map(|unit| {
-            tokens(&unit.text)
-                .skip_while(|token| token.text != directive)
-                .nth(1)
-                .map(|token| token.text)
-        });
-        let numbers = |text: &str| {
-            Vec::from_iter(
-                text.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse::<u32>().ok()),
-            )
+/// A file's `.version` and `.target`.
+struct Header<'a> {
+    version: &'a str,
+    target: &'a str,
+}
+
+impl<'a> Header<'a> {
+    fn of_text(text: &'a str) -> Self {
+        let after = |directive| tokens(text).skip_while(|token| token.text != directive).nth(1);
+        let [version, target] =
+            [".version", ".target"].map(|it| after(it).map_or("", |it| it.text));
+        Self { version, target }
+    }
+
+    /// The newest that any file names, or that a kernel's parameters need.
+    fn of(linked: &'a Linked) -> Self {
+        let all = Vec::from_iter(linked.units.iter().map(|unit| Self::of_text(&unit.text)));
+        let newest = |values: &mut dyn Iterator<Item = &'a str>| {
+            values.filter(|text| !text.is_empty()).max_by_key(|&text| (numbers(text), text.len()))
         };
-        values.max_by_key(|&text| (numbers(text), text.len()))
-    };
-    let (version, target) =
-        (newest(".version").unwrap_or("6.3"), newest(".target").unwrap_or("sm_70"));
-    format!(".version {version}\n.target {target}\n.address_size 64\n")
+        let has_large = linked.kernels.iter().any(KernelSignature::has_large_parameters);
+        let mut versions = all.iter().map(|it| it.version).chain(has_large.then_some("8.1"));
+        Self {
+            version: newest(&mut versions).unwrap_or("6.3"),
+            target: newest(&mut all.iter().map(|it| it.target)).unwrap_or("sm_70"),
+        }
+    }
+
+    /// Whether `shfl` and `vote` must name their lanes.
+    fn needs_masks(&self) -> bool {
+        numbers(self.version) >= vec![6, 4] && numbers(self.target) >= vec![70]
+    }
+}
+
+fn numbers(text: &str) -> Vec<u32> {
+    text.split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect()
 }
 
 fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
@@ -225,56 +271,87 @@ fn without_linkage(text: &str) -> Vec<Token<'_>> {
     tokens(text).skip_while(|token| LINKAGES.contains(&token.text)).filter(is_code).collect()
 }
 
-/// Prints a function. A file may call another's function without taking its results, and within one
-/// file that is an error, so they go to registers of their own.
-fn with_dropped_results<'a>(
-    linked: &Linked,
-    unit: usize,
-    tokens: &[Token<'_>],
-    rename: &dyn Fn(&str) -> Option<&'a str>,
-) -> String {
-    let (mut pieces, mut registers, mut start) = (String::new(), String::new(), 0);
-    for (index, pair) in tokens.windows(2).enumerate() {
-        let is_call = matches!(pair[0].text, "call" | "call.uni");
-        let Some(&Entity::Routine(callee)) =
-            linked.units[unit].names.get(pair[1].text).filter(|_| is_call)
-        else {
-            continue;
-        };
-        let types = linked.routines[callee as usize].signature.return_types();
-        let declare = |(result, ty): (usize, Type)| {
-            let name = format!("%dropped{index}_{result}");
-            let _ = write!(registers, " .reg .b{} {name};", ty.bits());
-            name
-        };
-        let results = Vec::from_iter(types.enumerate().map(declare)).join(", ");
-        if !results.is_empty() {
-            let _ = write!(pieces, "{} ({results}), ", print(&tokens[start..=index], rename));
-            start = index + 1;
+/// What a function needs to be valid in the merged file.
+#[derive(Default)]
+struct Edits {
+    /// What takes the place of the token at each position.
+    texts: FxHashMap<usize, String>,
+    registers: String,
+}
+
+impl Edits {
+    /// A file may call another's function without taking its results, and within one file that is an
+    /// error, so they go to registers of their own.
+    fn keep_dropped_results(&mut self, linked: &Linked, unit: usize, tokens: &[Token<'_>]) {
+        for (index, pair) in tokens.windows(2).enumerate() {
+            let is_call = matches!(pair[0].text, "call" | "call.uni");
+            let Some(&Entity::Routine(callee)) =
+                linked.units[unit].names.get(pair[1].text).filter(|_| is_call)
+            else {
+                continue;
+            };
+            let types = linked.routines[callee as usize].signature.return_types();
+            let declare = |(result, ty): (usize, Type)| {
+                let name = format!("%dropped{index}_{result}");
+                let _ = write!(self.registers, " .reg .b{} {name};", ty.bits());
+                name
+            };
+            let results = Vec::from_iter(types.enumerate().map(declare)).join(", ");
+            if !results.is_empty() {
+                self.texts.insert(index, format!("{} ({results}),", pair[0].text));
+            }
         }
     }
-    (pieces + &print(&tokens[start..], rename)).replacen('{', &format!("{{{registers}"), 1)
+
+    /// Gives each `shfl` and `vote` of a file for an older target the lanes that run it.
+    fn add_masks(&mut self, tokens: &[Token<'_>]) {
+        for (index, token) in tokens.iter().enumerate() {
+            let Some((name @ ("shfl" | "vote"), rest)) = token.text.split_once('.') else {
+                continue;
+            };
+            let end = tokens[index..].iter().position(|token| token.text == ";");
+            let Some(end) = end.filter(|_| is_opcode(tokens, index) && !rest.contains("sync"))
+            else {
+                continue;
+            };
+            let before = &tokens[index.saturating_sub(3)..index];
+            let guard = before.iter().skip_while(|token| token.text != "@").map(|token| token.text);
+            let (guard, mask) = (String::from_iter(guard), format!("%active{index}"));
+            let _ = write!(self.registers, " .reg .b32 {mask};");
+            self.texts.insert(index, format!("activemask.b32 {mask}; {guard} {name}.sync.{rest}"));
+            self.texts.insert(index + end, format!(", {mask};"));
+        }
+    }
+
+    fn print<'a>(&self, tokens: &[Token<'_>], rename: &dyn Fn(&str) -> Option<&'a str>) -> String {
+        let mut text = String::new();
+        for (index, token) in tokens.iter().enumerate() {
+            if let Some(last) = index.checked_sub(1).map(|last| tokens[last]) {
+                let touches = last.start.offset + last.text.len() == token.start.offset;
+                text += if touches {
+                    ""
+                } else if last.start.line == token.start.line {
+                    " "
+                } else {
+                    "\n"
+                };
+            }
+            if let Some(edited) = self.texts.get(&index) {
+                text += edited;
+                continue;
+            }
+            let (name, rest) =
+                token.text.split_at(token.text.find('.').unwrap_or(token.text.len()));
+            let renamed =
+                rename(name).filter(|_| token.kind == Kind::Word && !is_opcode(tokens, index));
+            text.extend([renamed.unwrap_or(name), rest]);
+        }
+        text.replacen('{', &format!("{{{}", self.registers), 1)
+    }
 }
 
 fn print<'a>(tokens: &[Token<'_>], rename: &dyn Fn(&str) -> Option<&'a str>) -> String {
-    let mut text = String::new();
-    for (index, token) in tokens.iter().enumerate() {
-        if let Some(last) = index.checked_sub(1).map(|last| tokens[last]) {
-            let touches = last.start.offset + last.text.len() == token.start.offset;
-            text += if touches {
-                ""
-            } else if last.start.line == token.start.line {
-                " "
-            } else {
-                "\n"
-            };
-        }
-        let (name, rest) = token.text.split_at(token.text.find('.').unwrap_or(token.text.len()));
-        let renamed =
-            rename(name).filter(|_| token.kind == Kind::Word && !is_opcode(tokens, index));
-        text.extend([renamed.unwrap_or(name), rest]);
-    }
-    text
+    Edits::default().print(tokens, rename)
 }
 
 /// A function may be called `exit` or `sin`, as instructions are.

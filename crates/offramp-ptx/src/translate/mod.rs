@@ -55,6 +55,8 @@ struct Context<'a> {
     shared: SharedLayout,
     /// For each file.
     lines_before: &'a [u32],
+    /// Whether approximate instructions may become the IR's own, which only a GPU computes quickly.
+    has_estimates: bool,
     wanted: RefCell<(PrimaryMap<Func, Source>, FxHashMap<Source, Func>)>,
 }
 
@@ -101,14 +103,30 @@ impl Context<'_> {
     }
 }
 
-pub fn translate(linked: &Linked, index: usize, spaced: bool) -> Result<ir::Module, Error> {
+/// What a translation is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Cpu,
+    /// Shared variables lie apart.
+    Checker,
+    Gpu,
+}
+
+pub fn translate(linked: &Linked, index: usize, purpose: Purpose) -> Result<ir::Module, Error> {
     let (kernel, entry) = (&linked.kernels[index], linked.entries[index]);
     let mut shared = SharedSearch::new(linked).layout(entry)?;
-    if spaced {
+    if purpose == Purpose::Checker {
         shared.spread(linked);
     }
     let lines_before = linked.lines_before.get_or_init(|| lines::before_each(&linked.units));
-    let context = Context { linked, kernel, shared, lines_before, wanted: RefCell::default() };
+    let context = Context {
+        linked,
+        kernel,
+        shared,
+        lines_before,
+        has_estimates: purpose == Purpose::Gpu,
+        wanted: RefCell::default(),
+    };
     let kernel_func = context.func(Source::Routine(entry));
     let functions = match context.functions(entry, KEPT_AT_FIRST)? {
         Some(functions) => functions,

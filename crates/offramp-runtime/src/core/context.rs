@@ -1,8 +1,9 @@
 //! An open device.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use offramp_backend::{Backend, MemoryUse, Properties};
+use offramp_backend::{Backend, Driver, Hint, MemoryUse, Properties};
 
 use super::extensions::{Extensions, TypeList};
 use super::graph::Captures;
@@ -40,7 +41,7 @@ pub struct Context {
 impl Context {
     pub(crate) fn new(backend: Box<dyn Backend>) -> Result<Arc<Self>> {
         let backend = Arc::<dyn Backend>::from(backend);
-        let order = Arc::new(Order::new(backend.create_queue()?));
+        let order = Arc::new(Order::new(&*backend)?);
         let host_calls = HostCalls::new(backend.clone(), order.clone());
         let releases = Releases::for_device(backend.properties());
         let (regions, pools, captures, peers, observers, extensions) = Default::default();
@@ -65,6 +66,27 @@ impl Context {
     /// What never changes about the device.
     pub fn properties(&self) -> &Properties {
         self.backend.properties()
+    }
+
+    /// Its maker's driver, if it is a GPU.
+    #[inline]
+    pub fn driver(&self) -> Option<&dyn Driver> {
+        self.backend.driver()
+    }
+
+    /// Has a GPU start now, and not at its first use.
+    pub fn activate(&self) -> Result<()> {
+        Ok(self.driver().map_or(Ok(()), Driver::activate)?)
+    }
+
+    /// Tells a GPU's driver. No hint means anything to the CPU.
+    pub fn hint(&self, hint: Hint) -> Result<()> {
+        Ok(self.driver().map_or(Ok(()), |driver| driver.hint(hint))?)
+    }
+
+    /// The priorities that a stream can have, from the most urgent to the least.
+    pub fn priorities(&self) -> Result<RangeInclusive<i32>> {
+        Ok(self.driver().map_or(Ok(0..=0), Driver::priorities)?)
     }
 
     /// The fault that stopped the device, if one is known.
@@ -114,7 +136,10 @@ impl Context {
 
     /// As [`Context::synchronize`], but it leaves captures alone.
     pub(crate) fn drain(&self) -> Result<()> {
-        self.conclude_wait(self.order.synchronize_all())
+        self.conclude_wait(match self.driver() {
+            Some(driver) => driver.visit(&mut || self.order.synchronize_all()),
+            None => self.order.synchronize_all(),
+        })
     }
 
     /// Serves the last calls of the work that the host has just waited for, and gives back what it
@@ -122,10 +147,15 @@ impl Context {
     pub(super) fn conclude_wait(&self, result: offramp_backend::Result<()>) -> Result<()> {
         self.host_calls.server.drain();
         self.observers.iter().for_each(Observer::waited);
-        self.releases.collect(&*self.backend);
-        self.pools.trim_to_thresholds(&*self.backend);
+        self.releases.collect(self);
+        self.pools.trim_to_thresholds(self);
         result?;
         self.fault().map_or_else(|| self.lost_launches.check(), Err)
+    }
+
+    /// Whether it is a GPU that was given nothing since it was last waited for. This asks no driver.
+    pub fn is_drained(&self) -> bool {
+        self.order.is_drained()
     }
 
     /// Whether every stream has finished its work.
@@ -140,11 +170,13 @@ impl Drop for Context {
         // Nobody is left to hear of a fault, and the work has stopped either way.
         let _ = self.drain();
         self.peers.wait_for_uses();
+        self.peers.let_go();
         self.observers.iter().for_each(|observer| observer.closing(self));
         for region in self.regions.take_all() {
             self.dispose(region, LastUse::default());
         }
-        self.pools.flush(&*self.backend);
-        self.host_calls.server.close();
+        self.pools.flush(self);
+        self.releases.finish_all(self);
+        self.host_calls.close();
     }
 }

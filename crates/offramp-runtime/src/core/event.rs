@@ -14,6 +14,7 @@ use crate::error::Cause;
 pub struct Event {
     mark: Mutex<Option<Mark>>,
     timed: bool,
+    is_blocking: bool,
     context: Arc<Context>,
 }
 
@@ -28,7 +29,12 @@ impl Event {
     /// Makes an event. If `timed`, it notes when its stream reaches it.
     pub fn new(context: &Arc<Context>, timed: bool) -> Result<Self> {
         context.check()?;
-        Ok(Self { mark: Mutex::default(), timed, context: context.clone() })
+        Ok(Self { mark: Mutex::default(), timed, is_blocking: false, context: context.clone() })
+    }
+
+    /// Makes a thread that waits for it on a GPU sleep rather than spin, if `is_blocking`.
+    pub fn blocking(self, is_blocking: bool) -> Self {
+        Self { is_blocking, ..self }
     }
 
     /// The device that it belongs to.
@@ -87,7 +93,10 @@ impl Stream {
         self.context().check_owns(&event.context, "the event")?;
         let mark = match self.captured_point()? {
             Some(point) => Mark::Captured(point),
-            None => Mark::Queued(self.submit(|queue| queue.record(event.timed))?),
+            None => Mark::Queued(self.submit(|queue| match event.is_blocking {
+                true => queue.record_blocking(event.timed),
+                false => queue.record(event.timed),
+            })?),
         };
         *event.mark.lock() = Some(mark);
         Ok(())

@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, LazyLock, OnceLock};
+use std::thread::JoinHandle;
 
 use offramp_abi::compile::Unit;
 use offramp_backend::{Address, Backend, Fault, FaultKind, MemoryKind, Queue};
@@ -32,7 +33,7 @@ pub(super) struct HostCalls {
     /// What ends the process when a kernel calls `exit`, if anything is to.
     on_exit: OnceLock<fn(i32) -> !>,
     /// The launches that a driver may be waiting in, which no queue shows yet.
-    blocking_launches: AtomicUsize,
+    launching: AtomicUsize,
     memory: Mutex<Memory>,
     order: Arc<Order>,
     // Last, so that it is dropped after its queues.
@@ -43,8 +44,9 @@ pub(super) struct HostCalls {
 struct Memory {
     heap_bytes: Option<usize>,
     heap: Option<Block>,
-    /// The shared region, and the ports' locks.
+    /// The shared region, and what the clients keep on the device.
     others: Vec<Block>,
+    thread: Option<JoinHandle<()>>,
 }
 
 #[derive(Clone, Copy)]
@@ -67,8 +69,15 @@ pub(super) fn client_for(units: &[Unit]) -> Option<Unit> {
 
 impl HostCalls {
     pub fn new(backend: Arc<dyn Backend>, order: Arc<Order>) -> Arc<Self> {
-        let (server, on_exit, blocking_launches, memory) = Default::default();
-        Arc::new(Self { server, on_exit, blocking_launches, memory, order, backend })
+        let (server, on_exit, launching, memory) = Default::default();
+        Arc::new(Self { server, on_exit, launching, memory, order, backend })
+    }
+
+    /// Ends the server. A GPU is reset only once that has let go of it, so this waits.
+    pub fn close(&self) {
+        self.server.close();
+        let thread = self.memory.lock().thread.take().filter(|_| self.backend.driver().is_some());
+        thread.filter(|it| it.thread().id() != std::thread::current().id()).map(JoinHandle::join);
     }
 
     /// A port for every warp that can be resident, since one that waits for a port could starve
@@ -97,6 +106,15 @@ impl HostCalls {
     }
 
     /// # Safety
+    /// There is room at `target`, and no kernel uses it.
+    unsafe fn write<T>(&self, target: Address, value: &T) -> Result<()> {
+        let source = std::ptr::from_ref(value).expose_provenance() as Address;
+        let copy = Memcpy::bytes(target, source, size_of::<T>(), Direction::TO_DEVICE);
+        // SAFETY: the caller vouches for the target, and the source outlives the copy.
+        self.now(|queue| unsafe { copy.enqueue(queue) })
+    }
+
+    /// # Safety
     /// No kernel uses it, and it is not freed again.
     unsafe fn free(&self, block: Block) {
         // SAFETY: it describes one allocation.
@@ -106,7 +124,7 @@ impl HostCalls {
 
 impl offramp_rpc::Device for HostCalls {
     fn is_busy(&self) -> bool {
-        self.blocking_launches.load(SeqCst) > 0 || self.order.all_idle() == Ok(false)
+        self.launching.load(SeqCst) > 0 || self.order.all_idle() == Ok(false)
     }
 
     fn has_stopped(&self) -> bool {
@@ -191,15 +209,15 @@ impl Context {
     /// Has `submit` queue a kernel that may call the host, and sees that the server is awake for it.
     #[inline]
     pub(super) fn launch_with_server(&self, submit: impl FnOnce() -> Result<()>) -> Result<()> {
-        let HostCalls { server, blocking_launches, .. } = &*self.host_calls;
-        if !self.launches_block {
+        let HostCalls { server, launching, .. } = &*self.host_calls;
+        if self.driver().is_none() {
             return submit().map(|()| server.expect_calls());
         }
-        // A GPU's driver reads the same variable, and then returns only once the kernel has ended.
-        blocking_launches.fetch_add(1, SeqCst);
+        // Under a profiler or `CUDA_LAUNCH_BLOCKING`, a driver returns only once the kernel has ended.
+        launching.fetch_add(1, SeqCst);
         server.expect_calls();
         let result = submit();
-        blocking_launches.fetch_sub(1, SeqCst);
+        launching.fetch_sub(1, SeqCst);
         result
     }
 
@@ -214,17 +232,14 @@ impl Context {
         if memory.heap.is_none() {
             memory.heap = Some(self.new_heap(region, memory.heap_bytes.unwrap_or(HEAP_BYTES))?);
         }
-        let address = region.link();
-        let source = (&raw const address).expose_provenance() as Address;
-        let copy = Memcpy::bytes(link, source, size_of::<Address>(), Direction::TO_DEVICE);
-        // SAFETY: the variable is a pointer that no kernel can use yet, and the source outlives the copy.
-        calls.now(|queue| unsafe { copy.enqueue(queue) })
+        // SAFETY: the variable is a pointer that no kernel can use yet.
+        unsafe { calls.write(link, &region.link_address()) }
     }
 
     fn start_server(&self, memory: &mut Memory) -> Result<&Region> {
         let ports = self.host_calls.port_count()?;
-        let locks = self.new_block(MemoryKind::Device, Region::lock_bytes(ports), usize::MAX)?;
-        memory.others.push(locks);
+        let own = self.new_block(MemoryKind::Device, Region::device_bytes(ports), usize::MAX)?;
+        memory.others.push(own);
         let shared = self.new_block(MemoryKind::Pinned, Region::bytes(ports), 0)?;
         memory.others.push(shared);
 
@@ -234,16 +249,22 @@ impl Context {
             let message = format!("the server for host calls got no thread: {error}");
             Cause::System.because(with_mapping_limit(message))
         })?;
-        self.backend.note_server(spawned.thread().clone());
+        let thread = memory.thread.insert(spawned).thread().clone();
+        self.backend.note_server(thread.clone());
         // SAFETY: the memory is pinned and as large as asked, and is freed only with the server.
-        let region = unsafe { Region::new(shared.address, ports, locks.address) };
-        Ok(self.host_calls.server.attach(region, spawned.thread().clone()))
+        let region = unsafe { Region::new(shared.address, ports, own.address) };
+        Ok(self.host_calls.server.attach(region, thread))
     }
 
     fn new_heap(&self, region: &Region, bytes: usize) -> Result<Block> {
         let heap =
             self.new_block(MemoryKind::Device, bytes.max(HEAP_CLEARED_BYTES), HEAP_CLEARED_BYTES)?;
-        region.set_heap(heap.address, heap.bytes.get());
+        let link = region.link(heap.address, heap.bytes.get());
+        // SAFETY: the region has that room, no kernel runs that could use it, and nobody knows of the heap.
+        unsafe {
+            let written = self.host_calls.write(region.link_address(), &link);
+            written.inspect_err(|_| self.host_calls.free(heap))?;
+        }
         Ok(heap)
     }
 

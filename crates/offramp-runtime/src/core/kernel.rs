@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use offramp_backend::{Address, Properties, Queue};
+use offramp_backend::{Address, KernelResources, KernelSetting, Launch, Properties, Queue};
 use offramp_ptx::Parameter;
 use smallvec::{SmallVec, smallvec};
 
@@ -126,8 +126,19 @@ impl Kernel {
     /// Sets how much dynamic shared memory a launch may ask for.
     pub fn allow_dynamic_shared_bytes(&self, bytes: usize) -> Result<()> {
         self.check_shared(bytes, self.most_dynamic_shared_bytes())?;
+        self.configure(KernelSetting::DynamicSharedBytes(bytes as u32))?;
         self.settings.allowed_dynamic_shared_bytes.store(bytes, Relaxed);
         Ok(())
+    }
+
+    /// Tells a GPU's driver.
+    pub fn configure(&self, setting: KernelSetting) -> Result<()> {
+        Ok(self.module.loaded().configure(self.index, setting)?)
+    }
+
+    /// What its machine code needs on a GPU.
+    pub fn resources(&self) -> Option<KernelResources> {
+        self.module.loaded().resources(self.index)
     }
 
     /// How many blocks of this size can be resident on one multiprocessor.
@@ -173,6 +184,25 @@ impl Kernel {
             place.copy_from_slice(argument(index, parameter)?);
         }
         Ok(packed)
+    }
+
+    #[inline]
+    fn get_ready(&self, arguments: &[u8]) -> Result<()> {
+        self.context().observers.iter().try_for_each(|it| it.check_launch(self, arguments))?;
+        self.module.connect()
+    }
+
+    #[inline]
+    fn launch<'a>(&'a self, shape: Shape, arguments: &'a [u8], residency: Residency) -> Launch<'a> {
+        Launch {
+            module: self.module.loaded(),
+            kernel: self.index,
+            grid: shape.grid,
+            block: shape.block,
+            dynamic_shared_bytes: shape.shared_bytes as u32,
+            arguments,
+            cooperative: residency == Residency::Cooperative,
+        }
     }
 
     fn check_shape(&self, shape: Shape, residency: Residency) -> Result<()> {
@@ -290,6 +320,18 @@ impl KernelNode {
         // SAFETY: the shape was checked when this was made.
         unsafe { stream.submit_launch(&self.kernel, self.shape, &self.arguments, self.residency) }
     }
+
+    /// Does what must come before [`KernelNode::enqueue`].
+    pub(super) fn get_ready(&self) -> Result<()> {
+        self.kernel.get_ready(&self.arguments)
+    }
+
+    /// # Safety
+    /// As for [`KernelNode::submit`], and it is ready.
+    pub(super) unsafe fn enqueue(&self, queue: &dyn Queue) -> offramp_backend::Result<()> {
+        // SAFETY: as above.
+        unsafe { queue.launch(&self.kernel.launch(self.shape, &self.arguments, self.residency)) }
+    }
 }
 
 impl Stream {
@@ -327,17 +369,8 @@ impl Stream {
         arguments: &[u8],
         residency: Residency,
     ) -> Result<()> {
-        self.context().observers.iter().try_for_each(|it| it.check_launch(kernel, arguments))?;
-        kernel.module.connect()?;
-        let launch = offramp_backend::Launch {
-            module: kernel.module.loaded(),
-            kernel: kernel.index,
-            grid: shape.grid,
-            block: shape.block,
-            dynamic_shared_bytes: shape.shared_bytes as u32,
-            arguments,
-            cooperative: residency == Residency::Cooperative,
-        };
+        kernel.get_ready(arguments)?;
+        let launch = kernel.launch(shape, arguments, residency);
         // SAFETY: the contract is the same.
         let enqueue = |queue: &dyn Queue| unsafe { queue.launch(&launch) };
         let enqueue = self.observed(Operation::Launch(kernel, shape), enqueue);

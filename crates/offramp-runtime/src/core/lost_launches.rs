@@ -45,6 +45,7 @@ impl LostLaunches {
             NoMachineCode
                 | NoCompiler
                 | InvalidPtx
+                | PtxVersion
                 | InvalidImage
                 | UnsharedVariable
                 | NoDevice

@@ -179,7 +179,7 @@ impl Memset {
         context.classify(self.target, self.extent, true)
     }
 
-    /// A back end repeats only a byte, so any other element is written once and then doubled.
+    /// An element that the back end cannot repeat is written once and then doubled.
     ///
     /// # Safety
     /// It has been checked, and the target is valid and not raced for until it is complete.
@@ -194,6 +194,11 @@ impl Memset {
             };
             if element.iter().all(|&byte| byte == element[0]) {
                 fill(0, width, element[0])?;
+                continue;
+            }
+            let whole = Memset2D { target: column(0), width, height, byte: 0 };
+            // SAFETY: as above.
+            if unsafe { queue.memset_elements(&whole, element) }? {
                 continue;
             }
             element.iter().enumerate().try_for_each(|(offset, &byte)| fill(offset, 1, byte))?;
@@ -278,17 +283,12 @@ impl Stream {
         let until = Until::of(memcpy.check(self.context())?, call);
         self.order_with_peers(&memcpy.sides(), call, || match until {
             Until::Queued => self.submit(copy),
+            Until::SourceRead if self.context().driver().is_some() => self.submit(copy),
             Until::SourceRead if bytes <= MAX_STAGED_BYTES && self.is_held_back()? => {
                 // SAFETY: as above.
                 unsafe { self.copy_through_staging(memcpy) }
             }
-            Until::SourceRead | Until::Complete => {
-                if self.context().properties().host_window.is_none() && self.is_held_back()? {
-                    // A driver would do this waiting inside the copy, and so under our lock.
-                    self.submit_and_wait(|_| Ok(()))?;
-                }
-                self.submit_and_wait(copy)
-            }
+            Until::SourceRead | Until::Complete => self.submit_and_wait(copy),
         })
     }
 

@@ -64,7 +64,7 @@ impl Context {
         loop {
             match backend.allocate(kind, bytes) {
                 Err(offramp_backend::Error::OutOfMemory) => {
-                    if !self.releases.flush(backend) && !self.pools.flush(backend) {
+                    if !self.releases.flush(backend) && !self.pools.flush(self) {
                         return Err(out_of_memory(bytes.get()));
                     }
                 }
@@ -103,7 +103,8 @@ impl Context {
         }
     }
 
-    /// Makes the program's own memory pinned memory, which kernels reach at the same address.
+    /// Makes the program's own memory pinned memory, which kernels reach at its
+    /// [`Region::device_address`].
     ///
     /// # Safety
     /// The memory stays valid until it is unregistered.
@@ -125,7 +126,15 @@ impl Context {
         })?;
         // SAFETY: the table shows that nothing else overlaps it, and the caller keeps it valid.
         let result = unsafe { self.backend.register(address, size) };
-        Ok(result.inspect_err(|_| self.regions.remove(region))?)
+        let mapped = result.inspect_err(|_| self.regions.remove(region))?;
+        if mapped != address {
+            self.regions.take_if(address, |region| {
+                region.mapped = mapped;
+                false
+            });
+            self.regions.insert(Region::new(mapped, bytes, MemoryKind::Device, Origin::Variable));
+        }
+        Ok(())
     }
 
     /// Waits for all streams, and undoes the [`Context::register`] of `address`.
@@ -137,7 +146,12 @@ impl Context {
         }
         match self.regions.take_if(address, |region| region.origin == Origin::Registered) {
             None => Err(Cause::NotRegistered.because(format!("{address:#x} is not registered"))),
-            region => self.dispose_when_drained(region),
+            Some(region) => {
+                if region.mapped != address {
+                    self.regions.remove(Region { address: region.mapped, ..region });
+                }
+                self.dispose_when_drained(Some(region))
+            }
         }
     }
 

@@ -121,7 +121,7 @@ impl Module {
 
     /// Readies it for a launch. Loading leaves this out, so that it starts no thread.
     #[inline]
-    pub(super) fn connect(&self) -> Result<()> {
+    pub fn connect(&self) -> Result<()> {
         if self.is_connected.load(Acquire) { Ok(()) } else { self.connect_client() }
     }
 

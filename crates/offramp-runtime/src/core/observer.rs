@@ -36,6 +36,11 @@ pub trait Observer: Any + Send + Sync {
         None
     }
 
+    /// Whether it may [`wrap`](Observer::wrap) anything, so that a graph's nodes must come one by one.
+    fn wraps(&self) -> bool {
+        false
+    }
+
     /// The host has waited for some of the device's work.
     fn waited(&self) {}
 

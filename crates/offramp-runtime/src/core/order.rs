@@ -10,13 +10,15 @@
 //! A queue keeps what it needs of an event that it waits for, and queues are bounded. So no list
 //! of events is kept here, and nothing can fail in reclaiming one. Only the end of the legacy
 //! stream is held, until that moves on or the device is synchronised.
+//!
+//! A GPU's driver keeps both rules itself, so its queues are given work with no lock and no event.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use offramp_backend::{Event, Queue, Result};
+use offramp_backend::{Backend, Event, Queue, Result};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
@@ -49,6 +51,18 @@ pub(super) struct StreamState {
 pub(super) struct Order {
     pub legacy: Arc<StreamState>,
     state: Mutex<Dependencies>,
+    /// Present if the driver keeps the rules.
+    by_driver: Option<DriverWork>,
+}
+
+/// What is known of a driver's streams without asking it.
+#[derive(Default)]
+struct DriverWork {
+    /// Counts of the legacy stream's operations.
+    given: AtomicU64,
+    awaited: AtomicU64,
+    /// Whether any stream was given work since the last wait for them all began.
+    is_new: AtomicBool,
 }
 
 #[derive(Default)]
@@ -89,8 +103,11 @@ impl StreamState {
 }
 
 impl Order {
-    pub fn new(legacy: Box<dyn Queue>) -> Self {
-        Self { legacy: StreamState::new(legacy, None, 0), state: Mutex::default() }
+    pub fn new(backend: &dyn Backend) -> Result<Self> {
+        let legacy =
+            backend.driver().map_or_else(|| backend.create_queue(), |it| Ok(it.legacy_queue()))?;
+        let by_driver = backend.driver().map(|_| DriverWork::default());
+        Ok(Self { legacy: StreamState::new(legacy, None, 0), state: Mutex::default(), by_driver })
     }
 
     pub fn add(&self, queue: Box<dyn Queue>, kind: StreamKind) -> Result<Arc<StreamState>> {
@@ -129,6 +146,14 @@ impl Order {
         stream: &Arc<StreamState>,
         operation: impl FnOnce(&dyn Queue) -> Result<T>,
     ) -> Result<T> {
+        if let Some(work) = &self.by_driver {
+            let result = operation(&*stream.queue);
+            work.is_new.store(true, Relaxed);
+            if stream.kind.is_none() {
+                work.given.fetch_add(1, AcqRel);
+            }
+            return result;
+        }
         stream.queue.wait_for_room();
         let _lock = match stream.kind {
             Some(StreamKind::NonBlocking) => None,
@@ -159,16 +184,22 @@ impl Order {
 
     /// Waits for the work that [`Order::is_idle`] asks about.
     pub fn synchronize(&self, stream: &StreamState) -> Result<()> {
-        synchronize_all(&self.awaited_with(stream), stream)
+        self.synchronize_each(&self.awaited_with(stream), stream)
     }
 
     pub fn all_idle(&self) -> Result<bool> {
         all_idle(&self.others(), &self.legacy)
     }
 
+    /// Whether a driver was given nothing since the last wait for all its streams.
+    pub fn is_drained(&self) -> bool {
+        self.by_driver.as_ref().is_some_and(|work| !work.is_new.load(Relaxed))
+    }
+
     pub fn synchronize_all(&self) -> Result<()> {
+        self.by_driver.as_ref().inspect(|work| work.is_new.store(false, Relaxed));
         let others = self.others();
-        let result = synchronize_all(&others, &self.legacy);
+        let result = self.synchronize_each(&others, &self.legacy);
         if !others.is_empty() {
             let mut state = self.state.lock();
             state.legacy_end = None;
@@ -180,7 +211,20 @@ impl Order {
     /// Events that together mark the end of all the work so far. They order nothing.
     pub fn ends(&self) -> Result<Vec<Arc<dyn Event>>> {
         let others = self.others();
-        others.iter().chain([&self.legacy]).filter_map(|stream| stream.end().transpose()).collect()
+        // An event in a driver's legacy stream does order the others, so it is left out if it can be.
+        let has_work = |work: &DriverWork| work.given.load(Acquire) > work.awaited.load(Acquire);
+        let legacy = self.by_driver.as_ref().is_none_or(has_work).then_some(&self.legacy);
+        others.iter().chain(legacy).filter_map(|stream| stream.end().transpose()).collect()
+    }
+
+    /// Waits for all, even after one fails, and returns the first error.
+    fn synchronize_each(&self, others: &[Arc<StreamState>], last: &StreamState) -> Result<()> {
+        let work = self.by_driver.as_ref().filter(|_| last.kind.is_none());
+        let given = work.map(|work| (work, work.given.load(Acquire)));
+        let streams = others.iter().map(|stream| &**stream).chain([last]);
+        streams.map(|stream| stream.queue.synchronize()).fold(Ok(()), Result::and)?;
+        given.inspect(|(work, given)| _ = work.awaited.fetch_max(*given, AcqRel));
+        Ok(())
     }
 
     fn others(&self) -> Streams {
@@ -239,10 +283,4 @@ fn all_idle(others: &[Arc<StreamState>], last: &StreamState) -> Result<bool> {
         }
     }
     last.queue.is_idle()
-}
-
-/// Waits for all, even after one fails, and returns the first error.
-fn synchronize_all(others: &[Arc<StreamState>], last: &StreamState) -> Result<()> {
-    let streams = others.iter().map(|stream| &**stream).chain([last]);
-    streams.map(|stream| stream.queue.synchronize()).fold(Ok(()), Result::and)
 }

@@ -85,6 +85,13 @@ impl Peers {
         uses.iter().for_each(|end| drop(end.synchronize()));
     }
 
+    /// Has them drop the events of this idle device, which would keep a GPU from being reset.
+    pub fn let_go(&self) {
+        for peer in self.all() {
+            peer.peers.uses.lock().retain(|end| end.is_complete() == Ok(false));
+        }
+    }
+
     fn note_use(&self, end: Arc<dyn Event>) {
         let mut uses = self.uses.lock();
         if uses.len() == uses.capacity() {
@@ -115,7 +122,11 @@ impl Context {
 
     /// Whether its kernels can be given access to the memory of `owner`.
     pub fn can_access(self: &Arc<Self>, owner: &Arc<Self>) -> bool {
-        !Arc::ptr_eq(self, owner) && [self, owner].iter().all(|it| it.properties().has_peer_access)
+        match (self.driver(), owner.driver()) {
+            _ if Arc::ptr_eq(self, owner) => false,
+            (Some(driver), Some(owner)) => driver.can_access(owner),
+            (driver, owner) => driver.is_none() && owner.is_none(),
+        }
     }
 
     /// Whether its kernels have been given this memory of `owner`.
@@ -125,18 +136,32 @@ impl Context {
 
     /// Gives its kernels this memory of an `owner` that it [can access](Self::can_access), or takes
     /// it away once they have ended. Tells whether that was a change.
-    pub fn set_access(self: &Arc<Self>, owner: &Self, grant: Grant, is_allowed: bool) -> bool {
+    pub fn set_access(
+        self: &Arc<Self>,
+        owner: &Self,
+        grant: Grant,
+        is_allowed: bool,
+    ) -> Result<bool> {
         if !is_allowed && self.has_access(owner, grant) {
             drop(self.order.synchronize_all());
         }
         let (me, mut grants) = (Arc::downgrade(self), owner.peers.grants.write());
         let held = grants.iter().position(|(holder, other)| *other == grant && holder.ptr_eq(&me));
-        match (held, is_allowed) {
-            (None, true) => grants.push((me, grant)),
-            (Some(index), false) => _ = grants.swap_remove(index),
-            _ => return false,
+        if held.is_some() == is_allowed {
+            return Ok(false);
         }
-        true
+        // A driver gives all of a device's memory or none, so it hears of the first grant and the last.
+        let count = grants.iter().filter(|(holder, _)| holder.ptr_eq(&me)).count();
+        if let (Some(driver), Some(owner)) = (self.driver(), owner.driver())
+            && count == usize::from(!is_allowed)
+        {
+            driver.set_access(owner, is_allowed)?;
+        }
+        match held {
+            None => grants.push((me, grant)),
+            Some(index) => _ = grants.swap_remove(index),
+        }
+        Ok(true)
     }
 
     /// The region that has the byte at `address`, here or on a peer.

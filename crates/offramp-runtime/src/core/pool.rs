@@ -10,12 +10,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use offramp_backend::{ALLOCATION_ALIGNMENT, Address, Backend, MemoryKind};
+use offramp_backend::{ALLOCATION_ALIGNMENT, Address, MemoryKind};
 use parking_lot::Mutex;
 
 use super::memory::out_of_memory;
 use super::regions::{Origin, Region};
-use super::release::LastUse;
+use super::release::{LastUse, Resource};
 use super::{Context, Reservation, Stream, Work};
 use crate::Result;
 
@@ -190,8 +190,10 @@ impl Pool {
 
     /// Gives back blocks that no work uses, for as long as it reserves more than `keep` bytes.
     pub fn trim(&self, keep: usize) {
-        let Context { pools, backend, .. } = &*self.context;
-        free(&**backend, pools.with(self.id, |cache| cache.evict(keep, LastUse::is_over)));
+        free(
+            &self.context,
+            self.context.pools.with(self.id, |cache| cache.evict(keep, LastUse::is_over)),
+        );
     }
 }
 
@@ -201,7 +203,7 @@ impl Drop for Pool {
             self.context.pools.with(self.id, |cache| {
                 (cache.is_dropped, cache.policy.release_threshold) = (true, 0);
             });
-            self.context.pools.trim_to_thresholds(&*self.context.backend);
+            self.context.pools.trim_to_thresholds(&self.context);
         }
     }
 }
@@ -264,12 +266,12 @@ impl Cache {
     }
 }
 
-/// Waits until no work uses the blocks, and frees them. Returns whether there were any.
-fn free(backend: &dyn Backend, blocks: Vec<Block>) -> bool {
+/// Waits until no work uses the blocks, and releases them. Returns whether there were any.
+fn free(context: &Context, blocks: Vec<Block>) -> bool {
     for Block { address, size, last_use } in &blocks {
         last_use.wait();
-        // SAFETY: it has left its pool, and the last work to use it has stopped.
-        unsafe { backend.free(MemoryKind::Device, *address, *size) };
+        let region = Region::new(*address, size.get(), MemoryKind::Device, Origin::Backend);
+        context.release(Resource::Allocation(region), LastUse::default());
     }
     !blocks.is_empty()
 }
@@ -291,16 +293,16 @@ impl Pools {
     }
 
     /// What happens whenever the host has waited for the device.
-    pub fn trim_to_thresholds(&self, backend: &dyn Backend) {
-        self.evict(backend, |cache| cache.evict(cache.policy.release_threshold, LastUse::is_over));
+    pub fn trim_to_thresholds(&self, context: &Context) {
+        self.evict(context, |cache| cache.evict(cache.policy.release_threshold, LastUse::is_over));
     }
 
-    /// Waits until all idle blocks are freed, and returns whether there were any.
-    pub fn flush(&self, backend: &dyn Backend) -> bool {
-        self.evict(backend, |cache| cache.evict(0, |_| true))
+    /// Waits until all idle blocks are released, and returns whether there were any.
+    pub fn flush(&self, context: &Context) -> bool {
+        self.evict(context, |cache| cache.evict(0, |_| true))
     }
 
-    fn evict(&self, backend: &dyn Backend, choose: fn(&mut Cache) -> Vec<Block>) -> bool {
+    fn evict(&self, context: &Context, choose: fn(&mut Cache) -> Vec<Block>) -> bool {
         if !self.were_used.load(Relaxed) {
             return false;
         }
@@ -308,7 +310,7 @@ impl Pools {
         let blocks = caches.values_mut().flat_map(choose).collect();
         caches.retain(|_, cache| !cache.is_dropped || cache.usage.reserved.current > 0);
         drop(caches);
-        free(backend, blocks)
+        free(context, blocks)
     }
 }
 
@@ -349,11 +351,10 @@ impl Context {
     }
 
     fn grow(&self, id: PoolId, size: NonZeroUsize, bytes: usize) -> Result<Block> {
-        let backend = &*self.backend;
         let make_room =
             |cache: &mut Cache| cache.evict(self.room_before_growing(cache, size), |_| true);
-        free(backend, self.pools.with(id, Cache::evict_surplus));
-        free(backend, self.pools.with(id, make_room));
+        free(self, self.pools.with(id, Cache::evict_surplus));
+        free(self, self.pools.with(id, make_room));
         let address = self.allocate_from_backend(MemoryKind::Device, size)?;
         let block = Block { address, size, last_use: LastUse::default() };
         let fits = self.pools.with(id, |Cache { usage, policy, .. }| {
@@ -367,7 +368,7 @@ impl Context {
         if fits {
             return Ok(block);
         }
-        free(backend, vec![block]);
+        free(self, vec![block]);
         Err(out_of_memory(bytes))
     }
 }

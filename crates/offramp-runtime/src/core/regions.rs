@@ -21,6 +21,8 @@ pub struct Region {
     /// Whatever the interface that made it wants to remember.
     pub flags: u32,
     pub(super) origin: Origin,
+    /// Where it starts for kernels. If that is elsewhere, it is a region too, like a variable.
+    pub(super) mapped: Address,
 }
 
 /// Where a region's memory came from, and so how it goes back.
@@ -46,7 +48,12 @@ pub(crate) struct Regions(RwLock<BTreeMap<Address, Region>>, Mutex<[Gauge; 3]>);
 
 impl Region {
     pub(super) fn new(address: Address, bytes: usize, kind: MemoryKind, origin: Origin) -> Self {
-        Self { address, bytes, kind, flags: 0, origin }
+        Self { address, bytes, kind, flags: 0, origin, mapped: address }
+    }
+
+    /// Where kernels reach the byte at `address`. Only AMD's driver may map registered memory elsewhere.
+    pub fn device_address(&self, address: Address) -> Address {
+        address - self.address + self.mapped
     }
 
     fn allocated_bytes(&self) -> usize {

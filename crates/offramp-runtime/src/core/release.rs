@@ -1,10 +1,11 @@
 //! Resources that have lost their owner while queued work may still use them.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use offramp_backend::{Backend, Event, Module, Properties};
+use offramp_backend::{Backend, Event, Graph, Module, Properties};
 use parking_lot::Mutex;
 
 use super::{Context, Region, Stream};
@@ -17,6 +18,7 @@ pub(super) enum Resource {
     Allocation(Region),
     Registration(Region),
     Module(Box<dyn Module>),
+    Graph(Box<dyn Graph>),
     /// The copy of a source that its owner may already have overwritten.
     Staging(Vec<u8>),
 }
@@ -48,11 +50,25 @@ struct Backlog {
     next_scan: usize,
 }
 
+/// A driver's free may wait for the whole device, so it is put off until that is idle. This asks once,
+/// and only if need be.
+struct Idleness<'a>(&'a Context, OnceCell<bool>);
+
+impl<'a> Idleness<'a> {
+    fn of(context: &'a Context) -> Self {
+        Self(context, OnceCell::new())
+    }
+
+    fn would_hold_up_a_free(&self) -> bool {
+        self.0.driver().is_some() && *self.1.get_or_init(|| self.0.order.all_idle() == Ok(false))
+    }
+}
+
 impl Resource {
     fn bytes(&self) -> usize {
         match self {
             Self::Allocation(region) => region.bytes,
-            Self::Registration(_) | Self::Module(_) => 0,
+            Self::Registration(_) | Self::Module(_) | Self::Graph(_) => 0,
             Self::Staging(bytes) => bytes.capacity(),
         }
     }
@@ -82,8 +98,9 @@ impl LastUse {
 }
 
 impl Pending {
-    fn is_due(&self) -> bool {
-        self.last_use.is_over()
+    fn is_due(&self, device: &Idleness<'_>) -> bool {
+        let may_wait = !matches!(self.resource, Resource::Graph(_) | Resource::Staging(_));
+        !(may_wait && device.would_hold_up_a_free()) && self.last_use.is_over()
     }
 
     fn finish(self, backend: &dyn Backend) {
@@ -97,6 +114,7 @@ impl Pending {
             // SAFETY: as above.
             Resource::Registration(region) => unsafe { backend.unregister(region.address) },
             Resource::Module(module) => drop(module),
+            Resource::Graph(graph) => drop(graph),
             Resource::Staging(bytes) => drop(bytes),
         }
     }
@@ -117,9 +135,9 @@ impl Releases {
     ///
     /// A host that runs far ahead of the device could pile up any amount of memory here, so this
     /// first waits for older resources while they are over the budget.
-    fn add(&self, backend: &dyn Backend, resource: Resource, last_use: LastUse) {
-        let pending = Pending { resource, last_use };
-        if pending.is_due() {
+    fn add(&self, context: &Context, resource: Resource, last_use: LastUse) {
+        let (backend, pending) = (&*context.backend, Pending { resource, last_use });
+        if pending.is_due(&Idleness::of(context)) {
             return pending.finish(backend);
         }
         self.finish_oldest_while(backend, |backlog| backlog.bytes > self.budget);
@@ -128,27 +146,34 @@ impl Releases {
         backlog.pending.push_back(pending);
         if backlog.pending.len() >= backlog.next_scan {
             drop(backlog);
-            self.collect(backend);
+            self.collect(context);
         }
     }
 
     /// Releases whatever is due.
-    pub fn collect(&self, backend: &dyn Backend) {
+    pub fn collect(&self, context: &Context) {
         let mut backlog = self.backlog.lock();
         if backlog.pending.is_empty() {
             return;
         }
-        let (due, kept): (VecDeque<_>, _) = backlog.pending.drain(..).partition(Pending::is_due);
+        let device = Idleness::of(context);
+        let (due, kept): (VecDeque<_>, _) =
+            backlog.pending.drain(..).partition(|it| it.is_due(&device));
         backlog.bytes -= due.iter().map(|pending| pending.resource.bytes()).sum::<usize>();
         backlog.next_scan = 2 * kept.len();
         backlog.pending = kept;
         drop(backlog);
-        due.into_iter().for_each(|pending| pending.finish(backend));
+        due.into_iter().for_each(|pending| pending.finish(&*context.backend));
     }
 
     /// Waits until all the memory is released, and returns whether there was any.
     pub fn flush(&self, backend: &dyn Backend) -> bool {
         self.finish_oldest_while(backend, |backlog| backlog.bytes > 0)
+    }
+
+    /// Waits until everything is released.
+    pub fn finish_all(&self, context: &Context) {
+        self.finish_oldest_while(&*context.backend, |_| true);
     }
 
     fn finish_oldest_while(&self, backend: &dyn Backend, go_on: impl Fn(&Backlog) -> bool) -> bool {
@@ -173,6 +198,6 @@ impl Context {
     }
 
     pub(super) fn release(&self, resource: Resource, last_use: LastUse) {
-        self.releases.add(&*self.backend, resource, last_use);
+        self.releases.add(self, resource, last_use);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use offramp_backend::{Fault, FaultKind, HostFunction, Queue};
+use offramp_backend::{Address, Fault, FaultKind, HostFunction, Migration, Queue};
 
 use super::order::{StreamKind, StreamState};
 use super::{Context, Extensions, Observer, Work, host_function};
@@ -13,19 +13,31 @@ pub struct Stream {
     // First, so that the queue is dropped before the back end.
     state: Arc<StreamState>,
     context: Arc<Context>,
+    priority: i32,
 }
 
 impl Stream {
     /// Makes a stream.
     pub fn new(context: &Arc<Context>, kind: StreamKind) -> Result<Self> {
+        Self::with_priority(context, kind, 0)
+    }
+
+    /// Makes a stream with the nearest of the [`Context::priorities`].
+    pub fn with_priority(context: &Arc<Context>, kind: StreamKind, priority: i32) -> Result<Self> {
         context.check()?;
-        let state = context.order.add(context.backend.create_queue()?, kind)?;
-        Ok(Self { context: context.clone(), state })
+        let range = if priority == 0 { 0..=0 } else { context.priorities()? };
+        let queue = match context.driver() {
+            Some(driver) => driver.create_queue_with(kind == StreamKind::Blocking, priority),
+            None => context.backend.create_queue(),
+        };
+        let (state, priority) =
+            (context.order.add(queue?, kind)?, priority.max(*range.start()).min(*range.end()));
+        Ok(Self { context: context.clone(), state, priority })
     }
 
     /// The device's legacy default stream, which is ordered with all its blocking streams.
     pub fn legacy(context: &Arc<Context>) -> Self {
-        Self { context: context.clone(), state: context.order.legacy.clone() }
+        Self { context: context.clone(), state: context.order.legacy.clone(), priority: 0 }
     }
 
     /// The device that it belongs to.
@@ -46,6 +58,19 @@ impl Stream {
     /// What it is ordered with, unless it is the legacy stream.
     pub fn kind(&self) -> Option<StreamKind> {
         self.state.kind
+    }
+
+    /// One of the [`Context::priorities`].
+    pub fn priority(&self) -> i32 {
+        self.priority
+    }
+
+    /// Has a GPU's driver move managed memory. A capture leaves that out, since it changes no result.
+    pub fn migrate(&self, address: Address, bytes: usize, migration: Migration) -> Result<()> {
+        if self.context.driver().is_none() || self.capture_info()?.is_some() {
+            return self.context.check();
+        }
+        self.submit(|queue| queue.migrate(address, bytes, migration))
     }
 
     /// Queues a call of `function`, which must not use the runtime. After a fault it is dropped
@@ -87,7 +112,12 @@ impl Stream {
         self.context.check()?;
         self.check_not_capturing()?;
         self.context.lost_launches.check()?;
-        Ok(self.context.order.is_idle(&self.state)?)
+        let is_idle = self.context.order.is_idle(&self.state)?;
+        if is_idle {
+            // Some programs only ever poll.
+            self.context.releases.collect(&self.context);
+        }
+        Ok(is_idle)
     }
 
     /// Waits for the work that [`Stream::is_idle`] asks about.
@@ -135,7 +165,21 @@ impl Stream {
         &self,
         operation: impl FnOnce(&dyn Queue) -> offramp_backend::Result<()>,
     ) -> Result<()> {
-        let result = self.submit_and_record(operation)?.synchronize();
+        let result = match self.context.driver() {
+            None => self.submit_and_record(operation)?.synchronize(),
+            // A wait for the whole stream spares the calls for an event. Whatever another thread adds
+            // meanwhile could as well have come first.
+            Some(driver) => {
+                self.context.check()?;
+                self.check_not_capturing()?;
+                let (order, mut operation) = (&self.context.order, Some(operation));
+                driver.visit(&mut || {
+                    let queued =
+                        operation.take().map_or(Ok(()), |it| order.submit(&self.state, it));
+                    queued.and(order.synchronize(&self.state))
+                })
+            }
+        };
         self.context.host_calls.server.drain();
         self.context.observers.iter().for_each(Observer::waited);
         result?;

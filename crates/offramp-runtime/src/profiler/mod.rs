@@ -24,7 +24,7 @@ pub use profile::{HostCalls, Launch, Profile, Timing};
 pub use recorder::Recorder;
 pub use trace::{Nesting, RangeId, Trace};
 
-use crate::sparse::Tree;
+use crate::sparse::{Report, Tree};
 use crate::{Context, Result, Stream, host_function};
 
 /// The device's recorder. If it has none it takes `recorder`, which knows it by `number`.
@@ -60,6 +60,12 @@ fn keep_report(tree: &Tree) {
     }
 }
 
+/// A tree's report is read from its device, so a busy or stopped one has none.
+fn tree_reports(devices: &[Arc<Context>]) -> Vec<Report> {
+    let idle = devices.iter().filter(|device| device.is_idle() == Ok(true));
+    idle.flat_map(|it| unrecorded(|| it.sparse_reports()).unwrap_or_default()).collect()
+}
+
 impl Recorder {
     /// Waits for the devices, completes the trace file, and returns all that has been recorded.
     pub fn read(&self) -> Profile {
@@ -89,11 +95,17 @@ impl Recorder {
     pub fn snapshot(&self) -> Profile {
         self.trace().inspect(|trace| trace.flush());
         let devices = self.devices();
-        // A tree's report is read from its device, so a busy or stopped one has none.
-        let idle = devices.iter().filter(|device| device.is_idle() == Ok(true));
-        let trees = idle.flat_map(|it| unrecorded(|| it.sparse_reports()).unwrap_or_default());
-        let trees = trees.collect();
+        let last_trees = self.last_trees.lock().clone();
+        let trees = last_trees.unwrap_or_else(|| tree_reports(&devices));
         self.records.lock().profile(&devices, trees)
+    }
+
+    /// Reads from GPUs what the last snapshot needs, since their driver shuts down before that.
+    pub fn prepare_for_exit(&self) {
+        let devices = self.devices();
+        if devices.iter().any(|device| device.driver().is_some()) {
+            *self.last_trees.lock() = Some(tree_reports(&devices));
+        }
     }
 
     /// A host function could wait for itself, and so sees only what is complete.

@@ -154,6 +154,10 @@ impl Probe {
 }
 
 impl Observer for Probe {
+    fn wraps(&self) -> bool {
+        true
+    }
+
     fn wrap<'a>(&'a self, stream: &'a Stream, operation: Operation<'_>) -> Option<Wrapper<'a>> {
         let describe = || Activity::of(operation, stream.context(), &self.recorder);
         let activity = self.is_recording().then(describe)?;

@@ -13,6 +13,7 @@ use super::records::Records;
 use super::span::Span;
 use super::trace::Trace;
 use super::trace_file::TraceFile;
+use crate::sparse::Report;
 use crate::{Cause, Context, Result};
 
 /// What has been measured on some devices.
@@ -22,6 +23,8 @@ pub struct Recorder {
     pub(super) records: Mutex<Records>,
     trace: OnceLock<Trace>,
     pub(super) devices: Mutex<Vec<Weak<Context>>>,
+    /// The reports of the trees that lived on GPUs when the process began to exit.
+    pub(super) last_trees: Mutex<Option<Vec<Report>>>,
 }
 
 impl Recorder {

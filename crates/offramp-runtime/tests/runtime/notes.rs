@@ -86,10 +86,10 @@ impl Backend for Device {
         assert!(self.0.notes().allocations.remove(&address));
     }
 
-    unsafe fn register(&self, address: Address, _: NonZeroUsize) -> Result<()> {
+    unsafe fn register(&self, address: Address, _: NonZeroUsize) -> Result<Address> {
         self.0.maybe_fail()?;
         assert!(self.0.notes().allocations.insert(address));
-        Ok(())
+        Ok(address)
     }
 
     unsafe fn unregister(&self, address: Address) {

@@ -3,16 +3,13 @@
 //! As on the CPU, shared and parameter addresses are offsets into windows, and all others are
 //! generic. The low half of a generic address in local memory is the hardware's private address.
 
-use offramp_ir::vector::Cpu;
-use offramp_ir::{Access, Atomic, Order, Scope, Space, Type};
+use offramp_ir::{Access, Order, Scope, Space, Type};
 
 use super::{CONSTANT, FLAT, GLOBAL, Lane, PRIVATE, SHARED};
 use crate::llvm::IntTest::LLVMIntULT;
 use crate::llvm::Opcode::*;
 use crate::llvm::Ordering::{self, *};
-use crate::llvm::Update::*;
 use crate::llvm::{Memory, Val};
-use crate::lower::arithmetic::Arithmetic;
 use crate::lower::scalar_type;
 use crate::lower::thread::memory;
 
@@ -96,54 +93,6 @@ impl Lane<'_> {
         }
     }
 
-    /// Returns the old value. LLVM makes a loop of what the hardware lacks for some memory.
-    pub(super) fn atomic(&self, op: Atomic, access: Access, address: Val, operands: &[Val]) -> Val {
-        let (b, at) = (self.b, self.pointer(access.space, address));
-        let (scope, order) = (scope(access.scope), ordering(access.order));
-        let compare_swap = |expected, new| {
-            let acquires = matches!(access.order, Order::Acquire | Order::AcquireRelease);
-            let failure = ordering(if acquires { Order::Acquire } else { Order::Relaxed });
-            b.compare_swap_in(scope, [order, failure], at, [expected, new])
-        };
-        let update = match op {
-            Atomic::CompareSwap => return compare_swap(operands[0], operands[1]),
-            // Whether the hardware's own addition flushes depends on the chip.
-            Atomic::FAdd if operands[0].ty() == b.float(32) && access.space != Space::Shared => {
-                let is_shared = match access.space {
-                    Space::Generic => self.is_in(Space::Shared, address),
-                    _ => b.int(1).zero(),
-                };
-                let relaxed = Access { order: Order::Relaxed, ..access };
-                let seen = b.variable_with(self.load(relaxed, address, Type::I32, 1)[0]);
-                let again = b.mark();
-                let (expected, math) = (b.get(seen), Arithmetic { b, cpu: Cpu::BASELINE });
-                let old = b.bitcast(expected, b.float(32));
-                let new = b.bitcast(math.flushed_sum(old, operands[0], is_shared), b.int(32));
-                let found = b.change(seen, |_| compare_swap(expected, new));
-                b.jump_if(b.not(b.equal(found, expected)), Some(false), again);
-                return old;
-            }
-            Atomic::HalfAdd => {
-                let half = b.bitcast(operands[0], b.float(16));
-                let old = b.update_in(scope, order, LLVMAtomicRMWBinOpFAdd, at, half);
-                return b.bitcast(old, b.int(16));
-            }
-            Atomic::Exchange => LLVMAtomicRMWBinOpXchg,
-            Atomic::Add => LLVMAtomicRMWBinOpAdd,
-            Atomic::And => LLVMAtomicRMWBinOpAnd,
-            Atomic::Or => LLVMAtomicRMWBinOpOr,
-            Atomic::Xor => LLVMAtomicRMWBinOpXor,
-            Atomic::SMin => LLVMAtomicRMWBinOpMin,
-            Atomic::SMax => LLVMAtomicRMWBinOpMax,
-            Atomic::UMin => LLVMAtomicRMWBinOpUMin,
-            Atomic::UMax => LLVMAtomicRMWBinOpUMax,
-            Atomic::Increment => LLVMAtomicRMWBinOpUIncWrap,
-            Atomic::Decrement => LLVMAtomicRMWBinOpUDecWrap,
-            Atomic::FAdd => LLVMAtomicRMWBinOpFAdd,
-        };
-        b.update_in(scope, order, update, at, operands[0])
-    }
-
     pub(super) fn fence(&self, within: Scope) {
         self.b.fence_in(scope(within), LLVMAtomicOrderingSequentiallyConsistent);
     }
@@ -157,7 +106,7 @@ pub(super) fn scope(scope: Scope) -> &'static str {
     }
 }
 
-fn ordering(order: Order) -> Ordering {
+pub(super) fn ordering(order: Order) -> Ordering {
     match order {
         Order::Weak | Order::ReadOnly | Order::Relaxed => LLVMAtomicOrderingMonotonic,
         Order::Acquire => LLVMAtomicOrderingAcquire,

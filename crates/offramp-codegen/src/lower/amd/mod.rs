@@ -2,10 +2,13 @@
 //!
 //! Every meeting must have all its peers running with it; see [`offramp_ir::transform::take_turns`].
 
+mod atomics;
 mod memory;
 mod registers;
 mod rounding;
 mod wave;
+
+use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
 use offramp_abi::kernel::{MAX_WARPS, WARP_SIZE};
@@ -19,7 +22,7 @@ use offramp_ptx::Program;
 use super::arithmetic::Arithmetic;
 use super::scalar::{self, Meaning};
 use super::scalar_type;
-use crate::llvm::{Builder, Linkage, Module, Val};
+use crate::llvm::{Builder, FloatTest, Linkage, Module, Opcode, Val};
 
 /// LLVM's address spaces for this target.
 const FLAT: u32 = 0;
@@ -42,6 +45,11 @@ pub struct AmdKernel<'a> {
     pub index: usize,
     /// One for each of the program's variables.
     pub globals: &'a [Val],
+    /// The module's [`REMOTE_VARIABLE`](offramp_abi::compile::REMOTE_VARIABLE) once it is needed, if its
+    /// loader keeps that.
+    pub remote: Option<&'a OnceCell<Val>>,
+    /// Whether the GPU can add `f32` atomically in global memory.
+    pub adds_floats: bool,
 }
 
 /// The static shared memory that a block is given.
@@ -125,6 +133,15 @@ impl Lane<'_> {
         self.b.intrinsic(&format!("llvm.amdgcn.{name}"), &[], args)
     }
 
+    /// The instruction flushes subnormal numbers, so those are scaled.
+    fn reciprocal_root(&self, x: Val) -> Val {
+        let (b, number) = (self.b, |value: f32| x.ty().real(value.into()));
+        let is_tiny = b.compare_floats(FloatTest::LLVMRealOLT, x, number(f32::MIN_POSITIVE));
+        let scale =
+            |x, by| b.binary(Opcode::LLVMFMul, x, b.select(is_tiny, number(by), number(1.0)));
+        scale(b.apply("llvm.amdgcn.rsq", &[scale(x, 4096.0 * 4096.0)]), 4096.0)
+    }
+
     /// An operation with one result.
     fn compute(&mut self, op: Op, args: &[Val], from: Type, to: Type) -> Val {
         let b = self.b;
@@ -132,6 +149,7 @@ impl Lane<'_> {
             Op::Const(bits) => b.bitcast(b.int(to.bits()).constant(bits), scalar_type(b, to)),
             Op::Undef => scalar_type(b, to).zero(),
             Op::Directed(operation, rounding) => self.directed(operation, rounding, args),
+            Op::Unary(ir::Unary::Rsqrt) if from == Type::F32 => self.reciprocal_root(args[0]),
             Op::Special(register) => self.special(register),
             Op::VariableAddress(index) => self.variable_address(index as usize),
             Op::SlotAddress(slot) => {

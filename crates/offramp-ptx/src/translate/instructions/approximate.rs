@@ -1,10 +1,10 @@
-//! `ex2`, `lg2`, `sin`, `cos` and `tanh`, as branch-free polynomials in `f32`.
+//! `ex2`, `lg2`, `sin`, `cos` and `tanh`, as branch-free polynomials in `f32`, or as a GPU's estimates.
 //!
 //! The coefficients are minimax fits over the reduced ranges, lowest power first.
 
 use std::f64::consts::{FRAC_1_PI, LOG2_E};
 
-use offramp_ir::{Convert, Type};
+use offramp_ir::{Convert, Type, Unary};
 
 use super::rounding::{Round, flush, narrow, widen, with_sign_of};
 use crate::syntax::DataType as T;
@@ -43,9 +43,14 @@ pub fn approximate(step: &Step<'_, '_>) -> Translated {
     };
     step.mode(&["approx"])?;
     let (element, ftz) = (ty.element(), step.name != "tanh" && step.flag("ftz"));
+    let has_estimates = step.frame.context.has_estimates;
     step.elementwise(ty, |[a]| {
         let x = widen(a, element);
         let result = match step.name {
+            "ex2" if has_estimates => flush(x.unary(Unary::Exp2), T::F32, ftz),
+            "lg2" if has_estimates => flush(x, T::F32, ftz).unary(Unary::Log2),
+            "sin" if has_estimates => x.unary(Unary::Sin),
+            "cos" if has_estimates => x.unary(Unary::Cos),
             "ex2" => exp2(x, ftz),
             "lg2" => log2(x, ftz),
             "sin" => sine_or_cosine(flush(x, element, ftz), true),

@@ -51,6 +51,14 @@ pub fn arithmetic(step: &Step<'_, '_>) -> Translated {
     if approximate && (step.name, ty) == ("rcp", T::F64) && step.flag("ftz") {
         return step.elementwise(ty, |[a]| gross(a, |a| a.with(1.0) / a));
     }
+    let may_estimate = approximate && ty == T::F32 && step.frame.context.has_estimates;
+    if may_estimate && step.name == "rcp" && step.flag("ftz") {
+        return step.elementwise(ty, |[a]| a.unary(Unary::Reciprocal));
+    } else if may_estimate && step.name == "div" && step.flag("ftz") {
+        return step.elementwise(ty, |[a, b]| {
+            flush(flush(a, ty, true) * b.unary(Unary::Reciprocal), ty, true)
+        });
+    }
     if step.name == "div" && ty == T::F32 {
         step.flag("full");
     }

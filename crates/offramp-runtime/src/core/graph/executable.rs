@@ -7,13 +7,14 @@ use std::sync::Arc;
 use offramp_backend::{Address, Event};
 use parking_lot::Mutex;
 
+use super::on_driver::{Leaf, Parts};
 use super::update::Locations;
 use super::{Graph, NodeId, Nodes, Work, invalid, reservation};
 use crate::Result;
-use crate::core::{Context, Stream};
+use crate::core::{Context, Observer, Stream};
 use crate::error::Cause;
 
-/// A snapshot of a graph. Its nodes run one after another, and so do its launches.
+/// A snapshot of a graph. Its launches run one after another, and on the CPU so do its nodes.
 pub struct Executable {
     graph: u64,
     frees_on_launch: bool,
@@ -22,9 +23,21 @@ pub struct Executable {
     context: Arc<Context>,
 }
 
+#[derive(Default)]
 struct State {
     plan: Plan,
-    last_launch: Option<Arc<dyn Event>>,
+    /// The plan as a GPU's driver has it.
+    parts: Parts,
+    last_launch: LastLaunch,
+}
+
+#[derive(Default)]
+enum LastLaunch {
+    #[default]
+    None,
+    Marked(Arc<dyn Event>),
+    /// It was one launch of the driver's graph, on the stream with this id.
+    Whole(u64),
 }
 
 /// A graph's nodes, each after its dependencies and otherwise in the order added.
@@ -132,6 +145,24 @@ impl Plan {
         })
     }
 
+    /// Adds its steps and those of its children, whose first ones follow `after`. Gives their positions.
+    fn flatten<'a>(&'a self, after: &[usize], leaves: &mut Vec<Leaf<'a>>) -> Vec<usize> {
+        let mut positions = Vec::<usize>::new();
+        for step in &self.0 {
+            let own = step.dependencies.iter().map(|&at| positions[at]);
+            let mut after = if own.len() == 0 { after.to_vec() } else { own.collect() };
+            if !step.child.0.is_empty() {
+                after = step.child.flatten(&after, leaves);
+            }
+            positions.push(leaves.len());
+            leaves.push(Leaf {
+                after,
+                work: if step.is_enabled { &step.work } else { &Work::Empty },
+            });
+        }
+        positions
+    }
+
     fn for_each(&self, visit: &mut impl FnMut(&Work) -> Result<()>) -> Result<()> {
         let mut enabled = self.0.iter().filter(|step| step.is_enabled);
         enabled.try_for_each(|step| visit(&step.work).and_then(|()| step.child.for_each(visit)))
@@ -142,7 +173,7 @@ impl Executable {
     /// Takes a snapshot. If it `frees_on_launch`, a launch first frees what the last one allocated.
     pub fn new(graph: &Graph, frees_on_launch: bool) -> Result<Self> {
         graph.context.check()?;
-        let state = Mutex::new(State { plan: Plan::of(graph)?, last_launch: None });
+        let state = Mutex::new(State { plan: Plan::of(graph)?, ..State::default() });
         let mut instance = graph.instance.lock();
         if instance.strong_count() > 0 && graph.nodes.lock().owns_memory {
             return Err(Cause::NotSupported
@@ -172,7 +203,9 @@ impl Executable {
         if graph.id != self.graph {
             return Err(invalid("the executable was made from another graph"));
         }
-        access(self.state.lock().plan.step(node)?)
+        let State { plan, parts, .. } = &mut *self.state.lock();
+        parts.is_current = false;
+        access(plan.step(node)?)
     }
 
     /// Gives a node other work of the same sort, in later launches.
@@ -208,7 +241,8 @@ impl Executable {
     pub fn update(&self, graph: &Graph) -> Result<Option<Mismatch>> {
         self.context.check_owns(&graph.context, "the graph")?;
         let new = Plan::of(graph)?;
-        let plan = &mut self.state.lock().plan;
+        let State { plan, parts, .. } = &mut *self.state.lock();
+        parts.is_current = false;
         let mismatch = plan.mismatch(&new);
         if mismatch.is_none() {
             for (step, new) in plan.0.iter_mut().zip(new.0) {
@@ -225,6 +259,9 @@ impl Executable {
             let (address, will_live) = match work {
                 Work::Allocate(memory) => (memory.address(), true),
                 Work::Free(address) => (*address, false),
+                Work::Launch(launch) => {
+                    return work.check(&self.context).and_then(|()| launch.get_ready());
+                }
                 _ => return work.check(&self.context),
             };
             let known = lives.insert(address, will_live);
@@ -242,6 +279,12 @@ impl Executable {
     }
 }
 
+impl Drop for Executable {
+    fn drop(&mut self) {
+        self.state.get_mut().parts.release(&self.context);
+    }
+}
+
 impl Stream {
     /// Queues all the work of `executable`, after its earlier launches on any stream.
     ///
@@ -255,14 +298,35 @@ impl Stream {
             return self.on_device(&executable.context, launch);
         }
         self.check_not_capturing()?;
-        let State { plan, last_launch } = &mut *executable.state.lock();
+        let State { plan, parts, last_launch } = &mut *executable.state.lock();
+        let context = self.context();
         executable.check(plan)?;
-        if let Some(end) = last_launch {
-            self.submit(|queue| queue.wait(end))?;
+        let driver = context.driver().filter(|_| !context.observers.iter().any(Observer::wraps));
+        let mut is_same_graph = true;
+        if let Some(driver) = driver.filter(|_| !parts.is_current) {
+            let mut leaves = Vec::new();
+            plan.flatten(&[], &mut leaves);
+            is_same_graph = parts.rebuild(context, driver, &leaves);
+        }
+        let is_whole = driver.is_some() && parts.is_whole();
+        match last_launch {
+            LastLaunch::Marked(end) => self.submit(|queue| queue.wait(end))?,
+            LastLaunch::Whole(stream) if *stream != self.id() && !(is_whole && is_same_graph) => {
+                context.all_work().hold_back(self)?;
+            }
+            LastLaunch::Whole(_) | LastLaunch::None => {}
         }
         // SAFETY: the work was just checked, and the caller vouches for the rest.
-        let result = plan.for_each(&mut |work| unsafe { work.submit(self) });
-        *last_launch = Some(self.mark()?);
+        let result = unsafe {
+            match driver {
+                Some(_) => parts.submit(self),
+                None => plan.for_each(&mut |work| work.submit(self)),
+            }
+        };
+        *last_launch = match is_whole && result.is_ok() {
+            true => LastLaunch::Whole(self.id()),
+            false => LastLaunch::Marked(self.mark()?),
+        };
         result
     }
 }

@@ -5,6 +5,7 @@
 
 mod capture;
 mod executable;
+mod on_driver;
 mod reservation;
 mod update;
 mod work;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use offramp_backend::Address;
 
-use super::{Graph, Reservation, invalid, reservation};
+use super::{Graph, Reservation, invalid, on_driver, reservation};
 use crate::Result;
 use crate::core::{Call, Context, Event, KernelNode, Memcpy, Memset, Stream, host_function};
 
@@ -86,7 +86,7 @@ impl Work {
                 Self::Launch(launch) => launch.submit(stream),
                 Self::Memcpy(memcpy) => {
                     stream.order_with_peers(&memcpy.sides(), Call::Async, || {
-                        stream.submit(stream.memcpy_operation(memcpy))
+                        on_driver::copy_in_turn(stream, memcpy)
                     })
                 }
                 Self::Memset(memset) => {
