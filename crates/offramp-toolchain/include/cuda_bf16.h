@@ -21,6 +21,7 @@ typedef struct __align__(4) __nv_bfloat162_raw {
 #define __OFFRAMP_RAW __nv_bfloat16_raw
 #define __OFFRAMP_RAW2 __nv_bfloat162_raw
 #define __OFFRAMP_FORMAT __offramp::__bfloat16_format
+#define __OFFRAMP_PTX_TYPE "bf16"
 #define __OFFRAMP_NAME(__prefix, __suffix) __prefix##bfloat16##__suffix
 #define __OFFRAMP_BROADCAST __bfloat162bfloat162
 #ifdef __CUDA_NO_BFLOAT16_CONVERSIONS__

@@ -21,6 +21,7 @@ typedef struct __align__(4) __half2_raw {
 #define __OFFRAMP_RAW __half_raw
 #define __OFFRAMP_RAW2 __half2_raw
 #define __OFFRAMP_FORMAT __offramp::__half_format
+#define __OFFRAMP_PTX_TYPE "f16"
 #define __OFFRAMP_NAME(__prefix, __suffix) __prefix##half##__suffix
 #define __OFFRAMP_BROADCAST __half2half2
 #ifdef __CUDA_NO_HALF_CONVERSIONS__

@@ -66,28 +66,16 @@ __OFFRAMP_ATOMIC(atomicDec, unsigned, "r", "dec.u32", __nvvm_atom_dec_gen_ui(__a
                      : "memory");                                              \
         return __value;                                                        \
     }
-#define __OFFRAMP_CAS_BUILTIN(__name, __T)                                                    \
-    template <class = void>                                                                   \
-    __OFFRAMP_DEVICE __T __name(__T* __address, __T __expected, __T __value) {                \
-        __OFFRAMP_COMPILER_FENCE();                                                           \
-        __atomic_compare_exchange_n(__address, &__expected, __value, false, __ATOMIC_RELAXED, \
-                                    __ATOMIC_RELAXED);                                        \
-        __OFFRAMP_COMPILER_FENCE();                                                           \
-        return __expected;                                                                    \
-    }
-// The builtin's scope is the system.
-#define __OFFRAMP_CAS(__T)                      \
-    __OFFRAMP_CAS_BUILTIN(atomicCAS, __T)       \
-    __OFFRAMP_CAS_BUILTIN(atomicCAS_block, __T) \
-    __OFFRAMP_CAS_BUILTIN(atomicCAS_system, __T)
+// The builtin's scope is always the system, and for 16 bits it would loop on the surrounding word.
+#define __OFFRAMP_CAS(__T, __constraint, __type)                                     \
+    __OFFRAMP_CAS_IN_PTX(atomicCAS, __T, __constraint, "atom.cas." __type)           \
+    __OFFRAMP_CAS_IN_PTX(atomicCAS_block, __T, __constraint, "atom.cta.cas." __type) \
+    __OFFRAMP_CAS_IN_PTX(atomicCAS_system, __T, __constraint, "atom.sys.cas." __type)
 
-__OFFRAMP_CAS(int)
-__OFFRAMP_CAS(unsigned)
-__OFFRAMP_CAS(unsigned long long)
-// For 16 bits, the builtin would loop on the surrounding word.
-__OFFRAMP_CAS_IN_PTX(atomicCAS, unsigned short, "h", "atom.cas.b16")
-__OFFRAMP_CAS_IN_PTX(atomicCAS_block, unsigned short, "h", "atom.cta.cas.b16")
-__OFFRAMP_CAS_IN_PTX(atomicCAS_system, unsigned short, "h", "atom.sys.cas.b16")
+__OFFRAMP_CAS(int, "r", "b32")
+__OFFRAMP_CAS(unsigned, "r", "b32")
+__OFFRAMP_CAS(unsigned long long, "l", "b64")
+__OFFRAMP_CAS(unsigned short, "h", "b16")
 
 // What follows from the functions above. A vector is atomic only element by element.
 #define __OFFRAMP_DERIVED(__name, __T, ...)                    \
@@ -114,7 +102,6 @@ __OFFRAMP_ALL_DERIVED(atomicAdd_system, atomicSub_system, atomicExch_system)
 #undef __OFFRAMP_ALL_DERIVED
 #undef __OFFRAMP_DERIVED
 #undef __OFFRAMP_CAS
-#undef __OFFRAMP_CAS_BUILTIN
 #undef __OFFRAMP_CAS_IN_PTX
 #undef __OFFRAMP_ALL_INTEGERS
 #undef __OFFRAMP_INTEGERS

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use offramp_ptx::names::readable;
-use offramp_ptx::{MemoryLimits, Program};
+use offramp_ptx::{KernelSignature, MemoryLimits, Program};
 
 use super::cuda::{File, Side};
 use super::recipe::{BACK_END, DEVICE_CODE, EVERY_VARIABLE, NO_SWITCH_TABLES, math_flags};
@@ -49,6 +49,10 @@ impl Compiler<'_> {
                 diagnostics: String::new(),
             }
         })?;
+        // The newer version is kept for the files that need it, since drivers for CUDA 12.0 lack it.
+        if program.kernels().iter().any(KernelSignature::has_large_parameters) {
+            code = code.replacen(".version 8.0", ".version 8.1", 1);
+        }
         Ok(code)
     }
 

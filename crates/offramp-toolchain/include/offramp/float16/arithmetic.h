@@ -24,50 +24,63 @@ __OFFRAMP_ON_BITS(__bits16, __clamp_to_positive, (__bits16 __a), __widen(__a) <=
 __OFFRAMP_ON_BITS(__bits16, __clamp_to_unit, (__bits16 __a),
                   __a > __OFFRAMP_FORMAT::__infinity ? 0 : __a < __truth(1) ? __a : __truth(1))
 
-#define __OFFRAMP_UNARY(__name, __pair_name, __result)                 \
-    __OFFRAMP_ON_BITS(__bits16, __name, (__bits16 __a), __result)      \
-    __OFFRAMP_HOST_DEVICE __OFFRAMP_T __name(__OFFRAMP_T __a) {        \
-        return __OFFRAMP_RAW{__OFFRAMP_HERE::__name(__a.__x)};         \
-    }                                                                  \
-    __OFFRAMP_HOST_DEVICE __OFFRAMP_T2 __pair_name(__OFFRAMP_T2 __a) { \
-        return __OFFRAMP_RAW2{__OFFRAMP_HERE::__name(__a.x.__x),       \
-                              __OFFRAMP_HERE::__name(__a.y.__x)};      \
+// Each is the instruction `__opcode` where the format has the `__feature`, and otherwise `__result`.
+#define __OFFRAMP_UNARY(__name, __pair_name, __feature, __opcode, __result)           \
+    __OFFRAMP_ON_BITS(__bits16, __name, (__bits16 __a), __result)                     \
+    __OFFRAMP_HOST_DEVICE __OFFRAMP_T __name(__OFFRAMP_T __a) {                       \
+        return __OFFRAMP_RAW{__OFFRAMP_HERE::__name(__a.__x)};                        \
+    }                                                                                 \
+    __OFFRAMP_HOST_DEVICE __OFFRAMP_T2 __pair_name(__OFFRAMP_T2 __a) {                \
+        __OFFRAMP_TRY_PAIR(__feature, __opcode, "%0, %1", "r"(__OFFRAMP_PACKED(__a))) \
+        return __OFFRAMP_RAW2{__OFFRAMP_HERE::__name(__a.x.__x),                      \
+                              __OFFRAMP_HERE::__name(__a.y.__x)};                     \
     }
-#define __OFFRAMP_BINARY(__name, __pair_name, __result)                                  \
-    __OFFRAMP_ON_BITS(__bits16, __name, (__bits16 __a, __bits16 __b), __result)          \
-    __OFFRAMP_HOST_DEVICE __OFFRAMP_T __name(__OFFRAMP_T __a, __OFFRAMP_T __b) {         \
-        return __OFFRAMP_RAW{__OFFRAMP_HERE::__name(__a.__x, __b.__x)};                  \
-    }                                                                                    \
-    __OFFRAMP_HOST_DEVICE __OFFRAMP_T2 __pair_name(__OFFRAMP_T2 __a, __OFFRAMP_T2 __b) { \
-        return __OFFRAMP_RAW2{__OFFRAMP_HERE::__name(__a.x.__x, __b.x.__x),              \
-                              __OFFRAMP_HERE::__name(__a.y.__x, __b.y.__x)};             \
+#define __OFFRAMP_BINARY(__name, __pair_name, __feature, __opcode, __result)                \
+    __OFFRAMP_ON_BITS(__bits16, __name, (__bits16 __a, __bits16 __b), __result)             \
+    __OFFRAMP_HOST_DEVICE __OFFRAMP_T __name(__OFFRAMP_T __a, __OFFRAMP_T __b) {            \
+        __OFFRAMP_TRY_SCALAR(__feature, __opcode, "%0, %1, %2", "h"(__a.__x), "h"(__b.__x)) \
+        return __OFFRAMP_RAW{__OFFRAMP_HERE::__name(__a.__x, __b.__x)};                     \
+    }                                                                                       \
+    __OFFRAMP_HOST_DEVICE __OFFRAMP_T2 __pair_name(__OFFRAMP_T2 __a, __OFFRAMP_T2 __b) {    \
+        __OFFRAMP_TRY_PAIR(__feature, __opcode, "%0, %1, %2", "r"(__OFFRAMP_PACKED(__a)),   \
+                           "r"(__OFFRAMP_PACKED(__b)))                                      \
+        return __OFFRAMP_RAW2{__OFFRAMP_HERE::__name(__a.x.__x, __b.x.__x),                 \
+                              __OFFRAMP_HERE::__name(__a.y.__x, __b.y.__x)};                \
     }
-#define __OFFRAMP_TERNARY(__name, __pair_name, __result)                                          \
+#define __OFFRAMP_TERNARY(__name, __pair_name, __feature, __opcode, __result)                     \
     __OFFRAMP_ON_BITS(__bits16, __name, (__bits16 __a, __bits16 __b, __bits16 __c), __result)     \
     __OFFRAMP_HOST_DEVICE __OFFRAMP_T __name(__OFFRAMP_T __a, __OFFRAMP_T __b, __OFFRAMP_T __c) { \
+        __OFFRAMP_TRY_SCALAR(__feature, __opcode, "%0, %1, %2, %3", "h"(__a.__x), "h"(__b.__x),   \
+                             "h"(__c.__x))                                                        \
         return __OFFRAMP_RAW{__OFFRAMP_HERE::__name(__a.__x, __b.__x, __c.__x)};                  \
     }                                                                                             \
     __OFFRAMP_HOST_DEVICE __OFFRAMP_T2 __pair_name(__OFFRAMP_T2 __a, __OFFRAMP_T2 __b,            \
                                                    __OFFRAMP_T2 __c) {                            \
+        __OFFRAMP_TRY_PAIR(__feature, __opcode, "%0, %1, %2, %3", "r"(__OFFRAMP_PACKED(__a)),     \
+                           "r"(__OFFRAMP_PACKED(__b)), "r"(__OFFRAMP_PACKED(__c)))                \
         return __OFFRAMP_RAW2{__OFFRAMP_HERE::__name(__a.x.__x, __b.x.__x, __c.x.__x),            \
                               __OFFRAMP_HERE::__name(__a.y.__x, __b.y.__x, __c.y.__x)};           \
     }
 
-// The _rn forms forbid fusing with a neighbour, which none of these is.
-#define __OFFRAMP_ARITHMETIC(__name, __operator)                                         \
-    __OFFRAMP_BINARY(__name, __name##2, __nearest(__widen(__a) __operator __widen(__b))) \
-    __OFFRAMP_BINARY(__name##_rn, __name##2_rn, __name(__a, __b))                        \
-    __OFFRAMP_BINARY(__name##_sat, __name##2_sat, __clamp_to_unit(__name(__a, __b)))
+// The _rn forms forbid fusing with a neighbour, which only a GPU's driver does.
+#define __OFFRAMP_ARITHMETIC(__name, __opcode, __operator)                                \
+    __OFFRAMP_BINARY(__name, __name##2, __sums, __opcode,                                 \
+                     __nearest(__widen(__a) __operator __widen(__b)))                     \
+    __OFFRAMP_BINARY(__name##_rn, __name##2_rn, __sums, __opcode ".rn", __name(__a, __b)) \
+    __OFFRAMP_BINARY(__name##_sat, __name##2_sat, __saturation, __opcode ".sat",          \
+                     __clamp_to_unit(__name(__a, __b)))
 
-__OFFRAMP_UNARY(__habs, __habs2, __a & __magnitude_bits)
-__OFFRAMP_UNARY(__hneg, __hneg2, __a ^ __sign_bit)
-__OFFRAMP_ARITHMETIC(__hadd, +)
-__OFFRAMP_ARITHMETIC(__hsub, -)
-__OFFRAMP_ARITHMETIC(__hmul, *)
-__OFFRAMP_BINARY(__hdiv, __h2div, __nearest(__widen(__a) / __widen(__b)))
-__OFFRAMP_TERNARY(__hfma, __hfma2, __OFFRAMP_FORMAT::__fma(__a, __b, __c))
-__OFFRAMP_TERNARY(__hfma_sat, __hfma2_sat, __clamp_to_unit(__hfma(__a, __b, __c)))
-__OFFRAMP_TERNARY(__hfma_relu, __hfma2_relu, __clamp_to_positive(__hfma(__a, __b, __c)))
+__OFFRAMP_UNARY(__habs, __habs2, __fused, "abs", __a & __magnitude_bits)
+__OFFRAMP_UNARY(__hneg, __hneg2, __fused, "neg", __a ^ __sign_bit)
+__OFFRAMP_ARITHMETIC(__hadd, "add", +)
+__OFFRAMP_ARITHMETIC(__hsub, "sub", -)
+__OFFRAMP_ARITHMETIC(__hmul, "mul", *)
+__OFFRAMP_BINARY(__hdiv, __h2div, __never, "", __nearest(__widen(__a) / __widen(__b)))
+__OFFRAMP_TERNARY(__hfma, __hfma2, __fused, "fma.rn", __OFFRAMP_FORMAT::__fma(__a, __b, __c))
+__OFFRAMP_TERNARY(__hfma_sat, __hfma2_sat, __saturation, "fma.rn.sat",
+                  __clamp_to_unit(__hfma(__a, __b, __c)))
+__OFFRAMP_TERNARY(__hfma_relu, __hfma2_relu, __extremes, "fma.rn.relu",
+                  __clamp_to_positive(__hfma(__a, __b, __c)))
 
 // a * b + c, with each pair read as a complex number.
 __OFFRAMP_HOST_DEVICE __OFFRAMP_T2 __hcmadd(__OFFRAMP_T2 __a, __OFFRAMP_T2 __b, __OFFRAMP_T2 __c) {
@@ -86,16 +99,16 @@ __OFFRAMP_HOST_DEVICE int __hisinf(__OFFRAMP_T __a) {
 }
 
 // A NaN wins in the _nan forms. In the others it loses to a number.
-#define __OFFRAMP_EXTREME(__name, __operator)                                 \
-    __OFFRAMP_BINARY(__name##_nan, __name##2_nan,                             \
-                     __is_nan(__a) || __is_nan(__b)         ? __canonical_nan \
-                     : __order(__a) __operator __order(__b) ? __a             \
-                                                            : __b)            \
-    __OFFRAMP_BINARY(__name, __name##2,                                       \
+#define __OFFRAMP_EXTREME(__name, __opcode, __operator)                        \
+    __OFFRAMP_BINARY(__name##_nan, __name##2_nan, __extremes, __opcode ".NaN", \
+                     __is_nan(__a) || __is_nan(__b)         ? __canonical_nan  \
+                     : __order(__a) __operator __order(__b) ? __a              \
+                                                            : __b)             \
+    __OFFRAMP_BINARY(__name, __name##2, __extremes, __opcode,                  \
                      __name##_nan(__is_nan(__a) ? __b : __a, __is_nan(__b) ? __a : __b))
 
-__OFFRAMP_EXTREME(__hmin, <)
-__OFFRAMP_EXTREME(__hmax, >)
+__OFFRAMP_EXTREME(__hmin, "min", <)
+__OFFRAMP_EXTREME(__hmax, "max", >)
 
 // Pairs compare to 1.0 or 0.0 in each half, to a mask of each half, or to whether both hold.
 #define __OFFRAMP_COMPARISON(__name, __result)                                               \
@@ -106,10 +119,15 @@ __OFFRAMP_EXTREME(__hmax, >)
         return __OFFRAMP_HERE::__h##__name(__a.__x, __b.__x);                                \
     }                                                                                        \
     __OFFRAMP_HOST_DEVICE unsigned __h##__name##2_mask(__OFFRAMP_T2 __a, __OFFRAMP_T2 __b) { \
+        __OFFRAMP_TRY_PTX(__OFFRAMP_FORMAT::__sums, unsigned, unsigned, "=r",                \
+                          "set." #__name ".u32." __OFFRAMP_PTX_TYPE "x2 %0, %1, %2;",        \
+                          "r"(__OFFRAMP_PACKED(__a)), "r"(__OFFRAMP_PACKED(__b)))            \
         return __OFFRAMP_HERE::__h##__name(__a.x.__x, __b.x.__x) * 0x0000ffffu |             \
                __OFFRAMP_HERE::__h##__name(__a.y.__x, __b.y.__x) * 0xffff0000u;              \
     }                                                                                        \
     __OFFRAMP_HOST_DEVICE __OFFRAMP_T2 __h##__name##2(__OFFRAMP_T2 __a, __OFFRAMP_T2 __b) {  \
+        __OFFRAMP_TRY_PAIR(__sums, "set." #__name "." __OFFRAMP_PTX_TYPE "x2", "%0, %1, %2", \
+                           "r"(__OFFRAMP_PACKED(__a)), "r"(__OFFRAMP_PACKED(__b)))           \
         unsigned __mask = __h##__name##2_mask(__a, __b);                                     \
         return __OFFRAMP_RAW2{__OFFRAMP_HERE::__truth(__mask & 1),                           \
                               __OFFRAMP_HERE::__truth(__mask >> 31)};                        \

@@ -52,8 +52,13 @@ __OFFRAMP_PAIR(__high2, 2, (__OFFRAMP_T2 __a), __a.y, __a.y)
 __OFFRAMP_PAIR(__lows2, 2, (__OFFRAMP_T2 __a, __OFFRAMP_T2 __b), __a.x, __b.x)
 __OFFRAMP_PAIR(__highs2, 2, (__OFFRAMP_T2 __a, __OFFRAMP_T2 __b), __a.y, __b.y)
 __OFFRAMP_PAIR(__float2, 2_rn, (float __a), __OFFRAMP_ROUND(__a), __OFFRAMP_ROUND(__a))
-__OFFRAMP_PAIR(__floats2, 2_rn, (float __a, float __b), __OFFRAMP_ROUND(__a), __OFFRAMP_ROUND(__b))
-__OFFRAMP_PAIR(__float22, 2_rn, (float2 __a), __OFFRAMP_ROUND(__a.x), __OFFRAMP_ROUND(__a.y))
+__OFFRAMP_HOST_DEVICE __OFFRAMP_T2 __OFFRAMP_NAME(__floats2, 2_rn)(float __a, float __b) {
+    __OFFRAMP_TRY_PTX(800, __OFFRAMP_T2, unsigned, "=r",
+                      "cvt.rn." __OFFRAMP_PTX_TYPE "x2.f32 %0, %1, %2;", "f"(__b), "f"(__a))
+    return {__OFFRAMP_ROUND(__a), __OFFRAMP_ROUND(__b)};
+}
+__OFFRAMP_FUNCTION(__OFFRAMP_T2, __float22, 2_rn, (float2 __a),
+                   __OFFRAMP_NAME(__floats2, 2_rn)(__a.x, __a.y))
 __OFFRAMP_FUNCTION(__OFFRAMP_T, __low2, , (__OFFRAMP_T2 __a), __a.x)
 __OFFRAMP_FUNCTION(__OFFRAMP_T, __high2, , (__OFFRAMP_T2 __a), __a.y)
 __OFFRAMP_FUNCTION(float2, __, 22float2, (__OFFRAMP_T2 __a),

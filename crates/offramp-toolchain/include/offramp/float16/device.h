@@ -19,7 +19,6 @@ __OFFRAMP_THROUGH_FLOAT(rsqrt, rsqrtf(__x))
 __OFFRAMP_THROUGH_FLOAT(sin, sinf(__x))
 __OFFRAMP_THROUGH_FLOAT(cos, cosf(__x))
 __OFFRAMP_THROUGH_FLOAT(tanh, tanhf(__x))
-__OFFRAMP_THROUGH_FLOAT(tanh_approx, tanhf(__x))
 __OFFRAMP_THROUGH_FLOAT(exp, expf(__x))
 __OFFRAMP_THROUGH_FLOAT(exp2, exp2f(__x))
 __OFFRAMP_THROUGH_FLOAT(exp10, exp10f(__x))
@@ -28,6 +27,15 @@ __OFFRAMP_THROUGH_FLOAT(log2, log2f(__x))
 __OFFRAMP_THROUGH_FLOAT(log10, log10f(__x))
 
 #undef __OFFRAMP_THROUGH_FLOAT
+
+__OFFRAMP_DEVICE __OFFRAMP_T htanh_approx(__OFFRAMP_T __a) {
+    __OFFRAMP_TRY_SCALAR(__fast_tanh, "tanh.approx", "%0, %1", "h"(__a.__x))
+    return htanh(__a);
+}
+__OFFRAMP_DEVICE __OFFRAMP_T2 h2tanh_approx(__OFFRAMP_T2 __a) {
+    __OFFRAMP_TRY_PAIR(__fast_tanh, "tanh.approx", "%0, %1", "r"(__OFFRAMP_PACKED(__a)))
+    return h2tanh(__a);
+}
 
 __OFFRAMP_SHUFFLES(__OFFRAMP_T)
 __OFFRAMP_SHUFFLES(__OFFRAMP_T2)

@@ -1,12 +1,27 @@
 // The two 16-bit float formats, as bits: conversions, rounding, and the fused multiply-add.
 //
-// All other arithmetic is done in float and rounded again. That gives the correctly rounded result,
-// because float has more than twice the digits of either format.
+// What the target has no instruction for is done in float and rounded again. That gives the
+// correctly rounded result, because float has more than twice the digits of either format.
 #pragma once
 
 #include "../host_defines.h"
 
+// Returns the result of one instruction, if the target is at least `__since`.
+#ifdef __CUDA_ARCH__
+#define __OFFRAMP_TRY_PTX(__since, __Result, __Bits, __constraint, __instruction, ...) \
+    if (__CUDA_ARCH__ >= __since) {                                                    \
+        __Bits __answer;                                                               \
+        asm(__instruction : __constraint(__answer) : __VA_ARGS__);                     \
+        return __builtin_bit_cast(__Result, __answer);                                 \
+    }
+#else
+#define __OFFRAMP_TRY_PTX(...)
+#endif
+
 namespace __offramp {
+
+// Each format names the first target that has each group of its instructions.
+constexpr int __no_target = 1 << 30;
 
 template <class _To, class _From>
 __OFFRAMP_HOST_DEVICE _To __with_bits_of(_From __from) {
@@ -70,6 +85,8 @@ __OFFRAMP_HOST_DEVICE float __odd_fma(double __a, double __b, double __c) {
 // IEEE 754's binary16.
 struct __half_format {
     static constexpr __bits16 __one = 0x3c00, __infinity = 0x7c00;
+    static constexpr int __sums = 0, __fused = 0, __saturation = 0, __fast_tanh = 750, __extremes = 800;
+    static constexpr int __never = __no_target;
 
     static __OFFRAMP_HOST_DEVICE float __widen(__bits16 __bits) {
 #ifdef __CUDA_ARCH__
@@ -127,15 +144,18 @@ struct __half_format {
 #endif
 };
 
-// The upper half of a float. Its instructions need sm_80 or sm_90, so none is used.
+// The upper half of a float.
 struct __bfloat16_format {
     static constexpr __bits16 __one = 0x3f80, __infinity = 0x7f80;
+    static constexpr int __sums = 900, __fused = 800, __fast_tanh = 900, __extremes = 800;
+    static constexpr int __saturation = __no_target, __never = __no_target;
 
     static __OFFRAMP_HOST_DEVICE float __widen(__bits16 __bits) {
         return __with_bits_of<float>(unsigned(__bits) << 16);
     }
 
     static __OFFRAMP_HOST_DEVICE __bits16 __nearest(float __x) {
+        __OFFRAMP_TRY_PTX(800, __bits16, __bits16, "=h", "cvt.rn.bf16.f32 %0, %1;", "f"(__x))
         unsigned __rounded = __shift_to_even(__with_bits_of<unsigned>(__x), 16);
         return __builtin_isnan(__x) ? __canonical_nan : __rounded;
     }
@@ -146,6 +166,10 @@ struct __bfloat16_format {
 
 #ifdef __CUDA__
     static __OFFRAMP_DEVICE __bits16 __atomic_add(void* __address, __bits16 __bits) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+        asm volatile("atom.add.noftz.bf16 %0, [%1], %0;" : "+h"(__bits) : "l"(__address) : "memory");
+        return __bits;
+#else
         __bits16* __cell = static_cast<__bits16*>(__address);
         __bits16 __old = *static_cast<volatile __bits16*>(__cell), __expected;
         do {
@@ -153,9 +177,17 @@ struct __bfloat16_format {
             __old = atomicCAS(__cell, __expected, __nearest(__widen(__old) + __widen(__bits)));
         } while (__old != __expected);
         return __old;
+#endif
     }
 
     static __OFFRAMP_DEVICE unsigned __atomic_add_pair(void* __address, unsigned __bits) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+        asm volatile("atom.add.noftz.bf16x2 %0, [%1], %0;"
+                     : "+r"(__bits)
+                     : "l"(__address)
+                     : "memory");
+        return __bits;
+#else
         unsigned* __cell = static_cast<unsigned*>(__address);
         unsigned __old = *static_cast<volatile unsigned*>(__cell), __expected;
         do {
@@ -165,6 +197,7 @@ struct __bfloat16_format {
             __old = atomicCAS(__cell, __expected, __high << 16 | __low);
         } while (__old != __expected);
         return __old;
+#endif
     }
 #endif
 };

@@ -189,7 +189,8 @@ __OFFRAMP_MATH pair<_Fp> precise_log(_Fp x) {
     factored<_Fp> parts = factor(x, c::sqrt_half);
     _Fp f = parts.mantissa - 1;
     // log(1 + f) = 2 s + s^3 (2/3 + ...)
-    pair<_Fp> s = pair<_Fp>{f, _Fp(-0.0)} / ordered_sum(_Fp(2), f);
+    pair<_Fp> divisor = ordered_sum(_Fp(2), f);
+    pair<_Fp> s = quotient(pair<_Fp>{f, _Fp(-0.0)}, divisor, reciprocal(divisor.hi));
     pair<_Fp> square = exact_product(s.hi, s.hi);
     _Fp far = fma(square.hi, log_ratio_far_tail(square.hi), c::two_thirds_lo);
     pair<_Fp> tail = square * s.hi * ordered_sum(c::two_thirds, far);

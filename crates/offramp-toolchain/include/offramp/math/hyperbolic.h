@@ -31,7 +31,9 @@ __OFFRAMP_MATH _Fp cosh(_Fp x) {
 __OFFRAMP_MATH float tanh(float x) {
     float a = at_most(fabs(x), 10.0f), square = a * a;
     float near = fma(a * square, tanh_tail(square), a);
-    float far = 1 - div_rn(2.0f, exp2_normal(a * (2 * constants<float>::log2_e)) + 1);
+    float doublings = a * (2 * constants<float>::log2_e);
+    float grown = __OFFRAMP_MATH_PICK(__nvvm_ex2_approx_ftz_f(doublings), exp2_normal(doublings));
+    float far = fma(reciprocal(grown + 1), -2.0f, 1.0f);
     return copysign(select(a < 0.625f, near, far), x);
 }
 

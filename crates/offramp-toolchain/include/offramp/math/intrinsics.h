@@ -71,4 +71,11 @@ __OFFRAMP_DEVICE void __sincosf(float x, float* sine, float* cosine) {
     *cosine = __cosf(x);
 }
 
-__OFFRAMP_DEVICE float __tanhf(float x) { return __offramp_math::tanh(x); }
+__OFFRAMP_DEVICE float __tanhf(float x) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 750
+    asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+    return x;
+#else
+    return __offramp_math::tanh(x);
+#endif
+}

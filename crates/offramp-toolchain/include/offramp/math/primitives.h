@@ -68,6 +68,12 @@ __OFFRAMP_MATH_PRIMITIVES(float, f, f)
 __OFFRAMP_MATH_PRIMITIVES(double, , d)
 #undef __OFFRAMP_MATH_PRIMITIVES
 
+// 1 / x, where both are normal. A GPU has an instruction for it that may be a unit off.
+__OFFRAMP_MATH float reciprocal(float x) {
+    return __OFFRAMP_MATH_PICK(__nvvm_rcp_approx_ftz_f(x), 1 / x);
+}
+__OFFRAMP_MATH double reciprocal(double x) { return div_rn(1.0, x); }
+
 constexpr float infinity = __builtin_inff(), not_a_number = __builtin_nanf("");
 
 template <class _Fp>
@@ -195,11 +201,17 @@ __OFFRAMP_MATH pair<_Fp> operator*(pair<_Fp> a, pair<_Fp> b) {
     return {product.hi, fma(a.hi, b.lo, product.lo)};
 }
 
-// Needs each `lo` to be no more than a few units in the last place of its `hi`.
+// Needs each `lo` to be no more than a few units in the last place of its `hi`, and `inverse` to be as
+// near to 1 / b.
+template <class _Fp>
+__OFFRAMP_MATH pair<_Fp> quotient(pair<_Fp> a, pair<_Fp> b, _Fp inverse) {
+    _Fp hi = mul_rn(a.hi, inverse);
+    return {hi, inverse * fma(-hi, b.lo, fma(-hi, b.hi, a.hi) + a.lo)};
+}
+
 template <class _Fp>
 __OFFRAMP_MATH pair<_Fp> operator/(pair<_Fp> a, pair<_Fp> b) {
-    _Fp inverse = div_rn(_Fp(1), b.hi), hi = mul_rn(a.hi, inverse);
-    return {hi, inverse * fma(-hi, b.lo, fma(-hi, b.hi, a.hi) + a.lo)};
+    return quotient(a, b, div_rn(_Fp(1), b.hi));
 }
 
 template <class _Fp>
