@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use offramp_toolchain::{Driver, flag_help, flag_takes_next};
 
+use crate::bundle::Bundle;
 use crate::folders::CacheCommand;
 use crate::profiling::Profiling;
 use crate::settings::Settings;
@@ -51,6 +52,8 @@ pub enum Command {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
+    /// Copy built programs to a folder that runs on a machine without offramp
+    Bundle(Bundle),
     /// List the devices found, and why the others were not
     Devices {
         /// Print JSON

@@ -1,6 +1,7 @@
 //! The `offramp` command.
 
 mod args;
+mod bundle;
 mod children;
 mod devices;
 mod folders;
@@ -49,6 +50,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Exec { settings, profiling, command } => {
             match exec(&settings, &profiling, &command)? {}
         }
+        Command::Bundle(request) => bundle::bundle(&request),
         Command::Devices { json } => Ok(devices::print(json, &mut io::stdout())?),
         Command::Cache(command) => folders::execute(command),
         Command::WriteManuals { share } => Ok(manuals::write(&share)?),

@@ -13,7 +13,8 @@ use rustix::fs::{Access, access};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libofframp.so"));
 
-const LIBRARY_NAME: &str = "libofframp.so";
+pub const LIBRARY_NAME: &str = "libofframp.so";
+pub const COMPILER_NAME: &str = "offramp";
 
 /// The names by which frameworks open CUDA's driver.
 const DRIVER_NAMES: [&str; 2] = ["libcuda.so", "libcuda.so.1"];
@@ -51,7 +52,7 @@ fn unpack_folder() -> Result<data::Unpacked, Error> {
     data::unpack(&folder_name()?, |dir| {
         check_searchable(dir)?;
         // A copy, not a link: installing over the original must not change old programs' compiler.
-        ensure_executable(&dir.join("offramp"))?;
+        ensure_executable(&dir.join(COMPILER_NAME))?;
         data::ensure_large(&dir.join(LIBRARY_NAME), 0o644, LIBRARY.len() as u64, |file| {
             file.write_all(LIBRARY)
         })?;
