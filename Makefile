@@ -11,8 +11,9 @@ POCL ?= $(HOME)/pocl
 export TEST_HOME := $(abspath $(or $(TMPDIR),/tmp))/offramp-test-$(firstword $(shell (id -u; pwd) | cksum))
 TEST_ENV = XDG_CACHE_HOME="$(TEST_HOME)/cache" XDG_DATA_HOME="$(TEST_HOME)/data" \
 	OFFRAMP="$(TARGET)/debug/offramp" OFFRAMP_DEVICE=cpu OFFRAMP_NO_FALLBACK=1
-# The NVIDIA back end, with a copy of offramp's library for a driver.
-STAND_IN = $(TEST_ENV) OFFRAMP_DEVICE=nvidia OFFRAMP_NVIDIA_DRIVER="$(TEST_HOME)/driver/libofframp.so"
+# The NVIDIA back end, with a stand-in for the driver that keeps a real one's rules. No
+# device is named, so that a case sees all the GPUs that it asks for.
+STAND_IN = $(TEST_ENV) OFFRAMP_DEVICE= OFFRAMP_NVIDIA_DRIVER="$(TEST_HOME)/driver/libofframp.so.strict"
 
 # Every kernel case must also pass with each of these.
 SETTINGS := OFFRAMP_FORM=one-lane OFFRAMP_WORKERS=1 OFFRAMP_CHECK=1
@@ -21,7 +22,7 @@ SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
-.PHONY: fuzz dist test-install test-dist
+.PHONY: fuzz dist test-install test-dist gpu-kit test-gpu-kit
 .PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules
 .PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth
 .NOTPARALLEL:
@@ -66,9 +67,10 @@ fuzz: test-build
 		--test random_kernels --test random_nests -- --nocapture
 
 test-nvidia: test-build
-	@$(TEST_ENV) scripts/stand-in-driver.sh "$(TARGET)/debug/offramp" "$(TEST_HOME)/driver" >/dev/null
-	@echo "cases through the NVIDIA back end"
-	@$(STAND_IN) $(CASES) $(addprefix tests/cases/,kernels streams hostcalls sparse)
+	@$(TEST_ENV) scripts/strict-driver.sh "$(TARGET)/debug/offramp" "$(TEST_HOME)/driver" >/dev/null
+	@echo "every case through the NVIDIA back end"; $(STAND_IN) $(CASES) tests/cases
+	@echo "and those that call the host, with launches that block"; \
+		STRICT_DRIVER=blocking $(STAND_IN) $(CASES) tests/cases/hostcalls tests/cases/card/nvidia_prints_*
 	@$(STAND_IN) SPARSE_SEEDS=0..1 cargo test --locked --workspace --test api sparse::random
 
 # Needs a card. For AMD's, or a second one, pass GPU=amd or GPU=nvidia:1.
@@ -82,6 +84,14 @@ test-gpu: release
 	python3 tests/cases/run.py tests/cases
 	python3 bench/compare.py --engines offramp,native
 	"$$OFFRAMP" run -O2 bench/host_calls/host_calls.cu
+
+# For a machine that has a card, and nothing else but Python.
+gpu-kit: release
+	@scripts/setup.sh test
+	python3 tests/gpu_kit/pack.py "$(TARGET)/release/offramp" "$(TARGET)/dist/gpu-kit.tar.gz"
+
+test-gpu-kit: gpu-kit
+	tests/gpu_kit/try.sh "$(TARGET)/dist/gpu-kit.tar.gz" "$(TARGET)/release/offramp"
 
 test-amd: test-build
 	@echo "every kernel case built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py tests/cases/kernels

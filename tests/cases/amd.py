@@ -14,6 +14,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import cases
 import run
 
 # One case, which waits in several ways, is built for the other generations too.
@@ -51,7 +52,7 @@ class ToolError(Exception):
 
 def output(*command: str) -> str:
     """Return what a command prints, if it has no complaint."""
-    outcome = run.execute(list(command))
+    outcome = cases.execute(list(command))
     if outcome.status != 0 or outcome.stderr:
         raise ToolError(f"{Path(command[0]).name} ended with {outcome.status}: {outcome.stderr}")
     return outcome.stdout
@@ -144,7 +145,7 @@ def compare(ptx: str, code_object: str, target: str) -> list[str]:
 
 def check(offramp: list[str], path: Path) -> list[str]:
     """Build one case for each of its targets."""
-    build = [*offramp, "cc", *run.parse(path).flags, str(path.resolve())]
+    build = [*offramp, "cc", *cases.parse(path).flags, str(path.resolve())]
     problems = []
     with tempfile.TemporaryDirectory(prefix="offramp-amd-") as directory:
         code_object = str(Path(directory, "case.hsaco"))

@@ -15,6 +15,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+import cases
 import run
 
 PTXAS = Path(sysconfig.get_path("purelib"), "nvidia/cuda_nvcc/bin/ptxas")
@@ -22,7 +23,7 @@ PTXAS = Path(sysconfig.get_path("purelib"), "nvidia/cuda_nvcc/bin/ptxas")
 
 def failure(command: list[str]) -> list[str]:
     """Run a command. Return the lines that explain its failure, or none."""
-    outcome = run.execute(command)
+    outcome = cases.execute(command)
     if outcome.status == 0:
         return []
     return [f"{Path(command[0]).name} ended with {outcome.status}", *outcome.stderr.splitlines()]
@@ -43,10 +44,10 @@ def check(offramp: list[str], path: Path) -> list[str]:
     """Run one case, and assemble what it loads."""
     if path.suffix == ".sh":
         return run.check(offramp, path)
-    case = run.parse(path)
+    case = cases.parse(path)
     with tempfile.TemporaryDirectory(prefix="offramp-ptxas-") as directory:
         env = {**case.env, "OFFRAMP_INTERNAL_KEEP_PTX": directory}
-        reasons = run.judge(case, run.execute(run.command_for(offramp, path, case), env))
+        reasons = cases.judge(case, cases.execute(run.command_for(offramp, path, case), env))
         kept = {ptx.read_bytes(): ptx for ptx in Path(directory).iterdir()}
         files = list(kept.values())
         # A case that loads nothing and is meant to fail may not compile.

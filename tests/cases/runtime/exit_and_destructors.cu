@@ -1,5 +1,7 @@
 // The runtime works in static constructors and destructors and in a thread's last moments, and
 // what kernels print is not lost when the program ends without waiting for them.
+// A GPU's driver has shut down before such a destructor runs.
+// env: OFFRAMP_DEVICE=cpu
 // run: --default-stream per-thread
 // stdout: constructor
 // stdout: thread

@@ -2,7 +2,7 @@
 // the kernel printed before it.
 // stdout: before the fault
 // stderr: offramp: error:
-// stderr: careless
+// cpu-stderr: careless
 
 #include <cstdio>
 

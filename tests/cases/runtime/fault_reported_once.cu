@@ -1,5 +1,6 @@
 // A store through null is reported on stderr once, however many calls return it. Callbacks hear of
 // it, host functions are dropped, handles can still be released, and a reset starts afresh.
+// env: OFFRAMP_DEVICE=cpu
 // stderr: offramp: error:
 // stderr: store
 

@@ -7,12 +7,12 @@ int main() {
   cudaStream_t stream, gone;
   cudaEvent_t start, end, untimed;
   unsigned flags;
-  int least = 1, priority = 1;
-  CHECK(cudaDeviceGetStreamPriorityRange(&least, nullptr));
-  CHECK(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, -5));
+  int greatest = 1, priority = 1;
+  CHECK(cudaDeviceGetStreamPriorityRange(nullptr, &greatest));
+  CHECK(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, -100));
   CHECK(cudaStreamGetFlags(stream, &flags));
   CHECK(cudaStreamGetPriority(stream, &priority));
-  ENSURE(flags == cudaStreamNonBlocking && priority == least);
+  ENSURE(flags == cudaStreamNonBlocking && priority == greatest);
   CHECK(cudaEventCreate(&start));
   CHECK(cudaEventCreate(&end, cudaEventBlockingSync));
   CHECK(cudaEventCreateWithFlags(&untimed, cudaEventDisableTiming));

@@ -4,7 +4,7 @@
 // stdout: 1024 bytes, element 2048: cudaErrorIllegalAddress
 // stdout: 40000 bytes, element 9999: cudaSuccess
 // stdout: 40000 bytes, element 12000: cudaErrorIllegalAddress
-// stderr: an `extern __shared__` array needs its size in <<<grid, block, bytes>>>
+// cpu-stderr: an `extern __shared__` array needs its size in <<<grid, block, bytes>>>
 #include <cstdio>
 
 __global__ void touch(int index) {

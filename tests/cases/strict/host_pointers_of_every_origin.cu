@@ -1,8 +1,8 @@
 // A kernel faults on the host's heap, stack, statics and mappings, however it comes by the pointer
 // and whatever the shape of the access, and also while other memory is registered.
 // stdout: 96 of 96 faulted
-// stderr: accessed pageable host memory at 0x
-// stderr: copy the data to memory from cudaMalloc
+// cpu-stderr: accessed pageable host memory at 0x
+// cpu-stderr: copy the data to memory from cudaMalloc
 #include <sys/mman.h>
 
 #include <cstdio>

@@ -1,5 +1,5 @@
 // Each kind of access faults at a misaligned address, and only there, in a warp and in a lone thread.
-// stderr: of kernel `load` made a misaligned access of 4 bytes, at an address 2 past a multiple of 4
+// cpu-stderr: of kernel `load` made a misaligned access of 4 bytes, at an address 2 past a multiple of 4
 // stdout: 24 kinds, 0 wrong
 #include <cuda_fp16.h>
 

@@ -13,8 +13,8 @@
 // stdout: disabled: cudaErrorIllegalAddress
 // stdout: pinned: cudaSuccess 1
 // stdout: managed: cudaSuccess 1
-// stderr: accessed another device's memory at 0x
-// stderr: cudaDeviceEnablePeerAccess
+// cpu-stderr: accessed another device's memory at 0x
+// cpu-stderr: cudaDeviceEnablePeerAccess
 #include <cstdio>
 
 __global__ void add_one(int *value) { ++*value; }

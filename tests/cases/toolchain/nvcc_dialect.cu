@@ -1,6 +1,6 @@
 // What nvcc defines, and what it lets pass that standard C++ does not.
 // run: -arch=sm_80 --extended-lambda -std=c++17
-// env: GREETING="from the case"
+// env: GREETING="from the case" OFFRAMP_COMPUTE_CAPABILITY=8.0
 // stdout: architecture 800, punned 0x40000000, narrowed 1, from the case
 
 #if !defined(__NVCC__) || !defined(__CUDACC__) || !defined(__CUDACC_EXTENDED_LAMBDA__)
