@@ -1,16 +1,17 @@
-//! Turns the loop nests of a C file into CUDA kernels, and keeps the originals to fall back on.
+//! Turns the loop nests of a C or C++ file into CUDA kernels, and keeps the originals to fall back on.
 //!
 //! Internal to offramp: nothing here is stable.
 //!
 //! | Stage | From | To |
 //! |---|---|---|
-//! | `read` | libclang's cursors | `syntax`, a small typed form without pointers |
-//! | `model` | a run of such statements | integer sets, with private copies of temporaries |
+//! | `read` | libclang's cursors | `syntax`, a small typed form without pointers or structures |
+//! | `rewrite` | a run of such statements | the same, with loops that count, and reductions marked |
+//! | `model` | those | integer sets, with private copies of temporaries |
 //! | `plan` | the model | a new order, kernels, footprints and costs |
 //! | `print` | the plan | CUDA, and the C that checks and launches it |
 //!
-//! `regions` drives them, and tries less when any of them refuses. The crate knows the runtime only
-//! as the declarations in `print/support.h`.
+//! `regions` drives them, and `search` tries less when any of them refuses. The crate knows the
+//! runtime only as the declarations in `print/support.h`.
 
 #![allow(non_upper_case_globals, reason = "libclang's constants are matched")]
 
@@ -19,8 +20,13 @@ mod model;
 mod native;
 mod plan;
 mod print;
+mod quiet;
 mod read;
+mod refusal;
 mod regions;
+mod remarks;
+mod rewrite;
+mod search;
 mod semantics;
 mod syntax;
 
@@ -29,7 +35,9 @@ use std::path::Path;
 use native::{clang, isl};
 use regions::Finder;
 use semantics::Semantics;
-use syntax::Position;
+
+/// That of `print/support.h`.
+const VERSION: u32 = 2;
 
 /// The stages recurse over the source's statements and expressions.
 const STACK_BYTES: usize = 256 << 20;
@@ -50,42 +58,8 @@ pub struct Offloaded {
     pub launchers: String,
     /// The file, with calls of the launchers.
     source: Vec<u8>,
-}
-
-/// Why some loops stay as they are.
-#[derive(Clone, Debug)]
-struct Refusal {
-    at: Option<Position>,
-    why: String,
-    /// Whether a flag of the compiler's would lift it.
-    needs_flag: bool,
-}
-
-type Result<T, E = Refusal> = std::result::Result<T, E>;
-
-impl Refusal {
-    fn at(at: &Position, why: impl Into<String>) -> Self {
-        Self { at: Some(at.clone()), why: why.into(), needs_flag: false }
-    }
-
-    fn anywhere(why: &str) -> Self {
-        Self { at: None, why: why.into(), needs_flag: false }
-    }
-
-    /// The reason, and its line unless that is the reader's.
-    fn seen_from(&self, reader: &Position) -> String {
-        match &self.at {
-            Some(at) if at.file != reader.file => format!("{} ({at})", self.why),
-            Some(at) if at.line != reader.line => format!("{} (line {})", self.why, at.line),
-            _ => self.why.clone(),
-        }
-    }
-}
-
-impl From<isl::Exhausted> for Refusal {
-    fn from(_: isl::Exhausted) -> Self {
-        Self::anywhere("it is too complex for the analysis's budget")
-    }
+    is_cxx: bool,
+    has_quiet_loops: bool,
 }
 
 /// Finds the loops in `source`, which `compiler` has preprocessed, and accepts with `flags`.
@@ -112,6 +86,8 @@ pub fn offload(
         blocks: Vec::new(),
         launchers: String::new(),
         source: source.into(),
+        is_cxx: semantics.is_cxx,
+        has_quiet_loops: false,
     }))
 }
 
@@ -124,32 +100,60 @@ fn analyse(
     if lines.any(|line| ARITHMETIC_PRAGMAS.iter().any(|it| line.starts_with(it.as_bytes()))) {
         return Err("a pragma changes its arithmetic");
     }
-    let unit = clang::Unit::parse(source, flags).ok_or("libclang cannot read it")?;
-    let mut finder = Finder::new(source, semantics);
-    finder.search_file(unit.root());
+    let mut finder = Finder::default();
+    let reader = &mut finder.reader;
+    (reader.source, reader.semantics) = (source.into(), semantics);
+    reader.directives = read::openmp::extract(&mut reader.source);
+    let unit = clang::Unit::parse(&reader.source, flags, semantics.is_cxx)
+        .ok_or("libclang cannot read it")?;
+    let bodies = finder.search_scope(unit.root());
 
-    finder.edits.sort_by_key(|(span, _)| span.start);
-    let (mut edited, mut done) = (Vec::new(), 0);
-    for (span, opening) in &finder.edits {
-        let (start, end) = (statement_start(source, span.start), statement_end(source, span.end));
-        let is_pragma = source[start] == b'#';
-        let opening = [opening.as_bytes(), if is_pragma { b"\n" } else { b"" }].concat();
-        edited.extend([&source[done..start], &opening, &source[start..end], b" } }"].concat());
-        done = end;
+    let Finder { reader, mut edits, .. } = finder;
+    let mut search = quiet::Search::new(&reader, edits.iter().map(|it| it.0.clone()).collect());
+    let quiet_loops: Vec<_> = bodies.into_iter().flat_map(|body| search.loops(body)).collect();
+    let has_quiet_loops = !quiet_loops.is_empty();
+    edits.extend(quiet_loops.into_iter().map(|span| (span, quiet::AROUND.map(String::from))));
+
+    // At one offset all that closes comes first, and a region closes before the loop around it.
+    let mut insertions = Vec::new();
+    for (span, [opening, closing]) in edits {
+        let start = reader.directives.get(&span.start).map_or(span.start, |it| it.start);
+        let start = statement_start(source, start);
+        let opening = if source[start] == b'#' { opening + "\n" } else { opening };
+        insertions.extend([
+            ((start, true), opening),
+            ((statement_end(source, span.end), false), closing),
+        ]);
     }
-    edited.extend(&source[done..]);
+    insertions.sort_by_key(|it| it.0);
+    let (mut edited, mut done) = (Vec::<u8>::new(), 0);
+    for ((offset, _), text) in insertions {
+        edited.extend([&source[done..offset], text.as_bytes()].concat());
+        done = offset;
+    }
+    let mut globals: Vec<_> = reader.globals.values().map(print::globals).collect();
+    globals.sort();
+    let [declarations, definitions] =
+        [0, 1].map(|side| globals.iter().map(|it| &*it[side]).collect::<String>());
+    edited.extend([&source[done..], b"\n", definitions.as_bytes()].concat());
 
     let with_arithmetic = |prefix: &str, library: &str, code: String| {
         let functions: String =
             print::ARITHMETIC.lines().map(|it| format!("{prefix} {it}\n")).collect();
-        if code.is_empty() { code } else { format!("{functions}{library}\n{code}") }
+        if code.is_empty() {
+            code
+        } else {
+            format!("{}{functions}{library}\n{code}", print::VERDICTS)
+        }
     };
     Ok(Offloaded {
-        remarks: finder.remarks.into_values().collect(),
+        remarks: finder.remarks.into_lines(),
         kernels: with_arithmetic("static __device__", print::LIBRARY, finder.device.text),
         blocks: finder.kernels,
-        launchers: with_arithmetic("static", "", finder.host.text),
+        launchers: with_arithmetic("static", &declarations, finder.host.text),
         source: edited,
+        is_cxx: semantics.is_cxx,
+        has_quiet_loops,
     })
 }
 
@@ -171,16 +175,21 @@ fn statement_end(source: &[u8], mut offset: usize) -> usize {
 }
 
 impl Offloaded {
-    /// The whole file as preprocessed C, given the image of its compiled kernels.
+    /// The whole file as preprocessed source, given the image of its compiled kernels.
     pub fn host_source(&self, image: &[u8]) -> Vec<u8> {
         let (text, bytes) = (print::quoted(image), image.len());
-        let file =
-            format!("static struct __offramp_file __offramp_file = {{ 1, {text}, {bytes}, 0 }};\n");
+        let file = format!(
+            "static struct __offramp_file __offramp_file = {{ {VERSION}, {text}, {bytes}, 0 }};\n"
+        );
         // The first line marker names the file for the debugger.
         let first_line = self.source.iter().position(|&byte| byte == b'\n').map_or(0, |at| at + 1);
         let marker = &self.source[..if self.source.starts_with(b"# ") { first_line } else { 0 }];
+        let settings =
+            format!("enum {{ __offramp_has_quiet_loops = {} }};\n", u8::from(self.has_quiet_loops));
+        let [opening, closing] = if self.is_cxx { ["extern \"C\" {\n", "}\n"] } else { ["", ""] };
+        let interface = include_str!("print/support.h");
         let support =
-            ["# 1 \"<offramp>\"\n", include_str!("print/support.h"), &file, &self.launchers]
+            ["# 1 \"<offramp>\"\n", &settings, opening, interface, closing, &file, &self.launchers]
                 .concat();
         [marker, support.as_bytes(), &self.source].concat()
     }

@@ -1,4 +1,4 @@
-//! What the compiler's flags make of a file's arithmetic.
+//! What the compiler's flags make of a file.
 
 /// What the preprocessor makes of `errno`. The function's declaration has `(void)`.
 const ERRNO: &[u8] = b"__errno_location ()";
@@ -13,6 +13,10 @@ pub struct Semantics {
     pub may_flush: bool,
     /// Whether math functions set `errno`, and the file uses it.
     pub observes_errno: bool,
+    /// Whether floating-point sums and products may be taken in any order.
+    pub may_reassociate: bool,
+    pub has_openmp: bool,
+    pub is_cxx: bool,
 }
 
 impl Semantics {
@@ -24,6 +28,9 @@ impl Semantics {
             wraps: has("-fwrapv"),
             may_approximate: has("-fapprox-func"),
             may_flush: has("-funsafe-math-optimizations"),
+            may_reassociate: has("-mreassociate"),
+            has_openmp: has("-fopenmp") || has("-fopenmp-simd"),
+            is_cxx: has("c++"),
             observes_errno: has("-fmath-errno")
                 && source.windows(ERRNO.len()).any(|text| text == ERRNO),
         }

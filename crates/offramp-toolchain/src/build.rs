@@ -152,8 +152,8 @@ fn run(
         }
         (Goal::Preprocessed, _) => Some(compiler.preprocess(source, language, log)?),
         (Goal::Rules, _) => compiler.preprocess(source, language, log).map(|_| None)?,
-        (_, Language::C) if options.auto => {
-            compiler.auto_object(source, output, find_loops, log).map(|()| None)?
+        (_, Language::C | Language::Cxx) if options.auto => {
+            compiler.auto_object(source, language, output, find_loops, log).map(|()| None)?
         }
         _ => compiler.object(source, language, output, log).map(|()| None)?,
     };
@@ -223,8 +223,11 @@ fn check_files(options: &Options) -> Result<(), Error> {
     }
     let languages: Vec<_> =
         options.inputs().filter_map(|input| options.language_of(input).ok()?).collect();
-    if options.auto && !languages.is_empty() && !languages.contains(&Language::C) {
-        return usage("`--auto` offloads the loops of C files, and none is given");
+    if options.auto
+        && !languages.is_empty()
+        && languages.iter().all(|it| matches!(it, Language::Gpu(_)))
+    {
+        return usage("`--auto` offloads the loops of C and C++ files, and none is given");
     }
     if options.blocks.is_some() && !options.on_device {
         return usage("`--blocks` is for `--on-device`");

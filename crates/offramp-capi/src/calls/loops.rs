@@ -4,8 +4,8 @@ use std::ffi::{c_int, c_void};
 use std::sync::Arc;
 
 use offramp_process::{contexts, devices, fork};
-use offramp_runtime::loops::{Call, Devices, Region, Run, begin};
-use offramp_runtime::{Context, Result};
+use offramp_runtime::loops::{Call, Devices, Region, Run, begin, flush, peek};
+use offramp_runtime::{Address, Context, Result};
 
 struct OfThisProcess;
 
@@ -55,4 +55,15 @@ unsafe extern "C" fn __offrampLoopsLaunch(
 #[unsafe(no_mangle)]
 extern "C" fn __offrampLoopsEnd(run: Box<Run>) -> c_int {
     run.end().into()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __offrampLoopsFlush() {
+    // SAFETY: the program calls this before it uses an array that it let a device keep.
+    unsafe { flush() }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __offrampLoopsPeek(address: Address) -> Address {
+    peek(address)
 }

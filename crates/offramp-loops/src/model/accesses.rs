@@ -7,11 +7,14 @@ use super::walk::{Draft, Scope, Walk};
 use super::{Access, Array, array_name, names};
 use crate::index::{Index, Op};
 use crate::native::isl::{MultiId, Set};
+use crate::refusal::{Refusal, Result};
 use crate::syntax::{Expr, ExprKind, Position, Stmt, StmtKind, Type, VariableId};
-use crate::{Refusal, Result};
 
 /// A condition with a larger constant is more likely a hash than a boundary.
 const MAX_CONDITION_CONSTANT: u128 = 1 << 20;
+
+/// A shorter period may be passed twice, as in `(i + 2) % n` with `n` of 1.
+const MIN_PERIOD: i128 = 64;
 
 /// A read or write of a variable.
 #[derive(Clone)]
@@ -22,6 +25,7 @@ pub(super) struct Use {
     pub subscripts: Vec<Option<Index>>,
     pub scope: Scope,
     writes: bool,
+    commutes: bool,
     offset_limit: Option<i128>,
 }
 
@@ -29,7 +33,12 @@ impl Walk<'_> {
     /// Replaces known values and subscripts in `statement`, and lists its uses of arrays.
     pub fn lower(&mut self, statement: &mut Stmt, scope: &mut Scope, uses: &mut Vec<Use>) {
         let mut after = scope.clone();
-        self.learn(statement, &mut after);
+        if let Some(variable) = self.learn(statement, &mut after) {
+            *statement =
+                Stmt::assign(&statement.at, variable.into(), after.values[&variable].clone());
+            return *scope = after;
+        }
+        let (bounded, bounded_uses) = self.bounded_uses(statement, scope);
         if !matches!(statement.kind, StmtKind::Block(_)) {
             scope.forget(statement);
         }
@@ -56,11 +65,39 @@ impl Walk<'_> {
                     evaluate(self, expr, &inside);
                 }
                 self.lower(&mut source.start, scope, uses);
-                self.lower(&mut source.body, &mut inside, uses);
+                let mut own = Vec::new();
+                self.lower(&mut source.body, &mut inside, &mut own);
+                uses.extend(
+                    own.into_iter()
+                        .filter(|it| !bounded.contains(&it.variable))
+                        .chain(bounded_uses),
+                );
             }
-            StmtKind::Break | StmtKind::Continue => {}
+            StmtKind::Break | StmtKind::Continue | StmtKind::Overflow => {}
         }
         *scope = after;
+    }
+
+    /// A loop that is part of one statement may still count. Its counter then bounds its uses of the
+    /// written arrays that have no size to bound them. Returns those arrays, and those uses.
+    fn bounded_uses(
+        &mut self,
+        statement: &Stmt,
+        scope: &Scope,
+    ) -> (BTreeSet<VariableId>, Vec<Use>) {
+        let StmtKind::Loop(source) = &statement.kind else { return Default::default() };
+        let (mut arrays, mut uses) = (source.body.variables(false), Vec::new());
+        arrays.retain(|it| {
+            self.changing.contains(it)
+                && !self.model.program[*it].is_vector
+                && self.model.program[*it].sizes.contains(&None)
+        });
+        match (!arrays.is_empty()).then(|| self.inside_opaque(statement, scope)).flatten() {
+            Some(mut inside) => self.lower(&mut source.body.clone(), &mut inside, &mut uses),
+            None => arrays.clear(),
+        }
+        uses.retain(|it| arrays.contains(&it.variable));
+        (arrays, uses)
     }
 
     /// What holds where `condition` is true, and where it is false.
@@ -123,8 +160,8 @@ impl Walk<'_> {
         if let Some(place) = place.filter(|place| !place.subscripts.is_empty()) {
             let (mut offset_limit, is_flat) = (None, place.subscripts.len() == 1);
             let subscripts = place.subscripts.iter_mut().map(|subscript| {
-                let index =
-                    self.subscript(subscript, scope, is_flat.then_some(&mut offset_limit))?;
+                let limit = is_flat.then_some(&mut offset_limit);
+                let index = self.subscript(subscript, scope, limit, writes)?;
                 subscript.kind = ExprKind::Index(index.clone());
                 Some(index)
             });
@@ -135,6 +172,7 @@ impl Walk<'_> {
                 subscripts,
                 scope: scope.clone(),
                 writes,
+                commutes: false,
                 offset_limit,
             };
             uses.extend((reads && writes).then(|| Use { writes: false, ..it.clone() }));
@@ -151,8 +189,19 @@ impl Walk<'_> {
         expr: &Expr,
         scope: &Scope,
         limit: Option<&mut Option<i128>>,
+        writes: bool,
     ) -> Option<Index> {
-        let (index, violations) = self.convert(|affine| affine.modular(expr))?;
+        let (index, violations, periods) =
+            self.convert_with(Some(Vec::new()), |it| it.modular(expr))?;
+        if !periods.is_empty() && !writes {
+            // A read that may well wrap further does better with a subscript that is not known.
+            let short: Vec<_> = periods
+                .iter()
+                .map(|it| it.is_outside(Index::Constant(MIN_PERIOD), Index::Constant(1 << 28)))
+                .collect();
+            let wraps = self.any_of(&violations, scope)?.subtract(&self.any_of(&short, scope)?);
+            scope.ever(&wraps).is_empty().ok()?.then_some(())?;
+        }
         let violation = self.any_of(&violations, scope).or_else(|| {
             let (ExprKind::Cast(narrow), Type::ADDRESS) = (&expr.kind, expr.ty) else {
                 return None;
@@ -181,13 +230,23 @@ impl Walk<'_> {
             let Scalars { read_first, written, surely_written } = Scalars::of(&draft.body);
             let reads = read_first.into_iter().map(|it| (it, false, false));
             let writes = written.into_iter().map(|it| (it, true, surely_written.contains(&it)));
-            for (variable, writes, is_certain) in reads.chain(writes) {
+            let mut reduced = BTreeSet::new();
+            for statement in &draft.body {
+                statement.walk_expressions(&mut |it| {
+                    if let ExprKind::Reduce(variable, ..) = it.kind {
+                        reduced.insert(variable);
+                    }
+                });
+            }
+            let terms = reduced.iter().flat_map(|&it| [(it, false, false), (it, true, false)]);
+            for (variable, writes, is_certain) in reads.chain(writes).chain(terms) {
                 // Whether a scalar is really read matters only if it may not exist.
                 let is_certain = is_certain || !writes && is_read_surely(&draft.body, variable);
                 let (at, scope) =
                     (draft.body[0].at.clone(), Scope { is_certain, ..draft.scope.clone() });
+                let (subscripts, commutes) = (Vec::new(), reduced.contains(&variable));
                 let it =
-                    Use { at, variable, subscripts: Vec::new(), scope, writes, offset_limit: None };
+                    Use { at, variable, subscripts, scope, writes, commutes, offset_limit: None };
                 all.extend((!self.is_invariant(variable)).then_some((statement, it)));
             }
         }
@@ -207,6 +266,7 @@ impl Walk<'_> {
                 statement.accesses.push(access);
             }
             let offset_limit = uses.iter().filter_map(|it| it.offset_limit).min();
+            self.check_unbounded(array, &uses, offset_limit)?;
             self.model.arrays.push(Array {
                 variable,
                 name,
@@ -218,6 +278,28 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// Kernels can test each read that is not bounded, but need to know what they may write.
+    fn check_unbounded(
+        &self,
+        array: usize,
+        uses: &[&Use],
+        offset_limit: Option<i128>,
+    ) -> Result<()> {
+        let accesses = || self.model.accesses().filter(|it| it.array == array);
+        let Some((_, source)) = accesses().zip(uses).find(|(it, _)| !it.is_bounded) else {
+            return Ok(());
+        };
+        let variable = &self.model.program[source.variable];
+        let is_written = |it: &Access| it.writes && (!it.is_bounded || !variable.links.is_empty());
+        if offset_limit.is_none() && !accesses().any(is_written) {
+            return Ok(());
+        }
+        let why =
+            format!("a subscript of `{}` is not affine, and its size is unknown", variable.text);
+        let remedy = "let each iteration write only elements that follow from its counters";
+        Err(Refusal::at(&source.at, why, remedy))
+    }
+
     fn access(
         &mut self,
         statement: usize,
@@ -226,7 +308,8 @@ impl Walk<'_> {
         element: &[Option<Index>],
         sizes: &[Option<Index>],
     ) -> Result<Access> {
-        let Use { scope, writes, .. } = source;
+        let &Use { ref scope, writes, commutes, .. } = source;
+        let (variable, mut is_bounded) = (&self.model.program[source.variable], true);
         let is_certain = scope.is_certain && element.iter().all(Option::is_some);
         let dimensions: Vec<_> = (0..sizes.len()).map(|position| format!("a{position}")).collect();
         let mut pairs = scope.condition.clone();
@@ -243,20 +326,26 @@ impl Walk<'_> {
                     pairs = pairs.subtract(&here.misses(size).to_set())
                 }
                 (None, None) => {
-                    let name = &self.model.program[source.variable].text;
-                    let why =
-                        format!("a subscript of `{name}` is not affine, and its size is unknown");
-                    return Err(Refusal::at(&source.at, why));
+                    is_bounded &= variable.is_vector && position == variable.row_depth()
                 }
                 _ => {}
             }
         }
+        let counters = names(&scope.counters);
+        let (counters, inner) = counters.split_at(self.model.statements[statement].counters.len());
+        if !inner.is_empty() {
+            pairs = pairs.unbind_params(&MultiId::new("", inner)).params();
+        }
         let elements =
             pairs.coalesce().unbind_params(&MultiId::new(&array_name(array), &dimensions));
-        let instance = MultiId::new(&format!("S{statement}"), &names(&scope.counters));
+        let instance = MultiId::new(&format!("S{statement}"), counters);
         let relation = elements.unbind_params_insert_domain(&instance);
-        let subscripts = source.subscripts.iter().cloned().collect();
-        Ok(Access { array, relation, writes: *writes, is_certain, subscripts })
+        let subscripts = source
+            .subscripts
+            .iter()
+            .map(|it| it.clone().filter(|it| !it.mentions(inner)))
+            .collect();
+        Ok(Access { array, relation, writes, is_certain, is_bounded, commutes, subscripts })
     }
 }
 

@@ -9,6 +9,8 @@ pub struct Affine<'a> {
     pub is_parameter: &'a dyn Fn(VariableId) -> bool,
     /// Whether signed arithmetic wraps. If not, a program in which it overflows has no meaning.
     pub wraps: bool,
+    /// The divisors of the remainders that were taken to wrap once at most, if any may be.
+    pub periods: Option<Vec<Index>>,
     /// The results are right unless one of these conditions holds.
     pub violations: Vec<Index>,
 }
@@ -65,7 +67,10 @@ impl Affine<'_> {
                     Some(a.clone().with(Op::Or, self.guarded(&a.inverted(), b)?))
                 }
                 ("/", [a, b]) => Some(self.exact(a)?.with(Op::Div, self.positive(b)?)),
-                ("%", [a, b]) => Some(self.exact(a)?.with(Op::Rem, self.positive(b)?)),
+                ("%", [a, b]) => match (self.exact(a)?, self.exact(b)?) {
+                    (a, b @ Index::Constant(1..)) => Some(a.with(Op::Rem, b)),
+                    (a, period) => self.periodic(a, period),
+                },
                 (">>", [a, b]) => Some(self.exact(a)?.with(Op::FloorDiv, self.power_of_two(b)?)),
                 ("&", [a, b]) => {
                     let Index::Constant(mask) = self.positive(b)? else { return None };
@@ -122,6 +127,16 @@ impl Affine<'_> {
             self.violations.extend(exceeds(&value, expr.ty));
         }
         Some(value)
+    }
+
+    /// `value % period`, as in `(i + 1) % n`.
+    fn periodic(&mut self, value: Index, period: Index) -> Option<Index> {
+        self.periods.as_mut()?.push(period.clone());
+        let most = period.clone().with(Op::Sub, Index::ONE);
+        self.violations
+            .push(value.is_outside(most.clone().negated(), most.with(Op::Add, period.clone())));
+        let is_within = value.clone().with(Op::Less, period.clone());
+        Some(Index::select(is_within, value.clone(), value.with(Op::Sub, period)))
     }
 
     /// The value of an expression that is evaluated only under `condition`.

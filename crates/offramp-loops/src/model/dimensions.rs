@@ -6,9 +6,9 @@
 use super::accesses::Use;
 use super::names;
 use super::walk::Walk;
-use crate::Result;
 use crate::index::{Index, Op};
 use crate::native::isl::Set;
+use crate::refusal::Result;
 use crate::syntax::VariableId;
 
 /// A smaller constant is a step within a row, and not the length of one.
@@ -121,7 +121,9 @@ impl Walk<'_> {
             uses.iter().map(|at| at.subscripts.iter().map(|it| affine(it, at)).collect()).collect();
         let sizes = self.model.program[id].sizes.iter();
         let mut sizes: Vec<_> = sizes.map(|it| self.linear(it.as_ref()?, &uses[0].scope)).collect();
-        if let Some((rows, subscripts)) = self.recover(uses) {
+        if self.model.program[id].links.is_empty()
+            && let Some((rows, subscripts)) = self.recover(uses)
+        {
             sizes.splice(..1, [None].into_iter().chain(rows.into_iter().map(Some)));
             for (element, subscripts) in elements.iter_mut().zip(subscripts) {
                 element.splice(..1, subscripts.into_iter().map(Some));

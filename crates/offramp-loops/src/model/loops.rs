@@ -5,8 +5,9 @@ use super::walk::{Scope, Walk};
 use super::{Counter, names, original_time};
 use crate::index::{Index, LIMIT, Op};
 use crate::native::isl::{Dim, Map, MultiId, Set};
+use crate::refusal::{Refusal, Result, remedy};
+use crate::rewrite::compound;
 use crate::syntax::{Expr, ExprKind, Holder, Loop, Stmt, StmtKind, Type, VariableId};
-use crate::{Refusal, Result};
 
 /// The control of a statement, with the condition that makes it wrong.
 pub(super) enum Header<'a> {
@@ -23,7 +24,7 @@ pub(super) struct Count<'a> {
     condition: Set,
     violation_at_start: Set,
     violation_at_test: Set,
-    body: &'a Stmt,
+    source: &'a Loop,
 }
 
 /// Where a loop leaves its variable.
@@ -41,13 +42,9 @@ impl Exit {
     }
 }
 
-fn without_cast(expr: &Expr) -> &Expr {
-    if let ExprKind::Cast(inner) = &expr.kind { inner } else { expr }
-}
-
 impl Walk<'_> {
     pub fn header<'b>(&mut self, statement: &'b Stmt, scope: &Scope) -> Result<Header<'b>> {
-        let refuse = |why| Refusal::at(&statement.at, why);
+        let refuse = |why| Refusal::at(&statement.at, why, remedy::COUNT);
         match &statement.kind {
             StmtKind::If(condition, sides) => {
                 let affine = self.affine(condition, scope);
@@ -56,7 +53,7 @@ impl Walk<'_> {
                 Ok(Header::Branch { condition: condition.to_set(), violation, sides })
             }
             StmtKind::Loop(it) => match it.body.jump_out() {
-                Some(jump) => Err(Refusal::at(&jump.at, "it can be left early")),
+                Some(jump) => Err(Refusal::at(&jump.at, "it can be left early", remedy::NO_JUMP)),
                 None => self
                     .count(statement, it, scope)
                     .map(Box::new)
@@ -112,7 +109,7 @@ impl Walk<'_> {
         inside.values.insert(variable, Expr { ty: *ty, kind: ExprKind::Index(value.clone()) });
         let (condition, violation_at_test) =
             self.affine(&source.condition, &inside).ok_or(NOT_AFFINE)?;
-        let (condition, body) = (condition.to_set(), &source.body);
+        let condition = condition.to_set();
         Ok(Count {
             variable,
             counter,
@@ -121,28 +118,16 @@ impl Walk<'_> {
             condition,
             violation_at_start,
             violation_at_test,
-            body,
+            source,
         })
     }
 
     /// What `expr` adds to the variable, if that is a constant other than zero.
     fn step(&self, expr: &Expr, variable: VariableId) -> Option<i128> {
-        expr.place().filter(|(place, _)| place.variable == variable)?;
-        let (op, amount) = match &expr.kind {
-            ExprKind::Step(_, op, _) => return Some(if *op == "++" { 1 } else { -1 }),
-            ExprKind::Assign(_, op @ ("+=" | "-="), amount) => (*op, &**amount),
-            ExprKind::Assign(_, "=", sum) => match &without_cast(sum).kind {
-                ExprKind::Binary(op @ ("+" | "-"), both)
-                    if without_cast(&both[0]).scalar() == Some(variable)
-                        && both[0].ty.bytes() >= expr.ty.bytes() =>
-                {
-                    (*op, &both[1])
-                }
-                _ => return None,
-            },
-            _ => return None,
+        let (_, op @ ("+=" | "-="), amount) = compound(expr).filter(|it| it.0 == variable)? else {
+            return None;
         };
-        match self.convert(|affine| affine.modular(amount))? {
+        match self.convert(|affine| affine.modular(&amount))? {
             (Index::Constant(amount), _) if amount != 0 && amount.abs() < 1 << 20 => {
                 Some(if op.starts_with('+') { amount } else { -amount })
             }
@@ -150,20 +135,58 @@ impl Walk<'_> {
         }
     }
 
-    pub fn enter(&mut self, header: Header<'_>, scope: &Scope) -> Result<()> {
+    /// Returns where a loop leaves its counter, if what follows needs that.
+    pub fn enter(
+        &mut self,
+        header: Header<'_>,
+        scope: &Scope,
+    ) -> Result<Option<(VariableId, Expr)>> {
         match header {
             Header::Branch { condition, violation, sides } => {
                 self.assume_never(&violation, scope);
                 self.sequence(&sides[0], &mut scope.under(&condition))?;
-                self.sequence(&sides[1], &mut scope.under(&condition.complement()))
+                self.sequence(&sides[1], &mut scope.under(&condition.complement()))?;
+                Ok(None)
             }
             Header::Count(count) => self.enter_loop(*count, scope),
         }
     }
 
-    fn enter_loop(&mut self, count: Count<'_>, scope: &Scope) -> Result<()> {
-        let Count { variable, mut counter, value, first, condition, body, .. } = count;
-        counter.number = self.next_number();
+    fn enter_loop(
+        &mut self,
+        mut count: Count<'_>,
+        scope: &Scope,
+    ) -> Result<Option<(VariableId, Expr)>> {
+        let (variable, source, number) = (count.variable, count.source, self.next_number());
+        count.counter.number = number;
+        let (mut inside, condition, violation) = self.iterations(count, scope)?;
+        self.model.violations = self.model.violations.union(&violation).coalesce();
+        let last = || {
+            Index::from_function(
+                &condition.unbind_params(&MultiId::new("", &["value".into()])).dim_max(0),
+            )
+        };
+        let last = source.keeps_count.then(last).transpose()?;
+        self.exits.push(Exit { variable, around: scope.counters.clone(), number, condition });
+        self.sequence(&source.body, &mut inside)?;
+        let ty = self.model.program[variable].ty;
+        Ok(last.map(|it| (variable, Expr { ty, kind: ExprKind::Index(it) })))
+    }
+
+    /// What holds inside a loop that is part of one statement, if it counts. It may stop early.
+    pub fn inside_opaque(&mut self, statement: &Stmt, scope: &Scope) -> Option<Scope> {
+        let StmtKind::Loop(source) = &statement.kind else { return None };
+        let count = self.count(statement, source, scope).ok()?;
+        let (inside, _, violation) = self.iterations(count, scope).ok()?;
+        (!scope.ever(&Set::always()).is_subset(&violation).ok()?).then_some(())?;
+        self.model.violations = self.model.violations.union(&violation).coalesce();
+        Some(Scope { is_certain: false, ..inside })
+    }
+
+    /// What holds in a loop's body, the condition on the `value` that it leaves in its variable, and
+    /// the parameters for which those are wrong.
+    fn iterations(&self, count: Count<'_>, scope: &Scope) -> Result<(Scope, Set, Set)> {
+        let Count { variable, counter, value, first, condition, source, .. } = count;
         let (here, ty) =
             (Index::name(&counter.name).to_function(), self.model.program[variable].ty);
         let ordered = |a, b| if counter.descends { [b, a] } else { [a, b] };
@@ -180,27 +203,22 @@ impl Walk<'_> {
         let passing = started.intersect(&condition);
         let iterations =
             if passing.is_equal(&before_end)? { passing } else { before_end }.coalesce();
-        self.assume_never(&count.violation_at_start.union(&end.domain().complement()), scope);
+        let at_start = scope.ever(&count.violation_at_start.union(&end.domain().complement()));
 
         let mut inside = Scope { condition: iterations.union(&at_end), ..scope.clone() };
         inside.counters.push(counter.clone());
         let wraps = exceeds(&value, ty).filter(|_| can_wrap(ty, self.around.wraps));
         let is_huge = value.is_outside(Index::Constant(-LIMIT), Index::Constant(LIMIT));
         let violations = wraps.into_iter().chain((ty.bytes() > 4).then_some(is_huge));
-        self.assume_never(
-            &violations.fold(count.violation_at_test, |all, it| all.union(&it.to_set())),
-            &inside,
-        );
-
+        let at_test = inside
+            .ever(&violations.fold(count.violation_at_test, |all, it| all.union(&it.to_set())));
         let leaves =
             at_end.intersect(&value.clone().with(Op::Equal, Index::name("value")).to_set());
-        let (around, condition) = (scope.counters.clone(), leaves.unbind_params(&own).params());
-        self.exits.push(Exit { variable, around, number: counter.number, condition });
 
         inside.condition = iterations;
-        inside.forget(body);
+        inside.forget(&source.body);
         inside.values.insert(variable, Expr { ty, kind: ExprKind::Index(value) });
-        self.sequence(body, &mut inside)
+        Ok((inside, leaves.unbind_params(&own).params(), at_start.union(&at_test)))
     }
 
     pub fn add_last_counter_values(&mut self) -> Result<()> {
@@ -214,7 +232,7 @@ impl Walk<'_> {
                 self.model.statements.iter().find(|it| it.bindings.contains_key(&id))
             {
                 let why = format!("the counter `{}` is used outside its loop", variable.text);
-                return Err(Refusal::at(&user.at, why));
+                return Err(Refusal::at(&user.at, why, "use another variable there"));
             }
             if !self.around.is_used_after(variable) {
                 continue;

@@ -16,8 +16,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::index::Index;
 use crate::native::isl::{self, AccessInfo, Dim, Flow, Map, MultiId, Set, UnionMap};
-use crate::syntax::{Holder, Position, Program, Stmt, Variable, VariableId};
-use crate::{Refusal, Result};
+use crate::refusal::{Refusal, Result};
+use crate::syntax::{
+    ExprKind, Holder, Position, Program, Reduction, Stmt, StmtKind, Variable, VariableId,
+};
 
 /// What a region's statements do not show.
 #[derive(Clone, Copy)]
@@ -47,6 +49,8 @@ pub struct Model<'a> {
     pub violations: Set,
     /// Each counter that is used afterwards: whether it is set, and its last value.
     pub counters: Vec<(VariableId, [Index; 2])>,
+    /// The pointers that the region follows before anything else.
+    pub valid_pointers: BTreeSet<usize>,
     /// The loops that are part of one statement, and why.
     pub opaque_loops: BTreeMap<usize, Refusal>,
 }
@@ -87,6 +91,10 @@ pub struct Access {
     pub writes: bool,
     /// Whether every pair in the relation happens.
     pub is_certain: bool,
+    /// Whether the elements that it may reach have an end that is known on entry.
+    pub is_bounded: bool,
+    /// Whether it adds a term to a reduction, and so orders nothing in its nest.
+    pub commutes: bool,
     /// As the source has them, if they are known.
     pub subscripts: Option<Vec<Index>>,
 }
@@ -119,8 +127,8 @@ impl Surroundings {
     fn is_used_after(self, variable: &Variable) -> bool {
         let (start, end) = self.span;
         let may_follow = |&at: &usize| at >= end || at < start && self.can_repeat;
-        !(start..end).contains(&variable.declared_at)
-            && (variable.holder != Holder::Local
+        variable.holder != Holder::Region
+            && (variable.is_in_memory()
                 || !variable.sizes.is_empty()
                 || variable.mentions.iter().any(may_follow))
     }
@@ -141,6 +149,20 @@ impl<'a> Model<'a> {
         self.statements.iter().flat_map(|statement| &statement.accesses)
     }
 
+    /// Whether a kernel may find that the run cannot go on: that a read reaches what is written, that
+    /// a list of terms is full, or that the order of a minimum's or maximum's terms matters.
+    pub fn may_be_abandoned(&self) -> bool {
+        let mut may = self.accesses().any(|it| !it.is_bounded);
+        for body in self.statements.iter().flat_map(|it| &it.body) {
+            may |= body.any(|it| matches!(it, StmtKind::Overflow));
+            body.walk_expressions(&mut |it| {
+                may |= it.ty.is_float()
+                    && matches!(it.kind, ExprKind::Reduce(_, Reduction::Min | Reduction::Max, _));
+            });
+        }
+        may
+    }
+
     /// The writes that each of the chosen arrays' reads may see.
     pub fn flow(&self, chosen: impl Fn(usize) -> bool) -> Flow {
         let accesses = self.accesses().filter(|access| chosen(access.array));
@@ -151,6 +173,7 @@ impl<'a> Model<'a> {
     /// Enough of the pairs of instances that must stay in order to imply the rest.
     pub fn dependences(&self, statements: &[usize]) -> UnionMap {
         let all = statements.iter().flat_map(|&statement| &self.statements[statement].accesses);
+        let all = all.filter(|access| !access.commutes);
         let is_written = |array| all.clone().any(|access| access.writes && access.array == array);
         let all = all.clone().filter(|access| is_written(access.array));
         let (writes, reads) =

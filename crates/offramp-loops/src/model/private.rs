@@ -7,9 +7,9 @@
 use std::collections::BTreeMap;
 
 use super::{Access, Array, Distances, LastWrite, Model, Surroundings, array_name, relations};
-use crate::Result;
 use crate::index::Index;
 use crate::native::isl::{Dim, Map};
+use crate::refusal::Result;
 use crate::syntax::VariableId;
 
 struct Web {
@@ -68,6 +68,8 @@ impl Model<'_> {
             (0..depth).any(|level| self.repeats_writes(statement, index, level))
         };
         self.writes(index).next().is_some()
+            && self.program[array.variable].links.is_empty()
+            && self.accesses().all(|it| it.array != index || it.is_bounded)
             && array.sizes.len() == self.program[array.variable].sizes.len()
             && (array.sizes.is_empty() || self.users(index).all(is_repeated))
     }
@@ -159,7 +161,9 @@ impl Model<'_> {
                     })
                 };
                 if statement.counters.get(level).is_some_and(|it| it.number == number) {
-                    others.extend(statement.accesses.iter().filter(|it| !is_private(it)));
+                    others.extend(
+                        statement.accesses.iter().filter(|it| !is_private(it) && !it.commutes),
+                    );
                 }
             }
             let writes = relations(others.iter().copied().filter(|it| it.writes));

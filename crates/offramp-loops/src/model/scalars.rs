@@ -55,7 +55,7 @@ impl Scalars {
                     self.perhaps(|it| it.evaluate(expr));
                 }
             }
-            StmtKind::Declare(_) | StmtKind::Break | StmtKind::Continue => {}
+            StmtKind::Declare(_) | StmtKind::Break | StmtKind::Continue | StmtKind::Overflow => {}
         }
     }
 

@@ -9,11 +9,12 @@ use super::scalars::Scalars;
 use super::{Counter, Model, Statement, Surroundings, from_instances, names, original_time};
 use crate::index::{Index, LIMIT, Op};
 use crate::native::isl::{Map, MultiId, Set};
-use crate::syntax::{Expr, ExprKind, Holder, Program, Stmt, StmtKind, VariableId};
-use crate::{Refusal, Result};
+use crate::refusal::{Refusal, Result, remedy};
+use crate::rewrite::compound;
+use crate::syntax::{Expr, ExprKind, Holder, Program, Stmt, StmtKind, Type, VariableId};
 
 /// A variable's known value is copied to each use, so it must be small.
-const MAX_VALUE_NODES: usize = 48;
+const MAX_VALUE_NODES: usize = 128;
 
 /// What holds at one point of the region.
 #[derive(Clone)]
@@ -22,7 +23,7 @@ pub(super) struct Scope {
     pub condition: Set,
     /// Whether the point is reached whenever the condition holds.
     pub is_certain: bool,
-    /// The integers whose values follow from counters and parameters.
+    /// The scalars whose values follow from counters and parameters.
     pub values: BTreeMap<VariableId, Expr>,
 }
 
@@ -43,9 +44,7 @@ pub(super) struct Walk<'a> {
     /// How many loops are around each declaration.
     pub declared: BTreeMap<VariableId, usize>,
     /// The variables that are written or declared.
-    changing: BTreeSet<VariableId>,
-    /// The pointers that the region follows before anything else.
-    valid_pointers: BTreeSet<usize>,
+    pub changing: BTreeSet<VariableId>,
     numbers: std::ops::RangeFrom<usize>,
     nest: usize,
 }
@@ -61,15 +60,7 @@ impl Scope {
     }
 
     pub fn substituted(&self, expr: &Expr) -> Expr {
-        fn replace(expr: &mut Expr, values: &BTreeMap<VariableId, Expr>) {
-            match expr.scalar().and_then(|variable| values.get(&variable)) {
-                Some(value) => *expr = value.clone(),
-                None => expr.operands_mut().into_iter().for_each(|it| replace(it, values)),
-            }
-        }
-        let mut expr = expr.clone();
-        replace(&mut expr, &self.values);
-        expr
+        expr.replaced(&|variable| self.values.get(&variable).cloned())
     }
 
     /// The parameters for which `condition` holds in some iteration.
@@ -81,14 +72,7 @@ impl Scope {
 
 impl<'a> Walk<'a> {
     pub fn new(program: &'a Program, region: &[Stmt], around: Surroundings) -> Self {
-        let mut changing: BTreeSet<_> = region.iter().flat_map(|it| it.variables(true)).collect();
-        for statement in region {
-            statement.walk(&mut |it| {
-                if let StmtKind::Declare(variable) = it.kind {
-                    changing.insert(variable);
-                }
-            });
-        }
+        let changing = region.iter().flat_map(|it| &it.variables(true) | &it.declared()).collect();
         let model = Model {
             program,
             statements: Vec::new(),
@@ -99,30 +83,23 @@ impl<'a> Walk<'a> {
             known: Set::always(),
             violations: Set::never(),
             counters: Vec::new(),
+            valid_pointers: followed_first(program, region),
             opaque_loops: BTreeMap::new(),
         };
         let (drafts, exits, declared) = Default::default();
-        let valid_pointers = followed_first(program, &region[0]);
-        Self {
-            model,
-            around,
-            drafts,
-            exits,
-            declared,
-            changing,
-            valid_pointers,
-            numbers: 0..,
-            nest: 0,
-        }
+        Self { model, around, drafts, exits, declared, changing, numbers: 0.., nest: 0 }
     }
 
     /// Also returns how many loops are around each declaration.
     pub fn finish(mut self, region: &[Stmt]) -> Result<(Model<'a>, BTreeMap<VariableId, usize>)> {
-        let (counters, values) = Default::default();
-        let mut scope = Scope { counters, condition: Set::always(), is_certain: true, values };
+        let used = region.iter().flat_map(|it| it.variables(false));
+        let values =
+            used.filter_map(|it| Some((it, self.model.program[it].on_entry.clone()?))).collect();
+        let mut scope =
+            Scope { counters: Vec::new(), condition: Set::always(), is_certain: true, values };
         for (nest, statement) in region.iter().enumerate() {
             if let Some(jump) = statement.jump_out() {
-                return Err(Refusal::at(&jump.at, "it can be left early"));
+                return Err(Refusal::at(&jump.at, "it can be left early", remedy::NO_JUMP));
             }
             self.nest = nest;
             self.sequence(statement, &mut scope)?;
@@ -172,7 +149,11 @@ impl<'a> Walk<'a> {
             if !runs.is_empty()? && runs.is_subset(&model.violations)? {
                 let why =
                     "a subscript leaves its dimension, an integer wraps, or a loop never ends";
-                return Err(Refusal::at(&statement.at, why));
+                return Err(Refusal::at(
+                    &statement.at,
+                    why,
+                    "keep each subscript and counter within its range",
+                ));
             }
         }
         Ok(())
@@ -186,7 +167,7 @@ impl<'a> Walk<'a> {
     pub fn is_invariant(&self, id: VariableId) -> bool {
         let variable = &self.model.program[id];
         let can_load = match variable.holder {
-            Holder::Behind(pointer) => self.valid_pointers.contains(&pointer),
+            Holder::Behind(pointer) => self.model.valid_pointers.contains(&pointer),
             _ => true,
         };
         can_load && variable.sizes.is_empty() && !self.changing.contains(&id)
@@ -197,10 +178,19 @@ impl<'a> Walk<'a> {
         &self,
         convert: impl FnOnce(&mut Affine<'_>) -> Option<Index>,
     ) -> Option<(Index, Vec<Index>)> {
+        self.convert_with(None, convert).map(|(index, violations, _)| (index, violations))
+    }
+
+    /// Given `periods`, it allows a remainder by a parameter, and also returns their divisors.
+    pub fn convert_with(
+        &self,
+        periods: Option<Vec<Index>>,
+        convert: impl FnOnce(&mut Affine<'_>) -> Option<Index>,
+    ) -> Option<(Index, Vec<Index>, Vec<Index>)> {
         let (program, wraps) = (self.model.program, self.around.wraps);
         let is_parameter = &|variable| self.is_invariant(variable);
-        let mut affine = Affine { program, is_parameter, wraps, violations: Vec::new() };
-        Some((convert(&mut affine)?, affine.violations))
+        let mut affine = Affine { program, is_parameter, wraps, periods, violations: Vec::new() };
+        Some((convert(&mut affine)?, affine.violations, affine.periods.unwrap_or_default()))
     }
 
     /// The value of `expr` if it is affine, and the condition that makes that wrong.
@@ -260,12 +250,13 @@ impl<'a> Walk<'a> {
             } else {
                 // What the header may use is known only after the statements before it.
                 let mut ahead = scope.clone();
-                straight.iter().for_each(|it| self.learn(it, &mut ahead));
+                straight.iter().for_each(|it| _ = self.learn(it, &mut ahead));
                 match self.header(statement, &ahead) {
                     Ok(header) => {
                         self.straight_line(&std::mem::take(&mut straight), scope)?;
-                        self.enter(header, scope)?;
+                        let count = self.enter(header, scope)?;
                         scope.forget(statement);
+                        scope.values.extend(count);
                     }
                     Err(refusal) => {
                         let loops = statement.loops().into_iter();
@@ -280,21 +271,25 @@ impl<'a> Walk<'a> {
         self.straight_line(&straight, scope)
     }
 
-    /// Updates the known values for having run `statement`.
-    pub fn learn(&self, statement: &Stmt, scope: &mut Scope) {
-        let mut learnt = None;
-        if let StmtKind::Expr(Expr { kind: ExprKind::Assign(place, "=", value), .. }) =
-            &statement.kind
-            && place.subscripts.is_empty()
-        {
-            let (value, mut nodes) = (scope.substituted(value), 0);
-            value.walk(&mut |_| nodes += 1);
-            let is_known =
-                nodes <= MAX_VALUE_NODES && self.convert(|it| it.exact(&value)).is_some();
-            learnt = is_known.then_some((place.variable, value));
-        }
+    /// Updates the known values for having run `statement`. Returns the variable that it makes known.
+    pub fn learn(&self, statement: &Stmt, scope: &mut Scope) -> Option<VariableId> {
+        let learnt =
+            assignment(statement).map(|(variable, value)| (variable, scope.substituted(&value)));
+        let learnt = learnt.filter(|(_, value)| match value.ty {
+            // Arithmetic on them would be fused with what uses it.
+            Type::Float | Type::Double => {
+                value.scalar().is_some_and(|it| self.is_invariant(it))
+                    || matches!(value.kind, ExprKind::Float(_))
+            }
+            _ => {
+                value.node_count() <= MAX_VALUE_NODES
+                    && self.convert_with(Some(Vec::new()), |it| it.exact(value)).is_some()
+            }
+        });
+        let variable = learnt.as_ref().map(|it| it.0);
         scope.forget(statement);
         scope.values.extend(learnt);
+        variable
     }
 
     /// Statements that pass values through scalars stay together. Others may part.
@@ -323,12 +318,35 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The pointers that a loop follows before its first iteration, whatever their values.
-fn followed_first(program: &Program, first: &Stmt) -> BTreeSet<usize> {
-    let used = match first.flattened()[..] {
-        [Stmt { kind: StmtKind::Loop(it), .. }] if it.tests_first => it.condition.surely_used(),
-        _ => Vec::new(),
-    };
+/// The scalar that a statement gives a value, and that value.
+fn assignment(statement: &Stmt) -> Option<(VariableId, Expr)> {
+    let StmtKind::Expr(expr) = &statement.kind else { return None };
+    match &expr.kind {
+        ExprKind::Assign(place, "=", value) => {
+            place.subscripts.is_empty().then(|| (place.variable, (**value).clone()))
+        }
+        _ => {
+            let (variable, op, operand) = compound(expr)?;
+            let before = Expr { ty: expr.ty, kind: ExprKind::Load(variable.into()) };
+            Some((variable, before.cast(operand.ty).with(&op[..1], operand).cast(expr.ty)))
+        }
+    }
+}
+
+/// The pointers that a region follows before its first iteration, whatever their values.
+fn followed_first(program: &Program, region: &[Stmt]) -> BTreeSet<usize> {
+    let mut used = Vec::new();
+    for statement in region {
+        match &statement.kind {
+            StmtKind::Expr(expr) => used.extend(expr.surely_used()),
+            StmtKind::Declare(_) => {}
+            StmtKind::Loop(it) if it.tests_first => {
+                used.extend(it.condition.surely_used());
+                break;
+            }
+            _ => break,
+        }
+    }
     let pointer = |id: VariableId| match program[id].holder {
         Holder::Behind(pointer) => Some(pointer),
         _ => None,

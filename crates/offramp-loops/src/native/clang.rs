@@ -32,7 +32,7 @@ pub fn open(compiler: &Path) -> Result<(), String> {
     let names =
         [&beside[..], &["libclang.so.22.1", "libclang-22.so.1"].map(PathBuf::from)].concat();
     // SAFETY: its initialisers touch only its own state.
-    let library = unsafe { Library::open(&names, 0, &["clang_getCursorBinaryOperatorKind"]) };
+    let library = unsafe { Library::open(&names, 0, &["clang_visitCXXMethods"]) };
     library.map(|library| _ = CLANG.set(library))
 }
 
@@ -102,6 +102,16 @@ getters! {
         pub bit_width = clang_getFieldDeclBitWidth -> c_int;
         pub field_offset_bits = clang_Cursor_getOffsetOfField -> i64;
         pub parent = clang_getCursorSemanticParent -> Cursor<'a>;
+        pub lexical_parent = clang_getCursorLexicalParent -> Cursor<'a>;
+        pub argument_count = clang_Cursor_getNumArguments -> c_int;
+        pub variadic = clang_Cursor_isVariadic -> c_uint;
+        pub defaulted = clang_CXXMethod_isDefaulted -> c_uint;
+        pub static_method = clang_CXXMethod_isStatic -> c_uint;
+        pub virtual_method = clang_CXXMethod_isVirtual -> c_uint;
+        copy_constructor = clang_CXXConstructor_isCopyConstructor -> c_uint;
+        move_constructor = clang_CXXConstructor_isMoveConstructor -> c_uint;
+        copy_assignment = clang_CXXMethod_isCopyAssignmentOperator -> c_uint;
+        move_assignment = clang_CXXMethod_isMoveAssignmentOperator -> c_uint;
         pub anonymous_record = clang_Cursor_isAnonymousRecordDecl -> c_uint;
         written_type = clang_getCursorType -> CType<'a>;
         written_result_type = clang_getCursorResultType -> CType<'a>;
@@ -118,15 +128,16 @@ getters! {
         pub volatile = clang_isVolatileQualifiedType -> c_uint;
         pub constant = clang_isConstQualifiedType -> c_uint;
         canonical = clang_getCanonicalType -> CType<'a>;
-        unqualified = clang_getUnqualifiedType -> CType<'a>;
-        declaration = clang_getTypeDeclaration -> Cursor<'a>;
+        pub declaration = clang_getTypeDeclaration -> Cursor<'a>;
+        spelling = clang_getTypeSpelling -> CXString;
     }
 }
 
 impl Unit {
-    /// Parses preprocessed C. `None` if it has errors.
-    pub fn parse(source: &[u8], flags: &[String]) -> Option<Self> {
-        let flags = flags.iter().map(String::as_str).chain(["-w", "-x", "cpp-output"]);
+    /// Parses preprocessed C or C++. `None` if it has errors.
+    pub fn parse(source: &[u8], flags: &[String], is_cxx: bool) -> Option<Self> {
+        let language = if is_cxx { "c++-cpp-output" } else { "cpp-output" };
+        let flags = flags.iter().map(String::as_str).chain(["-w", "-x", language]);
         let flags: Vec<_> = flags.filter_map(|flag| CString::new(flag).ok()).collect();
         let pointers: Vec<_> = flags.iter().map(|flag| flag.as_ptr()).collect();
         let (name, count) = (c"source.i".as_ptr(), pointers.len() as c_int);
@@ -203,8 +214,47 @@ impl<'a> Cursor<'a> {
         all
     }
 
+    /// This and all that is in it, in no order.
+    pub fn descendants(self) -> Vec<Self> {
+        let (mut all, mut done) = (vec![self], 0);
+        while let Some(&next) = all.get(done) {
+            all.extend(next.children());
+            done += 1;
+        }
+        all
+    }
+
+    /// Those of a call, or the parameters of a function.
+    pub fn arguments(self) -> Vec<Self> {
+        // SAFETY: the unit is alive, and the position is in range.
+        let argument = |at| unsafe { clang!(clang_Cursor_getArgument(self.raw, at as c_uint)) };
+        (0..self.argument_count()).map(|at| argument(at).into()).collect()
+    }
+
+    /// Tells declarations apart, even the instances of one template.
+    pub fn identity(self) -> usize {
+        self.canonical().raw.data[0].addr()
+    }
+
     pub fn is_expression(self) -> bool {
         (CXCursor_UnexposedExpr..CXCursor_UnexposedStmt).contains(&self.kind)
+    }
+
+    pub fn is_function(self) -> bool {
+        use {CXCursor_CXXMethod as METHOD, CXCursor_Constructor as CONSTRUCTOR};
+        matches!(
+            self.kind,
+            CXCursor_FunctionDecl | METHOD | CONSTRUCTOR..=CXCursor_ConversionFunction
+        )
+    }
+
+    /// Whether it is a constructor or an assignment that copies or moves.
+    pub fn copies(self) -> bool {
+        self.copy_constructor()
+            | self.move_constructor()
+            | self.copy_assignment()
+            | self.move_assignment()
+            != 0
     }
 
     pub fn name(self) -> String {
@@ -266,9 +316,63 @@ impl<'a> Cursor<'a> {
     }
 }
 
-impl CType<'_> {
+type Visitor = extern "C" fn(CXCursor, CXClientData) -> CXVisitorResult;
+
+extern "C" fn add_member(member: CXCursor, all: CXClientData) -> CXVisitorResult {
+    // SAFETY: this is the vector in `members!`, which nothing else uses during the call.
+    unsafe { (*all.cast::<Vec<Cursor<'_>>>()).push(member.into()) };
+    CXVisit_Continue
+}
+
+/// Defines methods that list some of a structure's members. `clang-sys` lacks the newer functions.
+macro_rules! members {
+    ($($method:ident = $function:literal;)*) => {$(
+        pub fn $method(self) -> Vec<Cursor<'a>> {
+            type Visit = unsafe extern "C" fn(CXType, Visitor, CXClientData) -> c_uint;
+            let mut all = Vec::<Cursor<'a>>::new();
+            // SAFETY: the signature is that of libclang's header, and the unit is alive.
+            unsafe { offramp_os::function!(CLANG, $function, Visit)(self.raw, add_member, (&raw mut all).cast()) };
+            all
+        }
+    )*};
+}
+
+impl<'a> CType<'a> {
+    members! {
+        fields = "clang_Type_visitFields";
+        bases = "clang_visitCXXBaseClasses";
+        methods = "clang_visitCXXMethods";
+    }
+
+    pub fn template_argument(self, position: c_uint) -> Self {
+        // SAFETY: the unit is alive. A position that is out of range gives an invalid type.
+        Self::from(unsafe { clang!(clang_Type_getTemplateArgumentAsType(self.raw, position)) })
+            .canonical()
+    }
+
+    fn unqualified(self) -> Self {
+        if self.kind == CXType_Invalid {
+            return self;
+        }
+        // SAFETY: the unit is alive, and the type is valid, as this function alone requires.
+        unsafe { clang!(clang_getUnqualifiedType(self.raw)) }.into()
+    }
+
+    /// Without its qualifiers.
+    pub fn name(self) -> String {
+        text(self.unqualified().spelling())
+    }
+
     pub fn is_pointer(self) -> bool {
         self.kind == CXType_Pointer
+    }
+
+    pub fn is_reference(self) -> bool {
+        matches!(self.kind, CXType_LValueReference | CXType_RValueReference)
+    }
+
+    pub fn is_record(self) -> bool {
+        self.kind == CXType_Record
     }
 
     pub fn is_array(self) -> bool {
@@ -286,6 +390,14 @@ impl CType<'_> {
 
     /// Whether the types differ at most in their qualifiers.
     pub fn is_like(self, other: Self) -> bool {
-        self.canonical().unqualified().raw.data == other.canonical().unqualified().raw.data
+        match (self.kind, other.kind) {
+            (CXType_Pointer, CXType_Pointer) => self.pointee().is_like(other.pointee()),
+            (CXType_ConstantArray, CXType_ConstantArray) => {
+                self.length() == other.length() && self.element().is_like(other.element())
+            }
+            _ => {
+                self.canonical().unqualified().raw.data == other.canonical().unqualified().raw.data
+            }
+        }
     }
 }

@@ -1,10 +1,13 @@
 //! Where each array lives, and which part of it a device with its own memory needs.
 
+use std::ops::Range;
+
 use super::kernel::KernelPlan;
 use super::{Bounds, pick};
 use crate::index::Index;
 use crate::model::{Access, Model, relations};
 use crate::native::isl::{self, Dim, Map, MultiId, Set};
+use crate::syntax::Holder;
 
 /// A thread can have a private array of this many elements to itself.
 const MAX_LOCAL_ELEMENTS: i128 = 256;
@@ -20,11 +23,19 @@ pub enum Storage {
 
 /// The use of one of the program's own arrays.
 pub struct Footprint {
-    /// The subscripts of the first and last element that may be used, and written.
+    /// The condition that it is used at all.
+    pub is_used: Index,
+    /// The subscripts of the first and last element that may be used, and written. With `rows`, they
+    /// are those of the outermost pointers, which are only read.
     pub used: Bounds,
     pub written: Bounds,
-    /// Whether an element may be read before the region has written it.
+    pub rows: Option<Rows>,
+    /// Whether an element may be read before the region has written it, and one that it then writes.
     pub is_read_first: bool,
+    pub overwrites_input: bool,
+    /// Whether there is no telling what is read. `used` then leaves that out, and kernels test each
+    /// address against what the region writes.
+    pub is_guarded: bool,
     /// The condition that some element between the first and last written may not be.
     pub has_gaps: Index,
     /// The condition that the first or last element may be beyond the array's end, since only the
@@ -32,62 +43,164 @@ pub struct Footprint {
     pub is_uncertain: Index,
 }
 
-/// Also returns the parameters for which a pointer could not safely be loaded.
+/// The rows of an array with links. The host lists them, and kernels get a table of their addresses.
+pub struct Rows {
+    pub around: Bounds,
+    /// The first and last element of the row that [`row_names`] choose, or for a vector, only
+    /// whether that row is used.
+    pub elements: Bounds,
+    pub is_written: bool,
+}
+
+pub fn row_names(count: usize) -> Vec<String> {
+    (0..count).map(|position| format!("r{position}")).collect()
+}
+
+/// Also returns the parameters for which a variable could not safely be loaded.
 pub fn storage(model: &Model<'_>, kernels: &[KernelPlan]) -> isl::Result<(Vec<Storage>, Set)> {
     let (mut all, mut violations) = (Vec::new(), Set::never());
     for (index, array) in model.arrays.iter().enumerate() {
-        let accesses: Vec<_> = model.accesses().filter(|access| access.array == index).collect();
-        let Some(any) = accesses.first() else {
+        let Some(uses) = Uses::of(model, index) else {
             all.push(Storage::Unused);
             continue;
         };
-        let nothing = any.relation.range().intersect_params(&Set::never());
-        let elements = |test: fn(&Access) -> bool| {
-            let chosen = accesses.iter().filter(|access| test(access));
-            chosen
-                .fold(nothing.clone(), |all, access| all.union(&access.relation.range()))
-                .coalesce()
-        };
-        let used = elements(|_| true);
-        if let Some(depth) = array.private_depth {
-            let is_register = fits_in_thread(model, index, depth, kernels)?;
-            all.push(if is_register {
-                Storage::Register
-            } else {
-                Storage::Temporary(Bounds::around(&used, &Set::always())?)
-            });
-            continue;
+        let (used, variable) = (uses.elements(|_| true), &model.program[array.variable]);
+        all.push(match array.private_depth {
+            Some(depth) if fits_in_thread(model, index, depth, kernels)? => Storage::Register,
+            Some(_) => Storage::Temporary(Bounds::around(&used, &Set::always())?),
+            None => Storage::Program(Box::new(uses.footprint()?)),
+        });
+        // The host loads such a pointer, and keeps a copy of such a scalar if a run may be undone.
+        let is_loaded = variable.is_pointer
+            || !variable.links.is_empty()
+            || variable.sizes.is_empty() && model.may_be_abandoned();
+        if let (Holder::Behind(pointer), true) = (variable.holder, is_loaded) {
+            violations = violations.union(&used.params().subtract(&followed(model, pointer)));
         }
-
-        let (written, certain) = (elements(|it| it.writes), elements(|it| it.is_certain));
-        let variable = &model.program[array.variable];
-        let is_behind = matches!(variable.holder, crate::syntax::Holder::Behind(_));
-        if is_behind && variable.is_pointer {
-            violations = violations.union(&used.params().subtract(&certain.params()));
-        }
-        let known = model.known.subtract(&model.violations);
-        let valid = valid_elements(index, &array.sizes);
-        let is_whole =
-            !is_behind && !variable.is_pointer && array.sizes.iter().all(Option::is_some);
-        let doubtful = if is_whole || used.is_equal(&certain)? {
-            nothing.clone()
-        } else {
-            used.subtract(&span(&certain, &valid))
-        };
-        let gaps = span(&written, &valid).subtract(&elements(|it| it.writes && it.is_certain));
-        let reads = relations(accesses.iter().copied().filter(|it| !it.writes));
-        let is_read_first = !reads.is_empty()?
-            && (written.is_empty()?
-                || !model.flow(|it| it == index).get_may_no_source().is_empty()?);
-        all.push(Storage::Program(Box::new(Footprint {
-            used: ends(&used)?,
-            written: ends(&written)?,
-            is_read_first,
-            has_gaps: Index::from_set(&gaps.params(), &known.hull())?,
-            is_uncertain: Index::from_set(&doubtful.params(), &known.hull())?,
-        })));
     }
     Ok((all, violations))
+}
+
+/// The parameters for which the region is certain to follow a pointer.
+fn followed(model: &Model<'_>, pointer: usize) -> Set {
+    let is_behind = |it: &&Access| {
+        model.program[model.arrays[it.array].variable].holder == Holder::Behind(pointer)
+    };
+    let first = if model.valid_pointers.contains(&pointer) { Set::always() } else { Set::never() };
+    let certain = model.accesses().filter(|it| it.is_certain).filter(is_behind);
+    certain.fold(first, |all, it| all.union(&it.relation.range().params())).coalesce()
+}
+
+/// The accesses to one array.
+struct Uses<'a> {
+    model: &'a Model<'a>,
+    array: usize,
+    accesses: Vec<&'a Access>,
+}
+
+impl<'a> Uses<'a> {
+    fn of(model: &'a Model<'a>, array: usize) -> Option<Self> {
+        let accesses: Vec<_> = model.accesses().filter(|access| access.array == array).collect();
+        (!accesses.is_empty()).then_some(Self { model, array, accesses })
+    }
+
+    fn elements(&self, test: impl Fn(&Access) -> bool) -> Set {
+        let nothing = self.accesses[0].relation.range().intersect_params(&Set::never());
+        let chosen = self.accesses.iter().filter(|access| test(access));
+        chosen.fold(nothing, |all, access| all.union(&access.relation.range())).coalesce()
+    }
+
+    fn footprint(&self) -> isl::Result<Footprint> {
+        let (model, array) = (self.model, &self.model.arrays[self.array]);
+        let variable = &model.program[array.variable];
+        let is_guarded = self.accesses.iter().any(|it| !it.is_bounded);
+        let (used, written) =
+            (self.elements(|it| it.writes || !is_guarded), self.elements(|it| it.writes));
+        let (certain, known) =
+            (self.elements(|it| it.is_certain), model.known.subtract(&model.violations).hull());
+
+        let reads = relations(self.accesses.iter().copied().filter(|it| !it.writes));
+        let inputs = if written.is_empty()? || reads.is_empty()? {
+            reads
+        } else {
+            model.flow(|it| it == self.array).get_may_no_source()
+        };
+        let mut footprint = Footprint {
+            is_used: Index::from_set(&self.elements(|_| true).params(), &Set::always())?,
+            used: Bounds::nothing(),
+            written: Bounds::nothing(),
+            rows: None,
+            is_read_first: !inputs.is_empty()?,
+            overwrites_input: !inputs.intersect_range(&written.to_union_set()).is_empty()?,
+            is_guarded,
+            has_gaps: Index::ZERO,
+            is_uncertain: Index::ZERO,
+        };
+        let is_declared = |sizes: &[Option<Index>]| {
+            !matches!(variable.holder, Holder::Behind(_)) && sizes.iter().all(Option::is_some)
+        };
+        let doubtful = match variable.links.first() {
+            Some(_) if is_guarded => Set::never(),
+            Some(link) => {
+                let (depth, names) =
+                    (variable.row_depth(), MultiId::new("", &row_names(variable.row_depth())));
+                let (rows, certain_rows) =
+                    (dimensions(&used, 0..depth), dimensions(&certain, 0..depth));
+                let in_row = |elements: &Set| {
+                    let own = elements
+                        .reset_tuple_id()
+                        .identity()
+                        .apply_range(&Map::picking(array.sizes.len(), 0..depth));
+                    dimensions(&own.bind_range(&names), depth..array.sizes.len())
+                };
+                let (elements, doubtful) = if variable.is_vector {
+                    let is_inhabited = Index::from_set(&rows.bind(&names), &Set::always())?;
+                    let doubtful = if is_declared(&array.sizes[..depth]) {
+                        Set::never()
+                    } else {
+                        rows.subtract(&certain_rows).params()
+                    };
+                    (Bounds { is_inhabited, ranges: Vec::new() }, doubtful)
+                } else {
+                    let doubtful =
+                        beyond(&in_row(&used), &in_row(&certain), &array.sizes[depth..])?;
+                    (ends(&in_row(&used))?, doubtful.unbind_params(&names).params())
+                };
+                let around = Bounds::around(&rows, &Set::always())?;
+                footprint.rows = Some(Rows { around, elements, is_written: !written.is_empty()? });
+                footprint.used = ends(&dimensions(&used, 0..link.depth))?;
+                doubtful
+            }
+            None => {
+                let [used, written, certain, replaced] =
+                    [used, written, certain, self.elements(|it| it.writes && it.is_certain)]
+                        .map(|it| it.reset_tuple_id());
+                let gaps = span(&written, &array.sizes).subtract(&replaced);
+                footprint.has_gaps = Index::from_set(&gaps.params(), &known)?;
+                (footprint.used, footprint.written) = (ends(&used)?, ends(&written)?);
+                if is_declared(&array.sizes) || is_guarded {
+                    Set::never()
+                } else {
+                    beyond(&used, &certain, &array.sizes)?
+                }
+            }
+        };
+        Ok(Footprint { is_uncertain: Index::from_set(&doubtful, &known)?, ..footprint })
+    }
+}
+
+fn dimensions(elements: &Set, chosen: Range<usize>) -> Set {
+    let count = elements.dim(Dim::Out).unwrap_or(0);
+    elements.reset_tuple_id().apply(&Map::picking(count, chosen)).coalesce()
+}
+
+/// The parameters for which some of `used` does not lie between elements that are `certain`.
+fn beyond(used: &Set, certain: &Set, sizes: &[Option<Index>]) -> isl::Result<Set> {
+    Ok(if used.is_equal(certain)? {
+        Set::never()
+    } else {
+        used.subtract(&span(certain, sizes)).params()
+    })
 }
 
 /// The subscripts of the first element in memory, and of the last.
@@ -100,21 +213,17 @@ fn ends(elements: &Set) -> isl::Result<Bounds> {
     Ok(Bounds { is_inhabited: Index::from_set(&elements.params(), &Set::always())?, ranges })
 }
 
-/// Those whose inner subscripts are within their dimensions.
-fn valid_elements(array: usize, sizes: &[Option<Index>]) -> Set {
+/// All that lies from the first of `elements` to the last, with inner subscripts within `sizes`.
+fn span(elements: &Set, sizes: &[Option<Index>]) -> Set {
     let names: Vec<_> = (0..sizes.len()).map(|position| format!("a{position}")).collect();
     let inner = names.iter().zip(sizes).skip(1);
     let misses =
         inner.filter_map(|(name, size)| Some(Index::name(name).misses(size.as_ref()?).to_set()));
     let valid = misses.fold(Set::always(), |valid, misses| valid.subtract(&misses));
-    valid.unbind_params(&MultiId::new(&format!("A{array}"), &names))
-}
-
-/// All that lies from the first of `elements` to the last.
-fn span(elements: &Set, valid: &Set) -> Set {
+    let valid = valid.unbind_params(&MultiId::new("", &names));
     elements
         .lexmin()
-        .lex_le_set(valid)
+        .lex_le_set(&valid)
         .range()
         .intersect(&valid.lex_le_set(&elements.lexmax()).domain())
 }

@@ -9,14 +9,16 @@ mod strides;
 use std::collections::BTreeMap;
 
 pub use cost::{Cost, Weighted};
-pub use footprint::{Footprint, Storage};
+pub use footprint::{Footprint, Rows, Storage, row_names};
 pub use kernel::{KernelPlan, Role, WARP};
-use schedule::Schedule;
+use schedule::{Group, Schedule};
 
 use crate::index::{Code, Index, Op};
 use crate::model::Model;
 use crate::native::isl::{self, Dim, Map, Set};
-use crate::{Refusal, Result};
+use crate::refusal::{Refusal, Result, remedy};
+use crate::rewrite::compound;
+use crate::syntax::{StmtKind, VariableId};
 
 pub struct Plan {
     pub kernels: Vec<KernelPlan>,
@@ -45,9 +47,14 @@ impl Plan {
         let (mut kernels, mut host, mut schedules) = (Vec::new(), Vec::new(), Vec::new());
         for statements in nests.values() {
             // Nests are ordered one at a time, which is far quicker, and loses little.
-            let schedule = Schedule::new(model, statements)?;
-            let first = kernels.len();
-            for group in schedule.groups(statements, 0)? {
+            let mut schedule = Schedule::new(model, statements)?;
+            let (first, mut groups) = (kernels.len(), schedule.groups(statements, 0)?);
+            if spills_inner_scalar(model, &groups)
+                && let Some(as_written) = schedule.as_written(model)?
+            {
+                (groups, schedule) = (as_written.groups(statements, 0)?, as_written);
+            }
+            for group in groups {
                 kernels.push(KernelPlan::new(model, &schedule, group)?);
             }
             if kernels[first..].iter().all(|kernel| kernel.axes.is_empty()) {
@@ -59,7 +66,10 @@ impl Plan {
             schedules.push(schedule);
         }
         if kernels.iter().all(|kernel| kernel.axes.is_empty()) {
-            return Err(Refusal::anywhere("it has no effect that could be computed in parallel"));
+            return Err(Refusal::anywhere(
+                "it has no effect that could be computed in parallel",
+                remedy::MORE_WORK,
+            ));
         }
 
         let (storage, violations) = footprint::storage(model, &kernels)?;
@@ -82,6 +92,17 @@ impl Plan {
     }
 }
 
+/// Whether kernels pass a scalar of an inner loop to one another, which takes an array as large as
+/// the nest.
+fn spills_inner_scalar(model: &Model<'_>, groups: &[Group]) -> bool {
+    model.arrays.iter().enumerate().any(|(index, array)| {
+        let uses = |it: &usize| model.statements[*it].accesses.iter().any(|it| it.array == index);
+        array.sizes.is_empty()
+            && array.private_depth > Some(1)
+            && groups.iter().filter(|group| group.statements.iter().any(uses)).count() > 1
+    })
+}
+
 /// A statement between two nests can run as one thread, but a whole nest had better stay.
 fn refuse_loops(model: &Model<'_>, statements: &[usize], schedule: &Schedule) -> Result<()> {
     for &index in statements {
@@ -91,14 +112,43 @@ fn refuse_loops(model: &Model<'_>, statements: &[usize], schedule: &Schedule) ->
         {
             return Err(model.opaque_loops[&inner.offset].clone());
         } else if let Some(outer) = statement.counters.first() {
-            let why = match schedule.first_obstacle(model, statements)? {
-                Some(name) => format!("its iterations depend on each other through `{name}`"),
-                None => "it has too few iterations".into(),
+            let Some(variable) = schedule.first_obstacle(model, statements)? else {
+                return Err(Refusal::at(&outer.at, "it has too few iterations", remedy::MORE_WORK));
             };
-            return Err(Refusal::at(&outer.at, why));
+            let why = format!(
+                "its iterations depend on each other through `{}`",
+                model.program[variable].text
+            );
+            return Err(Refusal::at(
+                &outer.at,
+                why,
+                dependence_remedy(model, statements, variable),
+            ));
         }
     }
     Ok(())
+}
+
+fn dependence_remedy(
+    model: &Model<'_>,
+    statements: &[usize],
+    variable: VariableId,
+) -> &'static str {
+    let mut is_only_summed = true;
+    for body in statements.iter().flat_map(|&it| &model.statements[it].body) {
+        body.walk(&mut |it| match &it.kind {
+            StmtKind::Expr(expr) if expr.mentions(variable) => {
+                is_only_summed &= compound(expr).is_some_and(|it| it.0 == variable);
+            }
+            StmtKind::If(condition, _) => is_only_summed &= !condition.mentions(variable),
+            _ => {}
+        });
+    }
+    match &model.program[variable] {
+        it if !it.sizes.is_empty() => "let each iteration write elements that no other uses",
+        it if it.ty.is_float() && is_only_summed => remedy::REORDER,
+        _ => "give it a new value in each iteration before it is read",
+    }
 }
 
 /// A loop is described by the deepest statement in it.
@@ -130,6 +180,10 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    fn nothing() -> Self {
+        Self { is_inhabited: Index::ZERO, ranges: Vec::new() }
+    }
+
     /// They may be wider than the set, and are then simpler.
     fn around(set: &Set, known: &Set) -> isl::Result<Self> {
         let hull = set.hull();

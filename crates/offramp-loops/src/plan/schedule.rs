@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{pick, varies};
 use crate::model::{Access, Distances, Model, Statement, relations};
 use crate::native::isl::{self, Constraints, Dim, Exhausted, Map, MultiId, Set, UnionMap};
+use crate::syntax::VariableId;
 
 /// Each statement's instances get a time, and times are ordered as words are.
 pub struct Schedule {
@@ -34,6 +35,29 @@ impl Schedule {
         let domains =
             statements.iter().map(|&it| (it, model.statements[it].domain.clone())).collect();
         Self::checked(search(&domains, &dependences), dependences)
+    }
+
+    /// The original order, but that the statements at the end which tie the outermost loop's
+    /// iterations together run after all others. `None` if that is wrong, or not parallel.
+    pub fn as_written(&self, model: &Model<'_>) -> isl::Result<Option<Self>> {
+        let (mut times, mut is_last) = (BTreeMap::new(), false);
+        for &index in self.times.keys() {
+            let statement = &model.statements[index];
+            let instances = statement.domain.to_union_set();
+            let own = self.dependences.intersect_domain(&instances).intersect_range(&instances);
+            is_last |=
+                !Distances::new(&own, &model.order(), model.time_dimensions).are_zero_in([1])?;
+            let time = (0..model.time_dimensions)
+                .map(|at| if at == 0 { u8::from(is_last).to_string() } else { format!("d{at}") });
+            times.insert(
+                index,
+                statement.order.apply_range(&Map::from_tuple(model.time_dimensions, time)),
+            );
+        }
+        let Ok(schedule) = Self::checked(times, self.dependences.clone()) else { return Ok(None) };
+        let statements: Vec<_> = self.times.keys().copied().collect();
+        let groups = schedule.groups(&statements, 0)?;
+        Ok((groups[0].outer <= 1 && !groups[0].parallel.is_empty()).then_some(schedule))
     }
 
     /// Keeps the outermost loop, and orders one of its iterations. For a stencil's time loop isl
@@ -125,17 +149,18 @@ impl Schedule {
         &self,
         model: &Model<'_>,
         statements: &[usize],
-    ) -> isl::Result<Option<String>> {
+    ) -> isl::Result<Option<VariableId>> {
         let accesses = statements.iter().flat_map(|&it| &model.statements[it].accesses);
         for (index, array) in model.arrays.iter().enumerate() {
-            let accesses = accesses.clone().filter(|access| access.array == index);
+            let accesses =
+                accesses.clone().filter(|access| access.array == index && !access.commutes);
             let writes = relations(accesses.clone().filter(|access| access.writes));
             let conflicts = writes.apply_range(&relations(accesses).reverse());
             if !Distances::new(&conflicts, &model.order(), model.time_dimensions)
                 .within(1)
                 .are_zero_in([1])?
             {
-                return Ok(Some(model.program[array.variable].text.clone()));
+                return Ok(Some(array.variable));
             }
         }
         Ok(None)

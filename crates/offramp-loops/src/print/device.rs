@@ -1,30 +1,27 @@
 //! The kernels.
 
+use std::collections::BTreeMap;
+
 use super::statements::Printer;
-use super::{Region, Text, identifiers};
+use super::{Region, Text, flat, flat_within, identifiers, reductions};
 use crate::index::{Index, Op};
 use crate::model::Statement;
 use crate::plan::{KernelPlan, Storage, WARP};
-use crate::syntax::{Place, Type, Variable};
+use crate::syntax::{ExprKind, Place, Reduction, Type, Variable};
 
 /// A kernel's parameter, and where the host keeps its value.
 pub struct Parameter {
-    declaration: String,
+    pub declaration: String,
     pub address: String,
 }
 
 /// Integers are passed as `long`, which is what subscripts and bounds are computed in.
 pub fn passed_type(variable: &Variable) -> Type {
-    if variable.ty.range().is_some() {
-        Type::Integer { bits: 64, signed: true }
-    } else {
-        variable.ty
-    }
+    if variable.ty.range().is_some() { Type::LONG } else { variable.ty }
 }
 
 /// Visits the warp's part of its row. Whole steps have a copy of their own, which needs no mask.
 fn walk(kernel: &KernelPlan, is_idempotent: bool, out: &mut Text) {
-    out.line(format!("if (walk == 0 || !{:#}) return;", kernel.row.is_inhabited));
     let [[first, last]] = &kernel.row.ranges[..] else { return out.line("point(0);") };
     let part = match kernel.axes.len() {
         1 => format!("(blockIdx.x * {}l + threadIdx.y)", kernel.tile.warps),
@@ -54,7 +51,16 @@ impl Region<'_> {
             self.statement(&self.model.statements[statement], point, out);
         });
         let mut body = Text { text: String::new(), depth: 1 };
-        body.line("const auto point = [=](long x) __attribute__((always_inline)) {");
+        let is_abandoned = if self.model.may_be_abandoned() { " || *verdict" } else { "" };
+        body.line(format!(
+            "if (walk == 0 || !{:#}{is_abandoned}) return;",
+            kernel.row.is_inhabited
+        ));
+        let reduced = self.reduced(kernel);
+        reduced.iter().for_each(|(&array, &kind)| {
+            body.line(reductions::declaration(self.variable(array), kind))
+        });
+        body.line("const auto point = [&](long x) __attribute__((always_inline)) {");
         let used = identifiers(&point.text);
         for (array, storage) in self.model.arrays.iter().zip(&self.plan.storage) {
             if matches!(storage, Storage::Register) && used.contains(array.name.as_str()) {
@@ -67,6 +73,15 @@ impl Region<'_> {
         body.text += &point.text;
         body.line("};");
         walk(kernel, kernel.is_idempotent(self.model, &self.plan.storage), &mut body);
+        for (array, kind) in reduced {
+            let total = self.element(array, &[], Vec::new(), true);
+            body.line(reductions::conclusion(
+                self.variable(array),
+                kind,
+                &total,
+                !kernel.axes.is_empty(),
+            ));
+        }
         let parameters = self.parameters(kernel, &body.text);
 
         let (threads, name) = (kernel.block().iter().product::<u32>(), self.kernel_name(number));
@@ -87,11 +102,26 @@ impl Region<'_> {
         parameters
     }
 
+    /// The scalars that a kernel adds terms to, as arrays.
+    fn reduced(&self, kernel: &KernelPlan) -> BTreeMap<usize, Reduction> {
+        let mut all = BTreeMap::new();
+        for statement in kernel.times.keys().map(|&it| &self.model.statements[it]) {
+            statement.body.iter().for_each(|body| {
+                body.walk_expressions(&mut |it| {
+                    if let ExprKind::Reduce(variable, kind, _) = &it.kind {
+                        all.insert(statement.bindings[variable], *kind);
+                    }
+                });
+            });
+        }
+        all
+    }
+
     fn parameters(&self, kernel: &KernelPlan, body: &str) -> Vec<Parameter> {
         let used = identifiers(body);
         let scalars = self.scalars().map(|it| (passed_type(it).to_string(), it.name.clone()));
         let computed = self.model.products.iter().map(|(name, _)| name.clone());
-        let sizes = (0..self.model.arrays.len()).flat_map(|array| self.temporary_sizes(array));
+        let sizes = (0..self.model.arrays.len()).flat_map(|array| self.allocated_sizes(array));
         let longs =
             kernel.counters().into_iter().chain(computed).chain(sizes.map(|(name, _)| name));
         let values = longs.map(|name| ("long".into(), name)).chain(scalars);
@@ -108,12 +138,19 @@ impl Region<'_> {
                 kernel.times.keys().flat_map(|&it| &self.model.statements[it].accesses);
             let constant =
                 if accesses.any(|it| it.array == index && it.writes) { "" } else { "const " };
-            let ty = self.model.program[array.variable].ty;
+            let Variable { ty, links, .. } = self.variable(index);
+            let ty = match self.footprint(index) {
+                Some(footprint) if footprint.rows.is_some() => format!("{constant}{ty} *const"),
+                _ if !links.is_empty() => "const long".into(),
+                _ => format!("{constant}{ty}"),
+            };
             all.extend(used.contains(array.name.as_str()).then(|| Parameter {
-                declaration: format!("{constant}{ty} *__restrict__ {}", array.name),
+                declaration: format!("{ty} *__restrict__ {}", array.name),
                 address: format!("&arrays[{slot}].device"),
             }));
         }
+        let speculation = self.speculation_parameters().into_iter();
+        all.extend(speculation.filter(|(name, _)| used.contains(name.as_str())).map(|it| it.1));
         all
     }
 
@@ -121,10 +158,10 @@ impl Region<'_> {
         let (program, counters) = (self.model.program, statement.counter_names());
         out.line(format!("// line {}", statement.at.line));
         out.constants(&counters, point);
-        let element = &|place: &Place, subscripts| {
+        let element = &|place: &Place, subscripts, writes| {
             let variable = &program[place.variable];
             match statement.bindings.get(&place.variable) {
-                Some(&array) => self.element(array, &counters, subscripts),
+                Some(&array) => self.element(array, &counters, subscripts, writes),
                 None if passed_type(variable) == variable.ty => variable.name.clone(),
                 None => format!("({}){}", variable.ty, variable.name),
             }
@@ -133,37 +170,53 @@ impl Region<'_> {
         for last in &statement.last_writes {
             let subscripts: Vec<_> = last.subscripts.iter().map(Index::to_string).collect();
             let [to, from] = [last.original, last.private]
-                .map(|it| self.element(it, &counters, subscripts.clone()));
+                .map(|it| self.element(it, &counters, subscripts.clone(), it == last.original));
             out.line(format!("if ({}) {to} = {from};", last.condition));
         }
     }
 
-    fn element(&self, index: usize, counters: &[String], subscripts: Vec<String>) -> String {
-        let array = &self.model.arrays[index];
-        let (subscripts, sizes): (_, Vec<_>) = match &self.plan.storage[index] {
-            Storage::Register => {
-                return subscripts
-                    .iter()
-                    .fold(array.name.clone(), |all, it| format!("{all}[{it}]"));
-            }
+    fn element(
+        &self,
+        index: usize,
+        counters: &[String],
+        subscripts: Vec<String>,
+        writes: bool,
+    ) -> String {
+        let (array, variable) = (&self.model.arrays[index], self.variable(index));
+        let (name, depth) = (&array.name, variable.row_depth());
+        let sizes = self.allocated_sizes(index).into_iter().map(|it| it.0);
+        let footprint = match &self.plan.storage[index] {
+            Storage::Program(footprint) => footprint,
             Storage::Temporary(_) => {
                 let outer = &counters[..array.private_depth.unwrap_or(0)];
-                (
-                    [outer, &subscripts].concat(),
-                    self.temporary_sizes(index).into_iter().map(|it| it.0).collect(),
-                )
+                return format!("{name}[{}]", flat(&[outer, &subscripts].concat(), sizes));
             }
-            _ => {
-                let sizes = self.model.program[array.variable].sizes.iter().skip(1).flatten();
-                (subscripts, sizes.map(|size| format!("{size:#}")).collect())
-            }
+            _ => return subscripts.iter().fold(name.clone(), |all, it| format!("{all}[{it}]")),
         };
-        let grouped = |it: String| if it.contains(' ') { format!("({it})") } else { it };
-        let mut subscripts = subscripts.into_iter();
-        let first = subscripts.next().unwrap_or_else(|| "0".into());
-        let offset = subscripts
-            .zip(sizes)
-            .fold(first, |all, (it, size)| format!("{} * {size} + {}", grouped(all), grouped(it)));
-        format!("{}[{offset}]", array.name)
+        let mut row = name.clone();
+        if footprint.rows.is_some() {
+            row = format!("{name}[{}]", flat(&subscripts[..depth], sizes));
+        } else {
+            let mut start = 0;
+            for link in &variable.links {
+                let pointer =
+                    format!("{row}[{}]", flat_within(variable, &subscripts, start..link.depth));
+                let ty = if link.depth == depth { variable.ty } else { Type::LONG };
+                row = format!(
+                    "((const {ty} *)({} + window))",
+                    self.guarded(index, pointer, link.record, None)
+                );
+                start = link.depth;
+            }
+        }
+        let element =
+            format!("{row}[{}]", flat_within(variable, &subscripts, depth..subscripts.len()));
+        match writes {
+            true => self.saved(index, element),
+            false if footprint.is_guarded => {
+                self.guarded(index, element, variable.record, Some(variable.ty))
+            }
+            false => element,
+        }
     }
 }

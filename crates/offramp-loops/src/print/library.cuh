@@ -20,3 +20,53 @@ template <class T> static __device__ T __offramp_fmod(T a, T b) {
 template <class T> static __device__ T __offramp_remainder(T a, T b) {
   return __offramp_or_invalid(remainder(a, b), a, b);
 }
+
+// clang would fold a product of constants, where the original fuses that of its variables with a sum.
+template <class T> static __device__ T __offramp_variable(T x) { return x; }
+
+static __device__ void __offramp_abandon(int *verdict, int reason) { *(volatile int *)verdict = reason; }
+
+template <class T>
+static __device__ bool __offramp_reaches(const T *at, unsigned long start, unsigned long bytes) {
+  return (unsigned long)at + (sizeof(T) - 1 - start) < (bytes ? bytes + sizeof(T) - 1 : 0);
+}
+
+// Keeps an element's first value. The copies are followed by a byte for each that says it is there.
+template <class T>
+static __device__ T &__offramp_save(T &element, char *copies, unsigned long start, unsigned long bytes) {
+  const unsigned long offset = (unsigned long)&element - start;
+  if (copies && !copies[bytes + offset / sizeof(T)]) {
+    copies[bytes + offset / sizeof(T)] = 1;
+    *(T *)(copies + offset) = element;
+  }
+  return element;
+}
+
+// A thread's share of a reduction. `Combine` is commutative, and `identity` changes nothing.
+template <class T, class Combine> struct __offramp_partial {
+  using Bits = decltype(__builtin_choose_expr(sizeof(T) == 8, 0ull, 0u));
+  const T identity;
+  const Combine combine;
+  T value = identity;
+  // Whether the order would matter to a minimum or maximum, as it does to NaNs and two kinds of zero.
+  bool is_odd = false;
+
+  __device__ static bool is_unordered(T x) { return (x != x) | (__builtin_bit_cast(Bits, x) == (Bits)1 << (8 * sizeof(T) - 1)); }
+  __device__ void add(T term) { value = combine(value, term); }
+  __device__ void add_ordered(T term) { is_odd |= is_unordered(term) | (term == identity), add(term); }
+
+  template <bool is_warp> __device__ void add_to(T *total, int *verdict = nullptr) {
+    if (is_odd) __offramp_abandon(verdict, __offramp_order_matters);
+    for (int step = 16; is_warp && step > 0; step /= 2) add(__shfl_xor_sync(~0u, value, step));
+    if (threadIdx.x != 0 || __builtin_bit_cast(Bits, value) == __builtin_bit_cast(Bits, identity)) return;
+    for (Bits seen = *(volatile Bits *)total, expected = ~seen; seen != expected;) {
+      const T before = __builtin_bit_cast(T, expected = seen);
+      if (verdict && is_unordered(before)) return __offramp_abandon(verdict, __offramp_order_matters);
+      seen = atomicCAS((Bits *)total, expected, __builtin_bit_cast(Bits, combine(before, value)));
+    }
+  }
+};
+template <class T, class Combine>
+static __device__ __offramp_partial<T, Combine> __offramp_reduction(T identity, Combine combine) {
+  return {identity, combine};
+}

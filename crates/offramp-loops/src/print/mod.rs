@@ -3,22 +3,30 @@
 mod arguments;
 mod device;
 mod host;
+mod reductions;
+mod rows;
+mod speculation;
 mod statements;
 
+pub use host::globals;
 pub use statements::functions;
 
 use crate::index::{Code, Index};
 use crate::model::Model;
-use crate::plan::Plan;
+use crate::plan::{Footprint, Plan, Storage};
+use crate::syntax::{Variable, VariableId};
 
-/// What both sides' expressions call.
+/// Why a kernel abandons a run, as both sides and the runtime know it.
+pub const VERDICTS: &str =
+    "enum { __offramp_overlaps = 1, __offramp_is_full = 2, __offramp_order_matters = 3 };\n";
+/// The functions that they call.
 pub const ARITHMETIC: &str = "\
 long __offramp_min(long a, long b) { return a < b ? a : b; }
 long __offramp_max(long a, long b) { return a > b ? a : b; }
 long __offramp_floor_div(long a, long b) { return (a < 0 ? a - b + 1 : a) / b; }
 ";
 
-/// What kernels call where the device's own arithmetic would differ from the host's.
+/// What only kernels call.
 pub const LIBRARY: &str = include_str!("library.cuh");
 
 /// A region that is ready to be printed.
@@ -31,11 +39,24 @@ pub struct Region<'a> {
     pub place: &'a str,
     /// Whether it may run while the host flushes subnormal numbers.
     pub may_flush: bool,
+    /// The variable that says how many terms a list holds.
+    pub capacity: Option<VariableId>,
 }
 
 impl Region<'_> {
     pub fn kernel_name(&self, number: usize) -> String {
         format!("{}_kernel{number}", self.name)
+    }
+
+    fn variable(&self, array: usize) -> &Variable {
+        &self.model.program[self.model.arrays[array].variable]
+    }
+
+    fn footprint(&self, array: usize) -> Option<&Footprint> {
+        match &self.plan.storage[array] {
+            Storage::Program(footprint) => Some(footprint),
+            _ => None,
+        }
     }
 }
 
@@ -102,6 +123,25 @@ pub fn quoted(bytes: &[u8]) -> String {
         }
     }
     text + "\""
+}
+
+/// The offset of an element, given the size of each dimension but the first.
+fn flat(subscripts: &[String], sizes: impl IntoIterator<Item = String>) -> String {
+    let grouped = |it: &str| if it.contains(' ') { format!("({it})") } else { it.into() };
+    let Some((first, inner)) = subscripts.split_first() else { return "0".into() };
+    inner.iter().zip(sizes).fold(first.clone(), |all, (it, size)| {
+        format!("{} * {size} + {}", grouped(&all), grouped(it))
+    })
+}
+
+/// The same within some of a variable's dimensions.
+fn flat_within(
+    variable: &Variable,
+    subscripts: &[String],
+    dimensions: std::ops::Range<usize>,
+) -> String {
+    let sizes = variable.sizes[dimensions.clone()].iter().skip(1).flatten();
+    flat(&subscripts[dimensions], sizes.map(|size| format!("{size:#}")))
 }
 
 /// The identifiers in some C.

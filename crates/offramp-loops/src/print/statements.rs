@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::Text;
+use super::{Text, reductions};
 use crate::syntax::{Callee, Expr, ExprKind, Place, Program, Stmt, StmtKind, Type};
 
 pub struct Printer<'a> {
     pub program: &'a Program,
-    /// Prints a variable, or its element with the given subscripts.
-    pub element: &'a dyn Fn(&Place, Vec<String>) -> String,
+    /// Prints a variable, or its element with the given subscripts, and hears if that is written.
+    pub element: &'a dyn Fn(&Place, Vec<String>, bool) -> String,
 }
 
 impl Printer<'_> {
@@ -42,6 +42,7 @@ impl Printer<'_> {
                     format!("}} while ({condition});")
                 });
             }
+            StmtKind::Overflow => out.line("return __offramp_abandon(verdict, __offramp_is_full);"),
             StmtKind::Break => out.line("break;"),
             StmtKind::Continue => out.line("continue;"),
             StmtKind::Return(value) => out.line(format!("return {};", self.expression(value))),
@@ -63,14 +64,17 @@ impl Printer<'_> {
             ExprKind::Float(value) if expr.ty == Type::Float => format!("{:?}f", *value as f32),
             ExprKind::Float(value) => format!("{value:?}"),
             ExprKind::Index(index) => format!("({}){index:#}", expr.ty),
-            ExprKind::Load(place) => self.place(place),
+            ExprKind::Load(place) => self.place(place, false),
+            ExprKind::Reduce(variable, kind, term) => {
+                reductions::update(&self.program[*variable], *kind, &self.operand(term))
+            }
             ExprKind::Assign(place, op, value) => {
                 let is_list = matches!(value.kind, ExprKind::Binary(",", _));
                 let value = if is_list { self.operand(value) } else { self.expression(value) };
-                format!("{} {op} {value}", self.place(place))
+                format!("{} {op} {value}", self.place(place, true))
             }
-            ExprKind::Step(place, op, true) => format!("{}{op}", self.place(place)),
-            ExprKind::Step(place, op, false) => format!("{op}{}", self.place(place)),
+            ExprKind::Step(place, op, true) => format!("{}{op}", self.place(place, true)),
+            ExprKind::Step(place, op, false) => format!("{op}{}", self.place(place, true)),
             ExprKind::Unary(op, inner) => format!("{op}{}", self.operand(inner)),
             ExprKind::Binary(op @ ("<" | "<=" | ">" | ">="), both)
                 if both.iter().all(may_be_float_zero) =>
@@ -118,12 +122,12 @@ impl Printer<'_> {
         if is_compound || text.starts_with('-') { format!("({text})") } else { text }
     }
 
-    fn place(&self, place: &Place) -> String {
+    fn place(&self, place: &Place, writes: bool) -> String {
         let subscript = |expr: &Expr| match &expr.kind {
             ExprKind::Index(index) => index.to_string(),
             _ => format!("(long){}", self.operand(expr)),
         };
-        (self.element)(place, place.subscripts.iter().map(subscript).collect())
+        (self.element)(place, place.subscripts.iter().map(subscript).collect(), writes)
     }
 }
 
@@ -176,7 +180,7 @@ pub fn functions<'a>(
             .into_iter()
             .filter(|it| !function.parameters.contains(it));
         locals.for_each(|local| out.line(format!("{};", declare(local))));
-        let element = &|place: &Place, _| program[place.variable].name.clone();
+        let element = &|place: &Place, _, _| program[place.variable].name.clone();
         Printer { program, element }.statement(&function.body, out);
         out.line("}");
         out.line("");

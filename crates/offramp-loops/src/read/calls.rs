@@ -2,11 +2,16 @@
 
 use clang_sys::*;
 
+use super::containers::Container;
 use super::expressions::constant;
-use super::{Reader, converted, position, refuse, scalar_type, without_parentheses};
+use super::inline::Returned;
+use super::{Reader, refuse, scalar_type, without_parentheses};
 use crate::native::clang::Cursor;
-use crate::syntax::{Callee, Expr, ExprKind, Function, Holder, Type};
-use crate::{Refusal, Result};
+use crate::refusal::Result;
+use crate::syntax::{Callee, Expr, ExprKind, Type};
+
+/// Expanding a call repeats its arguments.
+const MAX_EXPANDED_NODES: usize = 100;
 
 /// The C library's functions that take and return only `double`, or with an `f` only `float`.
 /// These have one right result.
@@ -29,10 +34,15 @@ fn library_function(name: &str) -> Option<(&str, Type)> {
     let is_math = |name: &&str| EXACT.contains(name) || INEXACT.contains(name);
     match name {
         "abs" => Some((name, Type::INT)),
-        "labs" | "llabs" => Some((name, Type::Integer { bits: 64, signed: true })),
+        "labs" | "llabs" => Some((name, Type::LONG)),
         _ if is_math(&name) => Some((name, Type::Double)),
         _ => Some((name.strip_suffix('f').filter(is_math)?, Type::Float)),
     }
+}
+
+pub(super) fn unknown<T>(call: Cursor<'_>, name: &str) -> Result<T> {
+    let remedy = "move the call out of the loop, or define the function in this file";
+    refuse(call, format!("it calls `{name}`, which may have side effects"), remedy)
 }
 
 /// Whether it is evident that a value is not a NaN.
@@ -44,99 +54,142 @@ fn is_number(expr: &Expr) -> bool {
 }
 
 impl Reader {
-    pub(super) fn call(&mut self, cursor: Cursor<'_>) -> Result<Expr> {
-        let children = cursor.children();
-        let named = children.first().copied().and_then(converted).map(without_parentheses);
-        let function = named.filter(|it| it.kind == CXCursor_DeclRefExpr).map(Cursor::referenced);
-        let Some(function) = function.filter(|it| it.kind == CXCursor_FunctionDecl) else {
-            return refuse(cursor, "it calls through a pointer");
-        };
-        let (name, definition) = (function.name(), function.definition());
-        let unknown = || refuse(cursor, format!("it calls `{name}`, which may have side effects"));
-        let Some(ty) = scalar_type(cursor.ty()) else { return unknown() };
-        if name.starts_with("__builtin_inf") || name.starts_with("__builtin_huge_val") {
-            return constant(cursor, ty).map_or_else(unknown, Ok);
+    pub(super) fn call(&mut self, cursor: Cursor<'_>) -> Result<Returned> {
+        let (function, mut arguments) = (cursor.referenced(), cursor.arguments());
+        let name = function.name();
+        if !function.is_function() || function.virtual_method() != 0 {
+            return refuse(cursor, "it calls through a pointer", "call the function by its name");
         }
-
-        let (callee, parameters): (_, Vec<_>) = if definition.kind == CXCursor_FunctionDecl {
-            let index = match self.function(definition) {
-                Ok(index) => index,
-                Err(refusal) if refusal.needs_flag => return Err(refusal),
-                Err(_) => return unknown(),
+        if function.kind != CXCursor_FunctionDecl && function.static_method() == 0 {
+            // An operator has its object among its arguments.
+            let access = cursor.children().into_iter().next().map(without_parentheses);
+            let whole = match access.filter(|it| {
+                it.kind == CXCursor_MemberRefExpr
+                    && it.referenced().identity() == function.identity()
+            }) {
+                Some(access) => access.children().first().copied(),
+                None if arguments.is_empty() => return unknown(cursor, &name),
+                None => Some(arguments.remove(0)),
             };
-            let parameters = self.program.functions[index].parameters.iter();
-            (Callee::Defined(index), parameters.map(|&it| self.program[it].ty).collect())
-        } else {
-            let name = name.trim_start_matches("__builtin_");
-            match library_function(name) {
-                Some((stem, own)) if own == ty => self.check_library_call(cursor, name, stem)?,
-                _ => return unknown(),
+            if let (true, Some(to), &[from]) =
+                (function.copies() && function.defaulted() != 0, whole, &arguments[..])
+            {
+                return self.assign_record(to, from).map(Returned::Object);
             }
-            (Callee::Library(name.into()), vec![ty; children.len() - 1])
-        };
-        let arguments = children[1..].iter().map(|&argument| self.expression(argument));
-        let mut arguments = arguments.collect::<Result<Vec<_>>>()?;
-        // Without a prototype they need not match.
-        if !arguments.iter().map(|argument| argument.ty).eq(parameters) {
-            return unknown();
+            let this = self.owner(whole, function, cursor)?;
+            return match Container::of(function.parent().ty()) {
+                Some(container) => self.call_container(cursor, container, this, &arguments),
+                None => self.inline(cursor, function, Some(this), &arguments),
+            };
         }
+        let is_in_std =
+            function.is_in_system_header() && function.parent().kind == CXCursor_Namespace;
+        match scalar_type(cursor.ty()) {
+            Some(_)
+                if is_in_std
+                    && matches!((&*name, arguments.len()), ("min" | "max", 2) | ("clamp", 3)) =>
+            {
+                self.extreme(cursor, &name, &arguments)
+            }
+            Some(ty) if !function.definition().is_function() => {
+                self.call_library(cursor, function, ty).map(Returned::Value)
+            }
+            Some(ty) if let Some(index) = self.scalar_function(cursor, function.definition()) => {
+                let parameters = self.program.functions[index].parameters.iter();
+                let parameters: Vec<_> = parameters.map(|&it| self.program[it].ty).collect();
+                let Some(arguments) = self.scalar_arguments(&arguments, &parameters)? else {
+                    return unknown(cursor, &name);
+                };
+                let call = Expr { ty, kind: ExprKind::Call(Callee::Defined(index), arguments) };
+                // The model can then follow a subscript through `at(i, j, n)`.
+                let is_index = |it: &Expr| {
+                    !ty.is_float() && it.has_loads() && it.node_count() <= MAX_EXPANDED_NODES
+                };
+                Ok(Returned::Value(self.program.expanded(&call).filter(is_index).unwrap_or(call)))
+            }
+            _ => self.inline(cursor, function, None, &arguments),
+        }
+    }
+
+    /// Without a prototype they need not match the parameters.
+    fn scalar_arguments(
+        &mut self,
+        all: &[Cursor<'_>],
+        parameters: &[Type],
+    ) -> Result<Option<Vec<Expr>>> {
+        let all = all.iter().map(|&it| self.expression(it)).collect::<Result<Vec<_>>>()?;
+        Ok(all.iter().map(|it| &it.ty).eq(parameters).then_some(all))
+    }
+
+    /// `std::min`, `std::max` or `std::clamp`, as a value.
+    fn extreme(
+        &mut self,
+        call: Cursor<'_>,
+        name: &str,
+        arguments: &[Cursor<'_>],
+    ) -> Result<Returned> {
+        let mut values = Vec::new();
+        for &argument in arguments {
+            let mut value = self.expression(argument)?;
+            if !value.is_pure() || value.node_count() > MAX_EXPANDED_NODES {
+                let variable = self.temporary(call, name, value);
+                value = self.program.load(variable);
+            }
+            values.push(value);
+        }
+        let choose = |a: &Expr, b: &Expr, [then, otherwise]: [&Expr; 2]| {
+            Expr::select(a.clone().compared("<", b.clone()), then.clone(), otherwise.clone())
+        };
+        Ok(Returned::Value(match &values[..] {
+            [a, b] if name == "min" => choose(b, a, [b, a]),
+            [a, b] => choose(a, b, [b, a]),
+            [value, low, high] => choose(value, low, [low, &choose(high, value, [high, value])]),
+            _ => return unknown(call, name),
+        }))
+    }
+
+    fn call_library(&mut self, cursor: Cursor<'_>, function: Cursor<'_>, ty: Type) -> Result<Expr> {
+        let whole_name = function.name();
+        let name = whole_name.trim_start_matches("__builtin_");
+        if whole_name.starts_with("__builtin_inf") || whole_name.starts_with("__builtin_huge_val") {
+            return constant(cursor, ty).map_or_else(|| unknown(cursor, name), Ok);
+        }
+        let is_of_c = !self.semantics.is_cxx
+            || function.canonical().is_in_system_header()
+            || name != whole_name;
+        match library_function(name) {
+            Some((stem, own)) if own == ty && is_of_c => {
+                self.check_library_call(cursor, name, stem)?
+            }
+            _ => return unknown(cursor, name),
+        }
+        let arguments = cursor.arguments();
+        let Some(mut arguments) = self.scalar_arguments(&arguments, &vec![ty; arguments.len()])?
+        else {
+            return unknown(cursor, name);
+        };
         // Of two zeros, clang's own code gives the first, unless the second cannot be a NaN.
-        if let (Callee::Library(name), [_, second]) = (&callee, &arguments[..])
-            && matches!(name.trim_end_matches('f'), "fmin" | "fmax")
-            && is_number(second)
+        if matches!((name.trim_end_matches('f'), &arguments[..]), ("fmin" | "fmax", [_, second]) if is_number(second))
         {
             arguments.swap(0, 1);
         }
-        Ok(Expr { ty, kind: ExprKind::Call(callee, arguments) })
+        Ok(Expr { ty, kind: ExprKind::Call(Callee::Library(name.into()), arguments) })
     }
 
     /// Refuses a call of the C library whose effect the device's function would not have.
     fn check_library_call(&self, call: Cursor<'_>, name: &str, stem: &str) -> Result<()> {
-        let (why, flags) = if INEXACT.contains(&stem) && !self.semantics.may_approximate {
-            ("whose last bits differ on the device", "-fapprox-func or -ffast-math")
+        let (why, remedy) = if INEXACT.contains(&stem) && !self.semantics.may_approximate {
+            (
+                "whose last bits differ on the device",
+                "-Xcompiler -fapprox-func or -ffast-math allows that",
+            )
         } else if self.semantics.observes_errno
             && (INEXACT.contains(&stem) || SETS_ERRNO.contains(&stem))
         {
-            ("which does not set `errno` on the device", "-fno-math-errno")
+            ("which does not set `errno` on the device", "-Xcompiler -fno-math-errno allows that")
         } else {
             return Ok(());
         };
-        let why = format!("it calls `{name}`, {why}; -Xcompiler {flags} allows that");
-        Err(Refusal { needs_flag: true, ..Refusal::at(&position(call), why) })
-    }
-
-    /// Reads a function of this file, if it touches only its own scalars and is not recursive.
-    fn function(&mut self, definition: Cursor<'_>) -> Result<usize> {
-        let key = definition.offset();
-        if let Some(known) = self.functions.get(&key) {
-            return known.clone();
-        }
-        self.functions.insert(key, Err(Refusal::anywhere("it calls itself")));
-        self.survey(definition);
-        let was_in_callee = std::mem::replace(&mut self.is_in_callee, true);
-        let function = self.pure_function(definition);
-        self.is_in_callee = was_in_callee;
-        let index = function.map(|function| {
-            self.program.functions.push(function);
-            self.program.functions.len() - 1
-        });
-        self.functions.insert(key, index.clone());
-        index
-    }
-
-    fn pure_function(&mut self, definition: Cursor<'_>) -> Result<Function> {
-        let (children, impure) = (definition.children(), || Refusal::anywhere("it is not pure"));
-        // The linker may put another in the place of a weak one.
-        let body = *children.last().filter(|_| definition.attributes() == 0).ok_or_else(impure)?;
-        let parameters = children.iter().filter(|child| child.kind == CXCursor_ParmDecl);
-        let parameters = parameters.map(|&it| self.declared(it)).collect::<Result<Vec<_>>>()?;
-        let body = self.statement(body, definition.span().end)?;
-        let is_own =
-            |id| self.program[id].holder == Holder::Local && self.program[id].sizes.is_empty();
-        if !body.variables(false).into_iter().chain(parameters.iter().copied()).all(is_own) {
-            return Err(impure());
-        }
-        let result = scalar_type(definition.result_type()).ok_or_else(impure)?;
-        Ok(Function { name: self.unique_name(&definition.name()), result, parameters, body })
+        refuse(call, format!("it calls `{name}`, {why}"), remedy)
     }
 }

@@ -1,228 +1,306 @@
-//! A region's arrays: whether they overlap, and their copies on a device with its own memory.
+//! Where a run's kernels find its arrays, and how the program gets their results.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::Refusal;
 use super::interface::Array;
-use crate::{Address, Call, Context, Direction, Memcpy, MemoryKind, Stream};
+use super::mirror::{KEPT, Mirror};
+use super::spans::{Span, at, length};
+use super::{Refusal, memory};
+use crate::{Address, Call, MemoryKind, Memset, Stream};
 
-/// The bytes from an array's first element to its last, counted from element zero.
-pub struct Span {
-    pub used: Range<i64>,
-    pub written: Range<i64>,
-}
-
-pub fn length(bytes: &Range<i64>) -> usize {
-    bytes.end.abs_diff(bytes.start) as usize
-}
-
-fn at(base: Address, offset: i64) -> Address {
-    base.wrapping_add_signed(offset)
-}
-
-/// Measures the arrays, and makes sure that no other overlaps one that is written.
-pub fn check(arrays: &[Array]) -> Result<Vec<Span>, Refusal> {
-    let measure = |array: &Array| {
-        let bytes = |[first, last]: [i64; 2]| {
-            if last < first {
-                return Some(0..0);
-            }
-            let range = first.checked_mul(array.element_bytes)?
-                ..last.checked_add(1)?.checked_mul(array.element_bytes)?;
-            let start = array.host.checked_add_signed(range.start);
-            let is_memory = start
-                .is_some_and(|it| it > 0 && it.is_multiple_of(array.element_bytes as u64))
-                && array.host.checked_add_signed(range.end).is_some();
-            range.end.checked_sub(range.start)?;
-            (is_memory || array.is(Array::TEMPORARY)).then_some(range)
-        };
-        let span = bytes(array.used)
-            .zip(bytes(array.written))
-            .map(|(used, written)| Span { used, written });
-        span.ok_or_else(|| {
-            Refusal::Detailed(format!("`{}` is null, misaligned or too large", array.name))
-        })
-    };
-    let spans = arrays.iter().map(measure).collect::<Result<Vec<_>, _>>()?;
-    let in_host = || {
-        let all = arrays
-            .iter()
-            .zip(&spans)
-            .filter(|(it, span)| !it.is(Array::TEMPORARY) && !span.used.is_empty());
-        all.map(|(it, span)| {
-            (it, at(it.host, span.used.start)..at(it.host, span.used.end), !span.written.is_empty())
-        })
-    };
-    for (position, (one, bytes, is_written)) in in_host().enumerate() {
-        for (other, other_bytes, other_is_written) in in_host().take(position) {
-            if (is_written || other_is_written)
-                && bytes.start < other_bytes.end
-                && other_bytes.start < bytes.end
-            {
-                return Err(Refusal::Detailed(format!("`{}` overlaps `{}`", other.name, one.name)));
-            }
-        }
-    }
-    Ok(spans)
-}
+/// The host may use a scalar at any time.
+const MAX_SCALAR_BYTES: usize = 16;
 
 /// Whether a device with its own memory must be given the array's contents.
 pub fn needs_copy_in(array: &Array) -> bool {
     array.is(Array::READ_FIRST | Array::GAPS)
 }
 
-/// What is to be copied back.
-struct Output {
+/// Whether such a device may keep its copies after the run. It could not undo one that is abandoned.
+pub fn may_keep(arrays: &[Array]) -> bool {
+    arrays.iter().any(|it| it.is(Array::KEEP)) && !arrays.iter().any(|it| it.is(Array::UNDO))
+}
+
+/// Elements that the program has at `host`, and the device at `device`.
+struct Pair {
     host: Address,
     device: Address,
     bytes: usize,
     element_bytes: usize,
-    /// If not every element is written: what the device was given, and where `host` is in that.
-    before: Option<(Vec<u8>, usize)>,
 }
 
 pub struct DeviceArrays {
-    context: Arc<Context>,
+    stream: Arc<Stream>,
     allocations: Vec<Address>,
-    outputs: Vec<Output>,
+    /// What is to be copied back, and if not every element is written, what the device was given.
+    outputs: Vec<(Pair, Option<Vec<u8>>)>,
+    verdict: Option<Pair>,
+    /// Where kernels copy what they overwrite.
+    saved: Vec<Pair>,
+    mirror: Option<Mirror>,
+    /// Whether the mirror outlives the run.
+    pub keeps: bool,
+    /// Whether it has a copy of something that the run uses by other means.
+    must_flush: bool,
     /// To the device, and from it.
     pub bytes_copied: [usize; 2],
 }
 
-fn buffer(bytes: usize) -> Result<Vec<u8>, Refusal> {
-    let mut buffer = Vec::new();
-    buffer.try_reserve_exact(bytes).map_err(|_| Refusal::Because("the host is out of memory"))?;
-    Ok(buffer)
-}
-
-fn address_of(bytes: &[u8]) -> Address {
-    bytes.as_ptr().expose_provenance() as Address
-}
-
-fn pointer_to(address: Address) -> *mut u8 {
-    std::ptr::with_exposed_provenance_mut(address as usize)
-}
-
 impl DeviceArrays {
-    pub fn new(context: Arc<Context>) -> Self {
-        Self { context, allocations: Vec::new(), outputs: Vec::new(), bytes_copied: [0; 2] }
+    pub fn new(stream: Arc<Stream>) -> Self {
+        let (allocations, outputs, verdict, saved, mirror, keeps, must_flush, bytes_copied) =
+            Default::default();
+        Self {
+            stream,
+            allocations,
+            outputs,
+            verdict,
+            saved,
+            mirror,
+            keeps,
+            must_flush,
+            bytes_copied,
+        }
     }
 
     /// Whether kernels work in the program's own arrays.
     pub fn are_the_hosts(&self) -> bool {
-        self.context.properties().host_window.is_some()
+        self.stream.context().properties().host_window.is_some()
     }
 
-    /// Allocates all that the device needs, and then copies in.
+    fn allocate(&mut self, bytes: usize) -> crate::Result<Address> {
+        self.stream
+            .context()
+            .allocate(MemoryKind::Device, bytes)
+            .inspect(|&it| self.allocations.push(it))
+    }
+
+    /// Allocates all that the device needs, and copies in.
     ///
     /// # Safety
     /// The `spans` are of these arrays, and those that are not uncertain can be read.
-    pub unsafe fn place(
-        &mut self,
-        arrays: &mut [Array],
-        spans: &[Span],
-        stream: &Stream,
-    ) -> Result<(), Refusal> {
-        let mut copied = Vec::new();
-        let host_window = self.context.properties().host_window.unwrap_or(0);
-        for (array, span) in arrays.iter_mut().zip(spans) {
-            array.device = array.host.wrapping_add(host_window);
-            let is_temporary = array.is(Array::TEMPORARY);
-            if array.is(Array::ON_HOST)
-                || span.used.is_empty()
-                || self.are_the_hosts() && !is_temporary
-            {
-                continue;
-            } else if array.is(Array::UNCERTAIN) {
-                return Err(Refusal::Detailed(format!(
-                    "how much of `{}` exists is not known",
-                    array.name
-                )));
-            }
-            let start = self.context.allocate(MemoryKind::Device, length(&span.used))?;
-            self.allocations.push(start);
-            array.device = at(start, span.used.start.wrapping_neg());
-            copied.extend((!is_temporary).then_some((&*array, span)));
+    pub unsafe fn place(&mut self, arrays: &mut [Array], spans: &[Span]) -> Result<(), Refusal> {
+        let window = self.stream.context().properties().host_window;
+        if window.is_none() {
+            // SAFETY: the contract is the same.
+            unsafe { self.mirror(arrays, spans) }?;
         }
-        for (array, Span { used, written }) in copied {
-            let (mut source, bytes, mut before) = (at(array.host, used.start), length(used), None);
-            if array.is(Array::GAPS) && !written.is_empty() {
-                let mut copy = buffer(bytes)?;
-                // SAFETY: the caller vouches for the source, and the buffer has room for it.
+        let mut copied = Vec::new();
+        for (array, span) in arrays.iter_mut().zip(spans) {
+            let (bytes, element_bytes) = (length(&span.used), array.element_bytes as usize);
+            let written_unit = (!span.written.is_empty()).then_some(element_bytes);
+            let is_mirrored = self.is_mirrored(array, span);
+            let mut distance = |address| {
+                window
+                    .or_else(|| Some(self.mirror.as_mut()?.distance(address, written_unit)))
+                    .unwrap_or(0)
+            };
+            let origin = |start| at(start, span.used.start.wrapping_neg());
+            array.device = if array.is(Array::ON_HOST)
+                || bytes == 0
+                || array.is(Array::UNDO) && window.is_none()
+            {
+                if array.is(Array::UNDO) { 0 } else { array.host.wrapping_add(window.unwrap_or(0)) }
+            } else if array.is(Array::TEMPORARY) {
+                origin(self.allocate(bytes)?)
+            } else if array.is(Array::UNDO) {
+                let device = self.allocate(bytes + bytes / element_bytes)?;
+                // SAFETY: the marks are in that allocation.
                 unsafe {
-                    copy.as_mut_ptr().copy_from_nonoverlapping(pointer_to(source), bytes);
-                    copy.set_len(bytes);
-                }
-                source = address_of(&copy);
-                before = Some((copy, length(&(used.start..written.start))));
+                    self.stream.memset(
+                        &Memset::bytes(device + bytes as u64, bytes / element_bytes, &[0]),
+                        Call::Async,
+                    )
+                }?;
+                self.saved.push(Pair { host: array.host, device, bytes, element_bytes });
+                device
+            } else if array.is(Array::ROWS) {
+                let mut moved = |host: Address, [first, last]: [i64; 2]| match first <= last {
+                    true => host.wrapping_add(distance(at(host, first * array.element_bytes))),
+                    false => 0,
+                };
+                let table: Vec<_> =
+                    array.rows().iter().map(|row| moved(row.host, row.used)).collect();
+                let device = self.allocate(bytes)?;
+                // SAFETY: both are ours.
+                unsafe { memory::upload(&self.stream, device, memory::address_of(&table), bytes) }?;
+                origin(device)
+            } else if window.is_some() || is_mirrored {
+                array.host.wrapping_add(distance(at(array.host, span.used.start)))
+            } else {
+                array.device = origin(self.allocate(bytes)?);
+                copied.push((&*array, span));
+                continue;
+            };
+            if array.is(Array::VERDICT) {
+                self.verdict =
+                    Some(Pair { host: array.host, device: array.device, bytes, element_bytes });
             }
-            if needs_copy_in(array) {
-                let memcpy = Memcpy::bytes(
-                    at(array.device, used.start),
-                    source,
-                    bytes,
-                    Direction::TO_DEVICE,
-                );
-                // SAFETY: the source is readable until this returns, and the target is ours.
-                unsafe { stream.memcpy(&memcpy, Call::Plain) }?;
-                self.bytes_copied[0] += bytes;
-            }
-            let [host, device] = [array.host, array.device].map(|base| at(base, written.start));
-            let (bytes, element_bytes) = (length(written), array.element_bytes as usize);
-            self.outputs.push(Output { host, device, bytes, element_bytes, before });
+        }
+        // SAFETY: the contract is the same.
+        copied.into_iter().try_for_each(|(array, span)| unsafe { self.copy_in(array, span) })
+    }
+
+    fn is_mirrored(&self, array: &Array, span: &Span) -> bool {
+        let is_plain = !array.is(Array::ON_HOST | Array::TEMPORARY | Array::UNDO);
+        array.is(Array::ROWS) || self.keeps && is_plain && length(&span.used) > MAX_SCALAR_BYTES
+    }
+
+    /// Takes over the mirror that an earlier run has kept, and extends it to this run's arrays.
+    unsafe fn mirror(&mut self, arrays: &[Array], spans: &[Span]) -> Result<(), Refusal> {
+        let all = || arrays.iter().zip(spans);
+        let is_doubtful = |(array, span): &(&Array, &Span)| {
+            array.is(Array::GUARDED) || array.is(Array::UNCERTAIN) && !span.used.is_empty()
+        };
+        if let Some((array, _)) = all().find(is_doubtful) {
+            return Err(Refusal::Detailed(format!(
+                "how much of `{}` exists is not known",
+                array.name
+            )));
+        }
+        self.keeps = may_keep(arrays);
+        let pieces = |this: &Self, mirrored: bool| -> Vec<_> {
+            let chosen = all().filter(|(array, span)| this.is_mirrored(array, span) == mirrored);
+            chosen.flat_map(|(array, span)| span.in_host(array)).collect()
+        };
+        let (wanted, others) = (pieces(self, true), pieces(self, false));
+        let overlaps = |mirror: &Mirror| others.iter().any(|it| mirror.overlaps(it));
+        if KEPT.with_borrow(|kept| kept.as_ref().is_some_and(|it| !self.keeps || overlaps(it))) {
+            // The program has read its scalars already, perhaps from memory that was out of date.
+            return Err(Refusal::Because(
+                "it needs the arrays that earlier regions left on the device",
+            ));
+        }
+        if wanted.is_empty() {
+            self.keeps = false;
+            return Ok(());
+        }
+        let mirror =
+            self.mirror.insert(KEPT.take().unwrap_or_else(|| Mirror::new(self.stream.clone())));
+        // SAFETY: the caller vouches for the arrays, and the program flushes those that it lets us keep.
+        let covered = unsafe { mirror.cover(wanted) };
+        self.bytes_copied = std::mem::take(&mut mirror.bytes_copied);
+        self.must_flush = overlaps(mirror);
+        covered
+    }
+
+    unsafe fn copy_in(
+        &mut self,
+        array: &Array,
+        Span { used, written, .. }: &Span,
+    ) -> Result<(), Refusal> {
+        let (mut source, bytes, mut before) = (at(array.host, used.start), length(used), None);
+        if array.is(Array::GAPS) && !written.is_empty() {
+            // SAFETY: the caller vouches for the source.
+            source = memory::address_of(before.insert(unsafe { memory::snapshot(source, bytes) }?));
+        }
+        if needs_copy_in(array) {
+            // SAFETY: the source is readable, and the target is ours.
+            unsafe { memory::upload(&self.stream, at(array.device, used.start), source, bytes) }?;
+            self.bytes_copied[0] += bytes;
+        }
+        if let Some(before) = &mut before {
+            before.truncate(length(&(used.start..written.end)));
+            before.drain(..length(&(used.start..written.start)));
+        }
+        let [host, device] = [array.host, array.device].map(|base| at(base, written.start));
+        let pair = Pair {
+            host,
+            device,
+            bytes: length(written),
+            element_bytes: array.element_bytes as usize,
+        };
+        match array.is(Array::VERDICT) {
+            true => self.verdict = Some(pair),
+            false => self.outputs.push((pair, before)),
         }
         Ok(())
     }
 
-    /// Where there are gaps, only elements that changed are stored. So a gap may be read-only, or in
-    /// use by another thread.
+    /// Why a kernel abandoned the run, or zero. The program is told too.
     ///
     /// # Safety
-    /// The elements that the region writes are still the region's to write.
-    pub unsafe fn copy_out(&mut self, stream: &Stream) -> crate::Result<()> {
-        const PIECE_BYTES: usize = 1 << 20;
-        for Output { host, device, bytes, element_bytes, before } in self.outputs.drain(..) {
-            self.bytes_copied[1] += bytes;
-            let fetch = |target, start: usize, bytes| {
-                let memcpy =
-                    Memcpy::bytes(target, device + start as u64, bytes, Direction::FROM_DEVICE);
-                // SAFETY: each target below can be written until this returns.
-                unsafe { stream.memcpy(&memcpy, Call::Plain) }
-            };
-            let Some((before, offset)) = before else {
-                fetch(host, 0, bytes)?;
-                continue;
-            };
-            let mut after = vec![0; bytes.min(PIECE_BYTES)];
-            for (start, before) in
-                (0..).step_by(PIECE_BYTES).zip(before[offset..][..bytes].chunks(PIECE_BYTES))
-            {
-                fetch(after.as_mut_ptr().expose_provenance() as Address, start, before.len())?;
-                let pairs = before.chunks(element_bytes).zip(after.chunks(element_bytes));
-                for (at, (_, new)) in
-                    (start..).step_by(element_bytes).zip(pairs).filter(|(_, (old, new))| old != new)
-                {
-                    // SAFETY: the element has changed, so the region wrote it.
-                    unsafe {
-                        pointer_to(host + at as u64)
-                            .copy_from_nonoverlapping(new.as_ptr(), element_bytes)
-                    };
-                }
+    /// The kernels have ended, and the program has not yet gone on from the region.
+    pub unsafe fn verdict(&self) -> crate::Result<i32> {
+        let Some(Pair { host, device, bytes, .. }) = self.verdict else { return Ok(0) };
+        // SAFETY: it is an `int` that the program lends to the run.
+        unsafe {
+            if !self.are_the_hosts() {
+                memory::download(&self.stream, host, device, bytes)?;
             }
+            Ok(memory::pointer_to(host).cast::<i32>().read())
+        }
+    }
+
+    /// Puts back what kernels have saved.
+    ///
+    /// # Safety
+    /// As for [`Self::verdict`].
+    pub unsafe fn undo(&self) -> crate::Result<()> {
+        self.saved.iter().try_for_each(|&Pair { host, device, bytes, element_bytes }| {
+            memory::read_in_pieces(
+                &self.stream,
+                device + bytes as u64,
+                bytes / element_bytes,
+                |mut next, marks| {
+                    for run in marks.chunk_by(|a, b| a == b) {
+                        let offset = (next * element_bytes) as u64;
+                        next += run.len();
+                        if run[0] != 0 {
+                            // SAFETY: a kernel has written these elements, so they are the region's.
+                            unsafe {
+                                memory::download(
+                                    &self.stream,
+                                    host + offset,
+                                    device + offset,
+                                    run.len() * element_bytes,
+                                )
+                            }?;
+                        }
+                    }
+                    Ok(())
+                },
+            )
+        })
+    }
+
+    /// # Safety
+    /// The elements that the region writes are still the region's to write.
+    pub unsafe fn copy_out(&mut self) -> crate::Result<()> {
+        for (Pair { host, device, bytes, element_bytes }, before) in self.outputs.drain(..) {
+            self.bytes_copied[1] += bytes;
+            // SAFETY: the contract is the same.
+            unsafe {
+                match before {
+                    Some(before) => {
+                        memory::store_changes(&self.stream, host, device, &before, element_bytes)
+                    }
+                    None => memory::download(&self.stream, host, device, bytes),
+                }
+            }?;
+        }
+        if let Some(mirror) = self.mirror.as_mut().filter(|_| !self.keeps || self.must_flush) {
+            // SAFETY: as above.
+            unsafe { mirror.flush() }?;
+            self.bytes_copied[1] += std::mem::take(&mut mirror.bytes_copied)[1];
         }
         Ok(())
     }
+}
 
-    /// Frees all that was allocated, even if the device has stopped.
-    pub fn free(&mut self, stream: &Stream) {
+/// Frees all that is not kept, even if the device has stopped.
+impl Drop for DeviceArrays {
+    fn drop(&mut self) {
+        if let Some(mirror) = self.mirror.take().filter(|_| self.keeps) {
+            mirror.keep();
+        }
         if self.allocations.is_empty() {
             return;
         }
         for address in self.allocations.drain(..) {
             // SAFETY: only work that is already in the stream uses it.
-            let _ = unsafe { stream.free(address) };
+            let _ = unsafe { self.stream.free(address) };
         }
-        let _ = stream.synchronize();
+        let _ = self.stream.synchronize();
     }
 }

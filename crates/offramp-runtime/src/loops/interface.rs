@@ -1,7 +1,7 @@
 //! What a program built with `--auto` shares with the library.
 //!
-//! **These layouts are stable.** A change to any of them takes a new [`VERSION`], and a library that
-//! does not know a file's version leaves its loops to the host. Their C form is `support.h` in
+//! **These layouts are stable.** A new flag takes a new [`VERSION`], and a library that does not know
+//! a file's version leaves its loops to the host. Their C form is `support.h` in
 //! `offramp-loops`.
 
 use std::ffi::{CStr, c_char};
@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::state::{FileState, RegionState};
 
-pub const VERSION: i64 = 1;
+pub const VERSION: i64 = 2;
 
 /// One source file.
 #[repr(C)]
@@ -67,10 +67,50 @@ impl Array {
     pub const TEMPORARY: i64 = 8;
     /// Kernels do not use it, but they must not overlap it.
     pub const ON_HOST: i64 = 16;
+    /// `host` has a [`Row`] for each number in `used`, and kernels get a table of their addresses.
+    /// All are written, unless `written` is empty.
+    pub const ROWS: i64 = 32;
+    /// Kernels may read elements outside `used`.
+    pub const GUARDED: i64 = 64;
+    /// It is an `int` that a kernel sets to abandon the run.
+    pub const VERDICT: i64 = 128;
+    /// Kernels that work in the program's own arrays get room for a copy of these elements, followed
+    /// by a zero byte for each. Those whose bytes they set are put back if the run is abandoned.
+    pub const UNDO: i64 = 256;
+    /// The host will not use it before [`super::flush`].
+    pub const KEEP: i64 = 512;
 
     pub fn is(&self, flags: i64) -> bool {
         self.flags & flags != 0
     }
+
+    /// Whether they are members of different types in one kind of structure, which share no byte.
+    /// The upper half of the flags numbers the structure, and bits 16 to 31 the type.
+    pub fn is_other_member_than(&self, other: &Self) -> bool {
+        let [record, ty] = [32, 16].map(|shift| (self.flags >> shift, other.flags >> shift));
+        record.0 != 0 && record.0 == record.1 && ty.0 != ty.1
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        let count = if self.is(Self::ROWS) { self.used[1] - self.used[0] + 1 } else { 0 };
+        match usize::try_from(count) {
+            // SAFETY: the program made this list for the call, and only reads it meanwhile.
+            Ok(count @ 1..) => unsafe {
+                std::slice::from_raw_parts(
+                    std::ptr::with_exposed_provenance(self.host as usize),
+                    count,
+                )
+            },
+            _ => &[],
+        }
+    }
+}
+
+/// One row of an array that lies behind pointers.
+#[repr(C)]
+pub struct Row {
+    pub host: u64,
+    pub used: [i64; 2],
 }
 
 /// A kernel, and an estimate of all its launches in one call.

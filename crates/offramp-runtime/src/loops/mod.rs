@@ -6,8 +6,11 @@
 
 mod arrays;
 mod interface;
+mod memory;
+mod mirror;
 mod profit;
 mod run;
+mod spans;
 mod state;
 
 use std::ffi::c_void;
@@ -21,7 +24,7 @@ pub use interface::{Call, Region};
 use offramp_os::warn;
 pub use run::Run;
 
-use crate::Context;
+use crate::{Address, Context};
 
 /// Where regions get their device.
 pub trait Devices {
@@ -133,7 +136,8 @@ pub unsafe fn begin(
     call: Option<&Call>,
     may_flush: bool,
 ) -> Option<Box<Run>> {
-    if region.file.version != VERSION {
+    memory::forget_readable();
+    if region.file.version > VERSION {
         return None;
     }
     let begin = || {
@@ -156,6 +160,35 @@ pub unsafe fn begin(
         Run::begin(devices, region, arrays, kernels, original_cycles).map(Box::new)
     };
     guarded(|| begin().inspect_err(|why| log(region, format_args!("ran on the host: {why}")))).ok()
+}
+
+/// The pointer at `address`, or null if that cannot be read. The program lists rows with it that its
+/// loops may never reach.
+pub fn peek(address: Address) -> Address {
+    guarded(|| Ok(memory::peek(address))).unwrap_or(0)
+}
+
+/// Brings back the arrays that this thread's regions have left on a device.
+///
+/// # Safety
+/// The host has used none of them since.
+pub unsafe fn flush() {
+    let flushed = guarded(|| {
+        let Some(mut mirror) = mirror::KEPT.take() else { return Ok(()) };
+        // SAFETY: the contract is the same.
+        unsafe { mirror.flush() }?;
+        if SETTINGS.logs {
+            warn(&format!(
+                "the arrays that stayed on the device came back: bytes out {}",
+                mirror.bytes_copied[1]
+            ));
+        }
+        Ok(())
+    });
+    if let Err(why) = flushed {
+        warn(&format!("error: the arrays of offloaded loops are lost on the device: {why}"));
+        std::process::abort()
+    }
 }
 
 impl Run {

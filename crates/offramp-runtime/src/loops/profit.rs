@@ -3,8 +3,10 @@
 //! Those for the CPU device were fitted to timings. Those for a device with its own memory are the
 //! usual ones for a card on PCI Express.
 
-use super::arrays::{Span, length, needs_copy_in};
+use super::arrays::{may_keep, needs_copy_in};
 use super::interface::{Array, KernelPlan};
+use super::mirror::SHARING_RUNS;
+use super::spans::{Span, length};
 use crate::Properties;
 
 /// No region pays whose original loops are shorter.
@@ -17,6 +19,8 @@ const MARGIN: f64 = 1.25;
 
 /// Checking the arrays, and waiting at the end.
 const CALL: f64 = 10_000.0;
+/// Listing and checking one row of an array that lies behind pointers.
+const ROW: f64 = 30.0;
 const CPU_LAUNCH: f64 = 2_000.0;
 /// A shorter launch is left to one worker, and a longer one pays for sharing itself.
 const CPU_SHARING: f64 = 15_000.0;
@@ -51,6 +55,10 @@ pub fn on_any_cpu(kernels: &[KernelPlan], arrays: &[Array], spans: &[Span]) -> f
     on_cpu(16.0, kernels, arrays, spans)
 }
 
+fn checks(spans: &[Span]) -> f64 {
+    CALL + ROW * spans.iter().map(|it| it.rows.len()).sum::<usize>() as f64
+}
+
 fn on_cpu(workers: f64, kernels: &[KernelPlan], arrays: &[Array], spans: &[Span]) -> f64 {
     let time = |kernel: &KernelPlan| {
         let ([width, _, threads], block) = (kernel.points, (kernel.lanes * kernel.warps) as f64);
@@ -63,9 +71,10 @@ fn on_cpu(workers: f64, kernels: &[KernelPlan], arrays: &[Array], spans: &[Span]
         let workers = workers.min((threads / block).ceil()) * CPU_EFFICIENCY;
         kernel.launches * (CPU_LAUNCH + alone.min(alone / workers + CPU_SHARING))
     };
-    let temporaries = arrays.iter().zip(spans).filter(|(array, _)| array.is(Array::TEMPORARY));
+    let temporaries =
+        arrays.iter().zip(spans).filter(|(array, _)| array.is(Array::TEMPORARY | Array::UNDO));
     let new_bytes: usize = temporaries.map(|(_, span)| length(&span.used)).sum();
-    CALL + kernels.iter().map(time).sum::<f64>() + new_bytes as f64 * CPU_PAGE_FAULTS
+    checks(spans) + kernels.iter().map(time).sum::<f64>() + new_bytes as f64 * CPU_PAGE_FAULTS
 }
 
 fn on_card(multiprocessors: f64, kernels: &[KernelPlan], arrays: &[Array], spans: &[Span]) -> f64 {
@@ -73,11 +82,25 @@ fn on_card(multiprocessors: f64, kernels: &[KernelPlan], arrays: &[Array], spans
         let at_once = kernel.points[2].clamp(1.0, multiprocessors * CARD_THREADS);
         kernel.launches * CARD_LAUNCH + kernel.scalar_cycles * CARD_SLOWNESS / at_once
     };
+    let keeps = may_keep(arrays);
     let transfers = |(array, span): (&Array, &Span)| {
-        let copies = [needs_copy_in(array).then_some(&span.used), Some(&span.written)];
-        let copies = copies.into_iter().flatten().filter(|bytes| !bytes.is_empty());
-        CARD_CALL + copies.map(|bytes| CARD_CALL + length(bytes) as f64 * CARD_BYTE).sum::<f64>()
+        let rows = span.rows.iter().map(|it| (it.end - it.start) as usize).sum::<usize>();
+        let copies = match array.is(Array::ROWS) {
+            true => [rows, if span.written.is_empty() { 0 } else { rows }],
+            false => {
+                [if needs_copy_in(array) { length(&span.used) } else { 0 }, length(&span.written)]
+            }
+        };
+        let copies = copies.into_iter().filter(|&bytes| bytes > 0);
+        let whole =
+            CARD_CALL + copies.map(|bytes| CARD_CALL + bytes as f64 * CARD_BYTE).sum::<f64>();
+        if keeps && array.is(Array::KEEP) {
+            (whole / f64::from(SHARING_RUNS.get())).max(CARD_CALL)
+        } else {
+            whole
+        }
     };
-    let on_device = arrays.iter().zip(spans).filter(|(array, _)| !array.is(Array::ON_HOST));
-    CALL + kernels.iter().map(time).sum::<f64>() + on_device.map(transfers).sum::<f64>()
+    let on_device =
+        arrays.iter().zip(spans).filter(|(array, _)| !array.is(Array::ON_HOST | Array::UNDO));
+    checks(spans) + kernels.iter().map(time).sum::<f64>() + on_device.map(transfers).sum::<f64>()
 }

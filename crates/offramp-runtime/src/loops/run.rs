@@ -8,13 +8,17 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use offramp_ptx::image::Image;
 
-use super::arrays::{self, DeviceArrays};
+use super::arrays::DeviceArrays;
 use super::interface::{Array, KernelPlan, Region};
 use super::state::RegionState;
-use super::{Devices, Refusal, profit};
+use super::{Devices, Refusal, profit, spans};
 use crate::{Kernel, Module, Properties, Residency, Shape, Stream, StreamKind};
 
 const TOO_LITTLE: Refusal = Refusal::Because("it would not pay");
+
+/// Two of the verdicts that kernels give.
+const READ_OVERLAPS: i32 = 1;
+const LIST_IS_FULL: i32 = 2;
 
 /// The parameters that every kernel starts with.
 const OWN_PARAMETERS: usize = 4;
@@ -45,7 +49,7 @@ impl Run {
     ) -> Result<Self, Refusal> {
         // After a `fork` any lock may be held for ever.
         devices.admit().map_err(|_| Refusal::Because("no device can be used"))?;
-        let spans = arrays::check(arrays)?;
+        let spans = spans::measure(arrays)?;
         if let Some(cycles) = original_cycles.filter(|_| !devices.has_opened()) {
             let hoped =
                 (cycles - profit::on_any_cpu(kernels, arrays, &spans)).max(cycles / 16.0) as u64;
@@ -71,8 +75,12 @@ impl Run {
                 || !is_ready && state.forgone_cycles < profit::PREPARING * kernels.len() as f64
             {
                 return Err(TOO_LITTLE);
+            } else if let Some(left) = state.calls_to_skip.checked_sub(1) {
+                state.calls_to_skip = left;
+                return Err(Refusal::Because("its last run was abandoned"));
             }
         }
+        spans::check_apart(arrays, &spans)?;
         let stream = state
             .idle_streams
             .pop()
@@ -89,12 +97,12 @@ impl Run {
             has_changed_host: false,
             kernels,
             layouts,
-            arrays: DeviceArrays::new(context),
+            arrays: DeviceArrays::new(stream.clone()),
             stream,
             launches: 0,
         };
         // SAFETY: the region is about to use these elements, and the check found them apart.
-        unsafe { run.arrays.place(arrays, &spans, &run.stream) }?;
+        unsafe { run.arrays.place(arrays, &spans) }?;
         Ok(run)
     }
 
@@ -137,7 +145,7 @@ impl Run {
                 let shape = Shape::xyz([width, height, depth], layout.block());
                 // SAFETY: the kernel uses only what the original loops would, in `self.arrays`.
                 unsafe { self.stream.launch(kernel, shape, &packed, Residency::Any) }?;
-                self.has_changed_host |= self.arrays.are_the_hosts();
+                self.has_changed_host |= self.arrays.are_the_hosts() || self.arrays.keeps;
                 self.launches += 1;
             }
         }
@@ -149,15 +157,39 @@ impl Run {
         let finished = self.stream.synchronize();
         self.failure.take().map_or(Ok(()), Err)?;
         finished?;
+        // SAFETY: the kernels have ended, and the program has not yet gone on from the region.
+        let verdict = unsafe { self.arrays.verdict() }?;
+        self.note_verdict(verdict);
+        if verdict != 0 {
+            // SAFETY: as above.
+            unsafe { self.arrays.undo() }?;
+            self.has_changed_host = false;
+            return Err(Refusal::Because(match verdict {
+                LIST_IS_FULL => {
+                    "a sum has more terms than its lists hold, so it starts again with longer ones"
+                }
+                READ_OVERLAPS => "a read that depends on data overlaps what is written",
+                _ => {
+                    "a minimum or maximum has a NaN, an infinity or a negative zero, so its order matters"
+                }
+            }));
+        }
         self.has_changed_host = true;
-        // SAFETY: the program has not yet gone on from the region.
-        Ok(unsafe { self.arrays.copy_out(&self.stream) }?)
+        // SAFETY: as above.
+        Ok(unsafe { self.arrays.copy_out() }?)
+    }
+
+    /// What was abandoned once will mostly be again, so it is tried ever less often.
+    fn note_verdict(&self, verdict: i32) {
+        let mut state = self.region.state.get().lock();
+        state.abandoned_runs =
+            if verdict == 0 || verdict == LIST_IS_FULL { 0 } else { state.abandoned_runs + 1 };
+        state.calls_to_skip = 4u32.saturating_pow(state.abandoned_runs) - 1;
     }
 }
 
 impl Drop for Run {
     fn drop(&mut self) {
-        self.arrays.free(&self.stream);
         let mut state = self.region.state.get().lock();
         if state.prepared.as_ref().is_some_and(|(own, _)| Arc::ptr_eq(own, self.stream.context())) {
             state.idle_streams.push(self.stream.clone());
