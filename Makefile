@@ -170,3 +170,4 @@ bench-sparse: release
 bench-loops: release
 	@scripts/setup.sh test
 	OFFRAMP="$(TARGET)/release/offramp" python3 bench/loops/against_polly.py $(ARGS)
+	OFFRAMP="$(TARGET)/release/offramp" python3 bench/loops/programs.py $(ARGS)

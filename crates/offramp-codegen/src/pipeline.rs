@@ -1,6 +1,7 @@
 //! The stages of one compilation, and the choice of form.
 
 use offramp_abi::compile::{Compiled, Effort, Extract, Form, Request};
+use offramp_abi::kernel::WARP_SIZE;
 use offramp_abi::notes::{Limit, Note};
 use offramp_ir::analysis::calls::callees_first;
 use offramp_ir::analysis::polling::{polling_functions, spin_loops};
@@ -8,7 +9,7 @@ use offramp_ir::analysis::structure::Structure;
 use offramp_ir::analysis::waits::wait_of;
 use offramp_ir::geometry::Geometry;
 use offramp_ir::transform::{
-    assert_alignment, expose_variances, instrument, normalise, prepare, run,
+    assert_alignment, expose_variances, instrument, meet_after_flag_reads, normalise, prepare, run,
     run_loops_lane_by_lane, run_on_module, split_frame,
 };
 use offramp_ir::vector::Cpu;
@@ -85,6 +86,11 @@ pub fn compile(
         }
         Vec::new()
     };
+    // The checker has not seen these barriers, so it still reports the race.
+    if geometry.threads() as usize > WARP_SIZE {
+        let polling = polling_functions(&module);
+        run(&mut module.functions[module.kernel], |it| meet_after_flag_reads(it, &polling));
+    }
     watch(Stage::Prepared, &|| module.to_string());
     ir::verify(&module).map_err(|error| internal(error.to_string()))?;
 

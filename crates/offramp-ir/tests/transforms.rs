@@ -23,6 +23,7 @@ fn on_function(function: &mut Function, name: &str, geometry: Geometry, text: &s
         "assert_alignment" => assert_alignment(function, geometry, &[16]),
         "lay_out_locals" => lay_out_locals(function).unwrap(),
         "make_reducible" => make_reducible(function),
+        "meet_after_flag_reads" => meet_after_flag_reads(function, &Default::default()),
         "normalise" => normalise(function),
         "promote_slots" => assert!(promote_slots(function)),
         "remove_alignment_tests" => remove_alignment_tests(function),

@@ -75,7 +75,7 @@ pub fn offload(
     clang::open(compiler)
         .map_err(|cause| format!("libclang 22 (on Debian, libclang1-22): {cause}"))?;
     isl::open().map_err(|cause| format!("isl 0.23 or later (on Debian, libisl23): {cause}"))?;
-    let semantics = Semantics::new(source, settings);
+    let semantics = Semantics::new(source, flags, settings);
     let analysed = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         thread.spawn_scoped(scope, || analyse(source, flags, semantics)).ok()?.join().ok()

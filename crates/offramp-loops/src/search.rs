@@ -65,7 +65,16 @@ impl Finder {
             );
             return None;
         }
-        for lambda in body.descendants().into_iter().filter(|it| it.kind == CXCursor_LambdaExpr) {
+        let all = body.descendants();
+        if all.iter().any(|&it| self.reader.has_hidden_statement(it)) {
+            self.pass_over(
+                body,
+                "a range-based `for` of its function starts with a statement",
+                "move that before its loop",
+            );
+            return None;
+        }
+        for lambda in all.into_iter().filter(|it| it.kind == CXCursor_LambdaExpr) {
             self.pass_over(lambda, "it is in a lambda", "make that a function");
         }
         let can_repeat = self.reader.survey.add(function);

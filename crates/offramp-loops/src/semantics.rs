@@ -22,13 +22,20 @@ pub struct Semantics {
 impl Semantics {
     /// `settings` are the words that clang's driver passes to its front end. Of the flags that imply
     /// or cancel one another, only the outcome is left in them.
-    pub fn new(source: &[u8], settings: &[String]) -> Self {
+    pub fn new(source: &[u8], flags: &[String], settings: &[String]) -> Self {
         let has = |setting: &str| settings.iter().any(|it| it == setting);
+        // By itself this one sets nothing, since clang also wants leave to drop the signs of zeros.
+        let last_on_order = flags.iter().rfind(|it| {
+            it.ends_with("-associative-math")
+                || it.ends_with("-fast-math")
+                || *it == "-fassociative-math"
+        });
         Self {
             wraps: has("-fwrapv"),
             may_approximate: has("-fapprox-func"),
             may_flush: has("-funsafe-math-optimizations"),
-            may_reassociate: has("-mreassociate"),
+            may_reassociate: has("-mreassociate")
+                || last_on_order.is_some_and(|it| it == "-fassociative-math"),
             has_openmp: has("-fopenmp") || has("-fopenmp-simd"),
             is_cxx: has("c++"),
             observes_errno: has("-fmath-errno")

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_void};
 use std::sync::Arc;
 
 use offramp_process::{contexts, devices, fork};
-use offramp_runtime::loops::{Call, Devices, Region, Run, begin, flush, peek};
+use offramp_runtime::loops::{Call, Devices, Region, Run, begin, end_on_host, flush, peek};
 use offramp_runtime::{Address, Context, Result};
 
 struct OfThisProcess;
@@ -55,6 +55,11 @@ unsafe extern "C" fn __offrampLoopsLaunch(
 #[unsafe(no_mangle)]
 extern "C" fn __offrampLoopsEnd(run: Box<Run>) -> c_int {
     run.end().into()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __offrampLoopsHostEnd(region: &Region) {
+    end_on_host(region);
 }
 
 #[unsafe(no_mangle)]

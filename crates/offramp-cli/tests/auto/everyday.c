@@ -102,7 +102,7 @@ static void order_of_evaluation(int n) {
 }
 
 static void sparse(int n, const int *start, const int *column, const double *x, double *y) {
-  EACH(i, n) // => shared memory only, a read that depends on data overlaps
+  EACH(i, n) // => shared memory only, read overlaps
     for (int k = start[i]; k < start[i + 1]; k++) y[i] += c[k] * x[column[k]];
 }
 
@@ -131,6 +131,15 @@ static void walks(int n, double *to, const double *from) {
     i++;
   }
   printf("%d %d\n", i, k);
+}
+
+// Only the region itself reads where it left these.
+static void resumed_walks(int n, double *to) {
+  int k = 0;
+  for (int round = 1; round < 4; round++) {
+    while (k < round * n) *to++ = k++; // => device
+    fflush(stdout);
+  }
 }
 
 static int larger(int x, int y) { if (x < y) return y; return x; }
@@ -193,7 +202,7 @@ int main(void) {
     show("helpers"), order_of_evaluation(n);
     show("order of evaluation"), sparse(n, starts, order, a, b), sparse(n, starts, order, b, b + 4);
     show("sparse"), periodic(n, 3, a, b, c), periodic(n, 2 * n + 1, a, b, c);
-    show("periodic"), walks(n, a, c);
+    show("periodic"), walks(n, a, c), resumed_walks(n, b + 900);
     show("walks"), integers(n, &(long){9});
     extremes(n, -1, b), extremes(n, NAN, b), c[5] = NAN, extremes(n, 0, c), a[0] = -0.0, extremes(n > 0, -1, a);
     show("extremes"), ordered_sums(n, c + 500), permitted_sum(n);

@@ -26,7 +26,7 @@ static unsigned long long digest(const void *start, size_t bytes) {
 static void show(const char *label, int n) {
   printf("%s %d: %llx %llx %llx\n", label, n, digest(a, sizeof a), digest(b, sizeof b), digest(c, sizeof c));
   int at = 0;
-  while (at < CELLS) a[at] = at % 23 * 0.37, b[at] = at % 7 - 2.9, c[at] = 1 + at % 5 / 3.0, at++;
+  while (at < CELLS) a[at] = at % 23 * 0.37, b[at] = at % 7 - 2.9, c[at] = 1 + at % 5 / 3.0, at++; // => device
 }
 
 static void flat_product(int n, int m, const double *left, const double *right, double *out) {

@@ -16,6 +16,9 @@ static struct Memory {
   unsigned A[PLANE], B[PLANE], F[PLANE], u[ROW], v[ROW], out[2];
   double x[ROW], y[ROW];
   long live[LIVE];
+  unsigned R[PLANE];
+  Cell C[ROW];
+  int links[ROW];
 } start, expected, actual;
 
 enum Overlap { APART, SAME, SHIFTED, ADJOINING };
@@ -40,7 +43,14 @@ static void run(Nest *nest, struct Call call, struct Memory *memory) {
   if (call.overlap == SAME) B = A, v = u, y = x;
   if (call.overlap == SHIFTED) F = A + 1, v = u - 1, y = x + 2, out = u + 3;
   if (call.overlap == ADJOINING) B = A + call.n, v = u + call.n, y = x - call.m, out = v + call.m;
-  nest(call.n, call.m, call.p, call.w, SIDE, (void *)A, (void *)B, F, u, v, out, x, y, memory->live);
+  // The rows lie backwards. Those that overlap are rows of A, or the same row twice.
+  unsigned *R[SIDE];
+  for (int row = 0; row < SIDE; row++) {
+    const int own = call.overlap == SHIFTED ? row / 2 : SIDE - 1 - row;
+    R[row] = (call.overlap == SAME ? memory->A : memory->R) + (own + 1) * SIDE + MARGIN;
+  }
+  nest(call.n, call.m, call.p, call.w, SIDE, (void *)A, (void *)B, F, u, v, out, x, y, memory->live,
+       R + MARGIN, memory->C + ROW_ORIGIN, memory->links + ROW_ORIGIN);
 }
 
 #define COMPARE(array, origin)                                                                     \
@@ -52,8 +62,8 @@ static void run(Nest *nest, struct Call call, struct Memory *memory) {
 static int describe_difference(void) {
   COMPARE(A, PLANE_ORIGIN) COMPARE(B, PLANE_ORIGIN) COMPARE(F, PLANE_ORIGIN)
   COMPARE(u, ROW_ORIGIN) COMPARE(v, ROW_ORIGIN) COMPARE(x, ROW_ORIGIN) COMPARE(y, ROW_ORIGIN)
-  COMPARE(out, 0) COMPARE(live, 0)
-  return 0;
+  COMPARE(out, 0) COMPARE(live, 0) COMPARE(R, PLANE_ORIGIN)
+  return printf("C differs\n");
 }
 
 static unsigned draw(void) {
@@ -62,10 +72,11 @@ static unsigned draw(void) {
 }
 
 int main(void) {
-  for (int at = 0; at < PLANE; at++) start.A[at] = draw(), start.B[at] = draw(), start.F[at] = draw();
+  for (int at = 0; at < PLANE; at++) start.A[at] = draw(), start.B[at] = draw(), start.F[at] = draw(), start.R[at] = draw();
   for (int at = 0; at < ROW; at++) {
     start.u[at] = draw(), start.v[at] = draw();
     start.x[at] = draw() / 1e9 - 2, start.y[at] = draw() / 3e9 - 1;
+    start.C[at] = (Cell){{draw(), draw()}, draw() / 1e9, {draw(), draw(), draw()}}, start.links[at] = draw() % 8;
   }
   // The last line tells which nest it was, even after a crash or a hang.
   setvbuf(stdout, 0, _IONBF, 0);

@@ -21,17 +21,21 @@ struct Writer<'a> {
     counters: Vec<Term>,
     divisions: u32,
     statements: u32,
+    has_walked: bool,
 }
 
 pub fn generate(choices: &mut Choices) -> String {
-    let mut writer = Writer { choices, counters: Vec::new(), divisions: 0, statements: 0 };
+    let mut writer =
+        Writer { choices, counters: Vec::new(), divisions: 0, statements: 0, has_walked: false };
     let ty = writer.choices.pick(&["int", "int", "int", "long", "short"]);
     let mut text = format!("{ty} i = -7, j = -8, k = -9;\nunsigned s = 1, t = 2, last = 3;\n");
+    text += "unsigned sum = 4, *walker = v + p;\nint most = -5;\ndouble real = 0.1, peak = -1;\n";
     text += &writer.spanned(Writer::nest);
     text += &writer.perhaps(15, |it| it.perhaps(50, Writer::statement) + &it.nest());
-    for (slot, name) in ["i", "j", "k", "s", "t", "last"].iter().enumerate() {
+    for (slot, name) in ["i", "j", "k", "s", "t", "last", "walker - v"].iter().enumerate() {
         text += &writer.perhaps(40, |_| format!("live[{slot}] = {name};\n"));
     }
+    text += "live[7] = sum, live[8] = most, live[9] = real * 0x1p44, live[10] = peak * 0x1p44;\n";
     text
 }
 
@@ -112,28 +116,48 @@ impl Writer<'_> {
     fn place(&mut self) -> String {
         self.spanned(|it| {
             let planes = if it.counters.len() > 1 { 4 } else { 1 };
-            let kind = it.choices.weighted(&[6, planes, planes, planes]);
+            let kind = it.choices.weighted(&[6, planes, planes, planes, planes, 2]);
             if kind == 0 {
                 return it.element(&["u", "v"]);
+            } else if kind == 5 {
+                return format!(
+                    "{}.pair.{}",
+                    it.element(&["C"]),
+                    it.choices.pick(&["first", "second"])
+                );
             }
             let row = it.subscript(it.counters.iter().rev().nth(1).cloned());
             let column = it.subscript(it.counters.last().cloned());
             match kind {
                 1 => format!("A[{row}][{column} + MARGIN]"),
                 2 => format!("B[{row}][{column} + MARGIN]"),
-                _ => format!("F[{row} * w + {column} + MARGIN]"),
+                3 => format!("F[{row} * w + {column} + MARGIN]"),
+                _ => format!("R[{row}][{column}]"),
             }
         })
     }
 
     fn value(&mut self) -> String {
-        self.spanned(|it| match it.choices.weighted(&[4, 5, 4, 1, 1, 1, 1]) {
+        self.spanned(|it| match it.choices.weighted(&[4, 5, 4, 1, 1, 1, 2, 1, 1, 1, 1]) {
             0 => format!("{} + 7u", it.counter()),
             1 => format!("{} * 3 + {}", it.place(), it.counter()),
             2 => format!("{} * 3 + {}", it.place(), it.place()),
             3 => format!("mix({}, {})", it.place(), it.name()),
             4 => format!("table[{} % 8]", it.place()),
             5 => format!("({} ? {} : 5)", it.condition(), it.place()),
+            6 => {
+                let link = it.element(&["links"]);
+                let array =
+                    it.choices.pick(&["u[_]", "v[_]", "R[_][2]", "C[_].pair.second", "A[1][_]"]);
+                array.replace('_', &link)
+            }
+            7 => format!("peek(&{}, {})", it.element(&["u", "v"]), it.choices.pick(&[0, 1, -1])),
+            8 => {
+                let (counter, period) = (it.counter(), it.choices.pick(&["n", "m"]));
+                let shift = it.choices.pick(&["1".into(), format!("{period} - 1"), "p".into()]);
+                format!("({period} ? u[({counter} + {shift}) % {period}] : 0)")
+            }
+            9 => format!("{}.parts[{} % 3]", it.element(&["C"]), it.place()),
             _ => format!("{} + {}", it.choices.pick(&["*out", "t", "s", "last"]), it.place()),
         })
     }
@@ -175,8 +199,42 @@ impl Writer<'_> {
         }
     }
 
+    /// Reductions, structures, helpers and loops over data.
+    fn everyday_statement(&mut self) -> String {
+        let (cell, real) = (self.element(&["C"]), self.element(&["x", "y"]));
+        match self.choices.below(10) {
+            0 => format!(
+                "sum {} {};\n",
+                self.choices.pick(&["+=", "-=", "^=", "= sum +"]),
+                self.value()
+            ),
+            1 => format!("if ({}) sum++;\n", self.condition()),
+            2 => format!("most = MAX(most, (int){});\n", self.place()),
+            3 => self
+                .choices
+                .pick(&["if (_ > peak) peak = _;\n", "peak = fmax(peak, _);\n"])
+                .replace('_', &real),
+            4 => format!("real += {real} * 0.3;\n{}", self.assignment()),
+            5 => format!("if ({}) real -= {real};\n{cell}.real = {real} / 7;\n", self.condition()),
+            6 => format!("bump(&{}, {});\n", self.place(), self.value()),
+            7 => format!("{cell}.pair = turned({}.pair);\n", self.element(&["C"])),
+            8 => format!(
+                "{{\nPair pair = {{{}}};\n{}}}\n",
+                self.value(),
+                self.store("turned(pair).second")
+            ),
+            _ => {
+                let (first, target) = (self.element(&["links"]), self.place());
+                format!("for (int e = {first}; e < 8; e++) {target} += v[links[e]];\n")
+            }
+        }
+    }
+
     fn statement(&mut self) -> String {
         self.statements += 1;
+        if self.choices.chance(25) {
+            return self.everyday_statement();
+        }
         let can_nest = u32::from(self.counters.len() < COUNTERS.len());
         let in_loop = u32::from(!self.counters.is_empty());
         match self.choices.weighted(&[20, 4, 2, 3, 2, 2, 1, 3 * can_nest, 1, 1, in_loop, 3]) {
@@ -231,9 +289,23 @@ impl Writer<'_> {
             }
         });
         self.counters.push(Term::new(counter, low.least..=high.most.max(low.least)));
-        let body = body(self);
+        let mut body = body(self);
+        // Walking in a loop within another would leave the array.
+        if self.counters.len() == 1 && !self.has_walked && self.choices.chance(12) {
+            self.has_walked = true;
+            body += &format!(
+                "{} = {};\n",
+                self.choices.pick(&["*walker++", "*--walker"]),
+                self.value()
+            );
+        }
         self.counters.pop();
-        format!("for ({header}) {{\n{body}}}\n")
+        match header.split("; ").collect::<Vec<_>>()[..] {
+            [start, test, step] if !body.contains("continue") && self.choices.chance(15) => {
+                format!("{{\n{start};\nwhile ({test}) {{\n{body}{step};\n}}\n}}\n")
+            }
+            _ => format!("for ({header}) {{\n{body}}}\n"),
+        }
     }
 
     fn nest(&mut self) -> String {

@@ -130,7 +130,9 @@ impl Surroundings {
         variable.holder != Holder::Region
             && (variable.is_in_memory()
                 || !variable.sizes.is_empty()
-                || variable.mentions.iter().any(may_follow))
+                || variable.mentions.iter().any(may_follow)
+// The model does not see the region itself read a value on entry.
+|| self.can_repeat && variable.on_entry.is_some())
     }
 }
 
@@ -138,7 +140,23 @@ impl<'a> Model<'a> {
     pub fn new(program: &'a Program, region: &[Stmt], around: Surroundings) -> Result<Self> {
         let (mut model, declared) = walk::Walk::new(program, region, around).finish(region)?;
         model.privatise(&declared, around)?;
+        model.check_inner_tables()?;
         Ok(model)
+    }
+
+    /// Only the outermost table of pointers is checked at run time, and C lets a `char` overwrite any.
+    fn check_inner_tables(&self) -> Result<()> {
+        let variable = |access: &Access| &self.program[self.arrays[access.array].variable];
+        let stores_bytes =
+            |it: &Access| it.writes && variable(it).ty.bytes() == 1 && variable(it).is_pointer;
+        match self.accesses().map(variable).find(|it| it.links.len() > 1) {
+            Some(deep) if self.accesses().any(stores_bytes) => {
+                let why =
+                    format!("a `char` that it stores might change a pointer in `{}`", deep.text);
+                Err(Refusal::anywhere(&why, "keep the elements in one allocation"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn order(&self) -> UnionMap {

@@ -59,8 +59,12 @@ impl Call {
         let (Self { before, after, .. }, arguments) = (self, self.arguments.join(", "));
         let otherwise = "const int __offramp_outer = __offramp_use_host();";
         [
-            format!("{{ {before}if ({function}({arguments})) {{ {after}}} else {{ {otherwise} "),
-            " __offramp_resume(__offramp_outer); } }".into(),
+            format!(
+                "{{ {before}const int __offramp_way = {function}({arguments}); if (__offramp_way > 0) {{ {after}}} else {{ {otherwise} "
+            ),
+            format!(
+                " __offramp_resume(__offramp_outer); if (__offramp_way) __offrampLoopsHostEnd(&{function}_region); }} }}"
+            ),
         ]
     }
 }

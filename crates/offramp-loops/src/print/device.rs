@@ -51,11 +51,16 @@ impl Region<'_> {
             self.statement(&self.model.statements[statement], point, out);
         });
         let mut body = Text { text: String::new(), depth: 1 };
-        let is_abandoned = if self.model.may_be_abandoned() { " || *verdict" } else { "" };
+        let may_be_abandoned = self.model.may_be_abandoned();
+        let is_abandoned = if may_be_abandoned { " || __ldg(verdict)" } else { "" };
         body.line(format!(
             "if (walk == 0 || !{:#}{is_abandoned}) return;",
             kernel.row.is_inhabited
         ));
+        if may_be_abandoned {
+            body.line("int reason = 0;");
+            body.line("const void *at;");
+        }
         let reduced = self.reduced(kernel);
         reduced.iter().for_each(|(&array, &kind)| {
             body.line(reductions::declaration(self.variable(array), kind))
@@ -81,6 +86,9 @@ impl Region<'_> {
                 &total,
                 !kernel.axes.is_empty(),
             ));
+        }
+        if may_be_abandoned {
+            body.line("if (reason) *verdict = reason;");
         }
         let parameters = self.parameters(kernel, &body.text);
 
@@ -209,10 +217,10 @@ impl Region<'_> {
                 start = link.depth;
             }
         }
-        let element =
-            format!("{row}[{}]", flat_within(variable, &subscripts, depth..subscripts.len()));
+        let offset = flat_within(variable, &subscripts, depth..subscripts.len());
+        let element = format!("{row}[{offset}]");
         match writes {
-            true => self.saved(index, element),
+            true => self.saved(index, &row, &offset),
             false if footprint.is_guarded => {
                 self.guarded(index, element, variable.record, Some(variable.ty))
             }

@@ -102,7 +102,7 @@ impl Region<'_> {
         host.line("return 1;");
         host.line("}");
 
-        // Only this much is paid by a region that is too small.
+        // Only this much is paid by a region that is too small. Others give -1 if the host is to run them.
         host.line(format!(
             "static __inline__ __attribute__((always_inline)) int {name}({}) {{",
             call.declarations.join(", ")
@@ -113,7 +113,7 @@ impl Region<'_> {
         if let Some(rows) = self.row_count() {
             host.line(format!("if (cycles < {LEAST_CYCLES_PER_ROW} * ({rows}) && __atomic_load_n(&{name}_region.least_cycles, 0)) return 0;"));
         }
-        host.line(format!("return {run};"));
+        host.line(format!("return {run} ? 1 : -1;"));
         host.line("}");
         host.line("");
         call.around(&name)

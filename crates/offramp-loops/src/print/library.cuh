@@ -24,22 +24,17 @@ template <class T> static __device__ T __offramp_remainder(T a, T b) {
 // clang would fold a product of constants, where the original fuses that of its variables with a sum.
 template <class T> static __device__ T __offramp_variable(T x) { return x; }
 
-static __device__ void __offramp_abandon(int *verdict, int reason) { *(volatile int *)verdict = reason; }
-
 template <class T>
 static __device__ bool __offramp_reaches(const T *at, unsigned long start, unsigned long bytes) {
-  return (unsigned long)at + (sizeof(T) - 1 - start) < (bytes ? bytes + sizeof(T) - 1 : 0);
+  return (unsigned long)at + (sizeof(T) - 1 - start) < bytes + (sizeof(T) - 1);
 }
 
 // Keeps an element's first value. The copies are followed by a byte for each that says it is there.
 template <class T>
-static __device__ T &__offramp_save(T &element, char *copies, unsigned long start, unsigned long bytes) {
-  const unsigned long offset = (unsigned long)&element - start;
-  if (copies && !copies[bytes + offset / sizeof(T)]) {
-    copies[bytes + offset / sizeof(T)] = 1;
-    *(T *)(copies + offset) = element;
-  }
-  return element;
+static __device__ T &__offramp_save(T *row, long at, char *copies, unsigned long start, unsigned long bytes) {
+  const long number = (long)((unsigned long)row - start) / (long)sizeof(T) + at;
+  if (bytes && !copies[bytes + number]) copies[bytes + number] = 1, ((T *)copies)[number] = row[at];
+  return row[at];
 }
 
 // A thread's share of a reduction. `Combine` is commutative, and `identity` changes nothing.
@@ -55,13 +50,13 @@ template <class T, class Combine> struct __offramp_partial {
   __device__ void add(T term) { value = combine(value, term); }
   __device__ void add_ordered(T term) { is_odd |= is_unordered(term) | (term == identity), add(term); }
 
-  template <bool is_warp> __device__ void add_to(T *total, int *verdict = nullptr) {
-    if (is_odd) __offramp_abandon(verdict, __offramp_order_matters);
+  template <bool is_warp> __device__ void add_to(T *total, int *reason = nullptr) {
+    if (is_odd && !*reason) *reason = __offramp_order_matters;
     for (int step = 16; is_warp && step > 0; step /= 2) add(__shfl_xor_sync(~0u, value, step));
     if (threadIdx.x != 0 || __builtin_bit_cast(Bits, value) == __builtin_bit_cast(Bits, identity)) return;
     for (Bits seen = *(volatile Bits *)total, expected = ~seen; seen != expected;) {
       const T before = __builtin_bit_cast(T, expected = seen);
-      if (verdict && is_unordered(before)) return __offramp_abandon(verdict, __offramp_order_matters);
+      if (reason && is_unordered(before)) return void(*reason = __offramp_order_matters);
       seen = atomicCAS((Bits *)total, expected, __builtin_bit_cast(Bits, combine(before, value)));
     }
   }

@@ -47,7 +47,7 @@ pub fn conclusion(variable: &Variable, kind: Reduction, total: &str, is_warp: bo
         Reduction::Set(value) => {
             format!("if ({name}) {total} = ({}){}ul;", variable.ty, value as u64)
         }
-        _ if is_ordered(variable, kind) => format!("{name}.add_to<{is_warp}>(&{total}, verdict);"),
+        _ if is_ordered(variable, kind) => format!("{name}.add_to<{is_warp}>(&{total}, &reason);"),
         _ => format!("{name}.add_to<{is_warp}>(&{total});"),
     }
 }

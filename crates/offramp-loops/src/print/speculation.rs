@@ -1,6 +1,6 @@
 //! Runs that a kernel may abandon, after which the original loops run as if nothing had.
 //!
-//! A kernel that gives up stores the reason in `verdict`, and later kernels do nothing. On a device
+//! A thread that gives up stores its `reason` in `verdict`, and later kernels do nothing. On a device
 //! that works in the program's own arrays, what the original loops would read again is then put
 //! back: a scalar by the host, and an array from the copies that kernels make as they write.
 
@@ -86,6 +86,9 @@ impl Region<'_> {
             self.written()
                 .iter()
                 .for_each(|it| out.line(format!("written{}.start += window;", it.slot)));
+            for (copies, (slot, _)) in (slot + 1..).zip(self.undone(false)) {
+                out.line(format!("const unsigned long copies{slot}_bytes = arrays[{copies}].device ? written{slot}.bytes : 0;"));
+            }
         }
     }
 
@@ -118,6 +121,11 @@ impl Region<'_> {
                 format!("copies{slot}"),
                 format!("&arrays[{copies}].device"),
             ));
+            all.push(parameter(
+                "unsigned long ",
+                format!("copies{slot}_bytes"),
+                format!("&copies{slot}_bytes"),
+            ));
         }
         all
     }
@@ -139,25 +147,30 @@ impl Region<'_> {
                 && (variable.is_in_memory() || !variable.sizes.is_empty())
         };
         let written = self.written().into_iter().filter(|it| it.array.is_none_or(may_reach));
+        let pointer = format!("(const {} *)at", ty.unwrap_or(Type::LONG));
         let tests: Vec<_> = written
-            .map(|Written { slot, .. }| format!("__offramp_reaches(at, start{slot}, bytes{slot})"))
+            .map(|Written { slot, .. }| {
+                format!("__offramp_reaches({pointer}, start{slot}, bytes{slot})")
+            })
             .collect();
         if tests.is_empty() {
             return element;
         }
         format!(
-            "(*({{ const auto at = &{element}; if ({}) return __offramp_abandon(verdict, __offramp_overlaps); at; }}))",
+            "(*({{ at = &{element}; if ({}) return void(reason = __offramp_overlaps); {pointer}; }}))",
             tests.join(" | ")
         )
     }
 
-    /// `element` as an lvalue that is about to be written.
-    pub(super) fn saved(&self, array: usize, element: String) -> String {
+    /// `row[offset]`, which is about to be written.
+    pub(super) fn saved(&self, array: usize, row: &str, offset: &str) -> String {
         match self.undone(false).into_iter().find(|it| it.1 == array) {
             Some((slot, _)) => {
-                format!("__offramp_save({element}, copies{slot}, start{slot}, bytes{slot})")
+                format!(
+                    "__offramp_save({row}, {offset}, copies{slot}, start{slot}, copies{slot}_bytes)"
+                )
             }
-            None => element,
+            None => format!("{row}[{offset}]"),
         }
     }
 }

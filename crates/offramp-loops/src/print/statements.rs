@@ -42,7 +42,7 @@ impl Printer<'_> {
                     format!("}} while ({condition});")
                 });
             }
-            StmtKind::Overflow => out.line("return __offramp_abandon(verdict, __offramp_is_full);"),
+            StmtKind::Overflow => out.line("return void(reason = __offramp_is_full);"),
             StmtKind::Break => out.line("break;"),
             StmtKind::Continue => out.line("continue;"),
             StmtKind::Return(value) => out.line(format!("return {};", self.expression(value))),

@@ -29,6 +29,7 @@ void *__offrampLoopsBegin(struct __offramp_region *, const struct __offramp_call
 void *__offrampLoopsBeginFastMath(struct __offramp_region *, const struct __offramp_call *);
 void __offrampLoopsLaunch(void *run, long kernel, const long points[3][2], const void **arguments);
 int __offrampLoopsEnd(void *run);
+void __offrampLoopsHostEnd(struct __offramp_region *);
 void __offrampLoopsFlush(void);
 void *__offrampLoopsPeek(const void *address);
 
@@ -78,6 +79,7 @@ static struct __offramp_span __offramp_written(const struct __offramp_array *arr
     if (to > end) end = to;
   }
   if (end) span.bytes = end - span.start;
+  else span.start = 0;
   return span;
 }
 

@@ -60,6 +60,9 @@ impl Reader {
         if !function.is_function() || function.virtual_method() != 0 {
             return refuse(cursor, "it calls through a pointer", "call the function by its name");
         }
+        if matches!(function.kind, CXCursor_Constructor | CXCursor_Destructor) {
+            return unknown(cursor, &name);
+        }
         if function.kind != CXCursor_FunctionDecl && function.static_method() == 0 {
             // An operator has its object among its arguments.
             let access = cursor.children().into_iter().next().map(without_parentheses);

@@ -90,6 +90,7 @@ impl Reader {
         // The members of `*pointer` are variables of their own, which can bound loops.
         if let [Expr { kind: ExprKind::Integer(0), .. }] = object.subscripts[..]
             && (object.is_pointer && object.holder == Holder::Local && object.member.is_none())
+            && whole.is_none_or(|it| it.kind != CXCursor_ArraySubscriptExpr)
         {
             let (text, code) = (format!("{}->", object.text), format!("(char *){}", object.code));
             object = Object::new(object.identity, text, code, Holder::Behind(object.identity));

@@ -34,8 +34,10 @@ pub(super) fn plain_fields<'a>(ty: CType<'a>, at: Cursor<'_>) -> Result<Vec<Curs
 
 /// What a field is set to where nothing else says.
 fn default_of(field: Cursor<'_>) -> Option<Cursor<'_>> {
-    // An array's length is a child too.
-    let is_value = |it: &Cursor<'_>| it.is_expression() && it.ty().is_like(field.ty());
+    // What its type is written with, as an array's length, is a child too.
+    let is_value = |it: &Cursor<'_>| {
+        it.is_expression() && it.ty().is_like(field.ty()) && it.span().start > field.offset()
+    };
     field.children().pop().filter(is_value)
 }
 

@@ -51,7 +51,7 @@ impl Reader {
                         .scoped(|this| this.repeat(cursor, [None, Some(condition), None], body));
                 }
                 (CXCursor_CXXForRangeStmt, &[variable, range, body])
-                    if this.semicolons(cursor.span().start..variable.span().start) == 0 =>
+                    if !this.has_hidden_statement(cursor) =>
                 {
                     return this.scoped(|this| this.each_element(cursor, variable, range, body));
                 }
@@ -70,6 +70,13 @@ impl Reader {
             this.hoist(cursor, kind);
             Ok(())
         })
+    }
+
+    /// libclang does not show the statement in `for (statement; variable : range)`.
+    pub fn has_hidden_statement(&self, cursor: Cursor<'_>) -> bool {
+        let gap = |variable: &Cursor<'_>| cursor.span().start..variable.span().start;
+        cursor.kind == CXCursor_CXXForRangeStmt
+            && cursor.children().first().is_some_and(|it| self.semicolons(gap(it)) > 0)
     }
 
     /// Not `if constexpr`, nor one that declares something.

@@ -12,6 +12,7 @@ mod profit;
 mod run;
 mod spans;
 mod state;
+mod trials;
 
 use std::ffi::c_void;
 use std::fmt::Display;
@@ -160,6 +161,14 @@ pub unsafe fn begin(
         Run::begin(devices, region, arrays, kernels, original_cycles).map(Box::new)
     };
     guarded(|| begin().inspect_err(|why| log(region, format_args!("ran on the host: {why}")))).ok()
+}
+
+/// Hears that the original loops have ended, after [`begin`] or [`Run::end`] left a call to them.
+pub fn end_on_host(region: &Region) {
+    let _ = guarded(|| {
+        trials::Timing::end_on_host(region);
+        Ok(())
+    });
 }
 
 /// The pointer at `address`, or null if that cannot be read. The program lists rows with it that its

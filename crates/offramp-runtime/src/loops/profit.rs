@@ -37,17 +37,15 @@ const CARD_BYTE: f64 = 0.3;
 const CARD_SLOWNESS: f64 = 30.0;
 const CARD_THREADS: f64 = 256.0;
 
-/// What a call is expected to gain on this device.
-pub fn gain(
-    original: f64,
+/// What a call is expected to take on this device.
+pub fn estimate(
     device: &Properties,
     kernels: &[KernelPlan],
     arrays: &[Array],
     spans: &[Span],
 ) -> f64 {
-    let cores = f64::from(device.multiprocessors);
-    let estimate = if device.host_window.is_some() { on_cpu } else { on_card };
-    original - MARGIN * estimate(cores, kernels, arrays, spans)
+    let on_device = if device.host_window.is_some() { on_cpu } else { on_card };
+    MARGIN * on_device(f64::from(device.multiprocessors), kernels, arrays, spans)
 }
 
 /// What a call would take on a CPU of many cores, for when the device is not yet known.

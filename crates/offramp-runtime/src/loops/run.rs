@@ -8,13 +8,14 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use offramp_ptx::image::Image;
 
-use super::arrays::DeviceArrays;
+use super::arrays::{self, DeviceArrays};
 use super::interface::{Array, KernelPlan, Region};
 use super::state::RegionState;
+use super::trials::{Side, Timing};
 use super::{Devices, Refusal, profit, spans};
 use crate::{Kernel, Module, Properties, Residency, Shape, Stream, StreamKind};
 
-const TOO_LITTLE: Refusal = Refusal::Because("it would not pay");
+pub(super) const TOO_LITTLE: Refusal = Refusal::Because("it would not pay");
 
 /// Two of the verdicts that kernels give.
 const READ_OVERLAPS: i32 = 1;
@@ -33,6 +34,7 @@ pub struct Run {
     arrays: DeviceArrays,
     stream: Arc<Stream>,
     launches: u64,
+    timing: Option<Timing>,
 }
 
 /// The original cycles of the regions that have run without a device being open.
@@ -67,17 +69,18 @@ impl Run {
         if state.prepared.as_ref().is_some_and(|(own, _)| !Arc::ptr_eq(own, &context)) {
             *state = RegionState::default();
         }
+        // A run that shares its copies with others has no time of its own.
+        let is_timed = context.properties().host_window.is_some() || !arrays::may_keep(arrays);
+        let timing =
+            original_cycles.filter(|_| is_timed).map(|cycles| Timing::start(region, cycles));
+        let is_ready = state.prepared.is_some();
         if let Some(cycles) = original_cycles {
-            let gain = profit::gain(cycles, context.properties(), kernels, arrays, &spans);
-            state.forgone_cycles += gain.max(0.0);
-            let is_ready = state.prepared.is_some();
-            if gain <= 0.0
-                || !is_ready && state.forgone_cycles < profit::PREPARING * kernels.len() as f64
+            let estimate = profit::estimate(context.properties(), kernels, arrays, &spans);
+            if let Err(why) =
+                state.admit([cycles, estimate], profit::PREPARING * kernels.len() as f64)
             {
-                return Err(TOO_LITTLE);
-            } else if let Some(left) = state.calls_to_skip.checked_sub(1) {
-                state.calls_to_skip = left;
-                return Err(Refusal::Because("its last run was abandoned"));
+                timing.into_iter().for_each(Timing::leave_to_host);
+                return Err(why);
             }
         }
         spans::check_apart(arrays, &spans)?;
@@ -100,6 +103,7 @@ impl Run {
             arrays: DeviceArrays::new(stream.clone()),
             stream,
             launches: 0,
+            timing: timing.filter(|_| is_ready),
         };
         // SAFETY: the region is about to use these elements, and the check found them apart.
         unsafe { run.arrays.place(arrays, &spans) }?;
@@ -159,7 +163,7 @@ impl Run {
         finished?;
         // SAFETY: the kernels have ended, and the program has not yet gone on from the region.
         let verdict = unsafe { self.arrays.verdict() }?;
-        self.note_verdict(verdict);
+        self.region.state.get().lock().note_end(verdict != 0 && verdict != LIST_IS_FULL);
         if verdict != 0 {
             // SAFETY: as above.
             unsafe { self.arrays.undo() }?;
@@ -176,15 +180,9 @@ impl Run {
         }
         self.has_changed_host = true;
         // SAFETY: as above.
-        Ok(unsafe { self.arrays.copy_out() }?)
-    }
-
-    /// What was abandoned once will mostly be again, so it is tried ever less often.
-    fn note_verdict(&self, verdict: i32) {
-        let mut state = self.region.state.get().lock();
-        state.abandoned_runs =
-            if verdict == 0 || verdict == LIST_IS_FULL { 0 } else { state.abandoned_runs + 1 };
-        state.calls_to_skip = 4u32.saturating_pow(state.abandoned_runs) - 1;
+        unsafe { self.arrays.copy_out() }?;
+        self.timing.iter().for_each(|it| it.end(Side::Device));
+        Ok(())
     }
 }
 

@@ -67,8 +67,8 @@ fn inexact_functions_need_a_flag() {
     for flags in ["", "-Xcompiler -ffast-math,-fno-approx-func"] {
         assert_eq!(
             remarks(INEXACT, flags),
-            "a.c:5: not offloaded: it calls `expf`, whose last bits differ on the device; \
-             -Xcompiler -fapprox-func or -ffast-math allows that (line 3)\n"
+            "a.c:5: not offloaded: it calls `expf`, whose last bits differ on the device \
+             (line 3); -Xcompiler -fapprox-func or -ffast-math allows that\n"
         );
     }
     for flag in ["-fapprox-func", "-ffast-math"] {

@@ -20,22 +20,27 @@ type Log = BTreeMap<u32, Vec<String>>;
 /// A program built with `--auto`.
 struct Program {
     sandbox: Sandbox,
+    file: &'static str,
 }
 
 impl Program {
     fn new(source: &str, flags: &str) -> Self {
+        Self::named("main.c", source, flags)
+    }
+
+    fn named(file: &'static str, source: &str, flags: &str) -> Self {
         let sandbox = Sandbox::new();
-        sandbox.write("main.c", source);
+        sandbox.write(file, source);
         // The remarks tell of kernels that do not compile.
         let built =
-            sandbox.offramp(&format!("cc --auto --explain -w main.c -o app {flags}")).outcome();
+            sandbox.offramp(&format!("cc --auto --explain -w {file} -o app {flags}")).outcome();
         assert!(built.status.success() && !built.stderr.contains("no loop of"), "{}", built.stderr);
-        Self { sandbox }
+        Self { sandbox, file }
     }
 
     /// What it prints when it is built without `--auto`.
     fn plain_output(&self, flags: &str) -> String {
-        self.sandbox.offramp(&format!("cc -w main.c -o plain {flags}")).succeeds();
+        self.sandbox.offramp(&format!("cc -w {} -o plain {flags}", self.file)).succeeds();
         self.sandbox.command(self.sandbox.path("plain")).succeeds()
     }
 
@@ -76,8 +81,8 @@ fn run(command: &mut Command) -> (String, Log) {
     let outcome = command.outcome();
     assert!(outcome.status.success(), "{outcome:#?}");
     let mut log = Log::new();
-    for entry in outcome.stderr.lines().filter_map(|line| line.strip_prefix("offramp: main.c:")) {
-        let (line, what) = entry.split_once(": ").unwrap();
+    for entry in outcome.stderr.lines().filter_map(|line| line.strip_prefix("offramp: main.")) {
+        let (line, what) = entry.split_once(':').unwrap().1.split_once(": ").unwrap();
         log.entry(line.parse().unwrap()).or_default().push(what.into());
     }
     (outcome.stdout, log)
@@ -127,7 +132,7 @@ fn overlapping_pointers() {
 
 #[test]
 fn triangular_solve() {
-    check_case("triangular_solve", &[(15, "k")]);
+    check_case("triangular_solve", &[(15, "k"), (34, "k")]);
 }
 
 #[test]
@@ -137,20 +142,41 @@ fn trip_counts_and_live_scalars() {
 
 #[test]
 fn each_feature_takes_the_path_that_it_should() {
-    let source = include_str!("../../auto/features.c");
-    let program = Program::new(source, "");
-    let expected = program.plain_output("");
+    check_paths("main.c", include_str!("../../auto/features.c"), "");
+}
+
+#[test]
+fn everyday_c() {
+    check_paths("main.c", include_str!("../../auto/everyday.c"), "-Xcompiler -march=native");
+}
+
+#[test]
+fn containers_and_classes() {
+    check_paths("main.cpp", include_str!("../../auto/containers.cpp"), "-Xcompiler -march=native");
+}
+
+#[test]
+fn openmp_keeps_its_private_variables_and_its_other_loops() {
+    check_paths("main.c", include_str!("../../auto/openmp.c"), "-Xcompiler -fopenmp");
+}
+
+/// Compares a program with its plain build, and its log with its comments.
+fn check_paths(file: &'static str, source: &str, flags: &str) {
+    let program = Program::named(file, source, flags);
+    let expected = program.plain_output(flags);
     let devices = [
-        (program.on_cpu(), ON_DEVICE),
-        (program.on_card(stand_in_driver()), "exists is not known"),
+        (program.on_cpu(), [ON_DEVICE, "depends on data overlaps"]),
+        (program.on_card(stand_in_driver()), ["exists is not known"; 2]),
     ];
-    for (mut command, if_shared_only) in devices {
+    for (mut command, [if_shared_only, if_read_overlaps]) in devices {
         let (output, mut log) = run(&mut command);
         assert_eq!(output, expected);
         for (line, text) in (1..).zip(source.lines()) {
             let Some((_, wanted)) = text.split_once("// => ") else { continue };
-            let wanted =
-                wanted.replace("device", ON_DEVICE).replace("shared memory only", if_shared_only);
+            let wanted = wanted
+                .replace("device", ON_DEVICE)
+                .replace("shared memory only", if_shared_only)
+                .replace("read overlaps", if_read_overlaps);
             let entries = log.remove(&line).unwrap_or_default();
             let is_said = |words| entries.iter().any(|entry| entry.contains(words));
             let is_wanted = |entry: &String| wanted.split(", ").any(|words| entry.contains(words));

@@ -28,12 +28,30 @@ fn every_loop_is_explained_and_the_kernels_can_be_read() {
         "a.c:5: offloaded: it is dimension x of the threads of main_line5_kernel0\n\
          a.c:6: offloaded: it is dimension y of the threads of main_line5_kernel0\n\
          a.c:7: offloaded: each thread of main_line5_kernel0 runs it\n\
-         a.c:9: not offloaded: its iterations depend on each other through `sum`\n\
-         a.c:10: not offloaded: it calls `printf`, which may have side effects (line 11)\n"
+         a.c:9: not offloaded: its iterations depend on each other through `sum`; another order \
+         would round the sum differently, which -Xcompiler -ffast-math, -fassociative-math or an \
+         OpenMP `reduction` clause allows\n\
+         a.c:10: not offloaded: it calls `printf`, which may have side effects (line 11); move the \
+         call out of the loop, or define the function in this file\n"
     );
     let cuda = sandbox.read("out.cu");
     assert!(cuda.contains("a_[i_ * 64 + j_] += b_[i_ * 64 + j_] + (float)(int)k_;"), "{cuda}");
     sandbox.offramp("cc -ptx out.cu").succeeds();
+}
+
+#[test]
+fn a_floating_point_sum_is_reordered_only_with_permission() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.c",
+        "double sum(int n, double *x) { double s = 0; while (n--) s += *x++; return s; }",
+    );
+    let remarks =
+        |flags: &str| sandbox.offramp(&format!("cc --auto --explain -c a.c {flags}")).outcome().stderr;
+    assert!(remarks("").contains("not offloaded: its iterations depend on each other through `s`"));
+    for flag in ["-ffast-math", "-fassociative-math"].map(|it| format!("-Xcompiler {it}")) {
+        assert!(remarks(&flag).contains("a.c:1: offloaded: it is dimension x"), "{flag}");
+    }
 }
 
 #[test]
@@ -60,12 +78,12 @@ fn mistakes_are_reported_in_the_users_terms() {
         "a.c",
         "int a[99];\nint main(void) {\n  for (int i = 0; i < 99; i++) a[i] = b;\n}\n",
     );
-    sandbox.write("b.cpp", "int main() {}");
+    sandbox.write("b.cu", "int main() {}");
     sandbox
         .offramp("run --auto a.c")
         .fails_with(&["a.c:3:39: error: use of undeclared identifier 'b'"]);
     sandbox.offramp("run --explain a.c").fails_with(&["are for `--auto`"]);
-    sandbox.offramp("run --auto b.cpp").fails_with(&["the loops of C files"]);
+    sandbox.offramp("run --auto b.cu").fails_with(&["the loops of C and C++ files"]);
     sandbox.offramp("run --auto --on-device a.c").fails_with(&["cannot be combined"]);
     sandbox.offramp("cc --auto --emit-cuda a.c a.c").fails_with(&["would overwrite the input"]);
 }

@@ -1,0 +1,111 @@
+//! Makes all of a block's threads read a flag before any goes on to change it.
+//!
+//! On a card the warps of a block start, and leave a barrier, together. So all have read a flag long
+//! before one of them clears it, and libraries rely on that. Here the first warp would run to its
+//! end before the second starts, so such a read gets a barrier.
+
+use cranelift_entity::EntitySet;
+
+use crate::analysis::convergence::Convergence;
+use crate::analysis::definitions::Definitions;
+use crate::analysis::dependence::{dependents, differs_by_thread};
+use crate::analysis::polling::spin_loops;
+use crate::analysis::reach::{following, leading_to, successors};
+use crate::analysis::structure::Structure;
+use crate::analysis::variance::depends_on_timing;
+use crate::{Block, Func, Function, Inst, Op, Terminator, Type};
+
+/// Takes and leaves a normalised kernel.
+pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) {
+    for (block, position) in flag_reads(kernel, polling) {
+        let [zero, no_vote, count] =
+            [Type::I32, Type::I1, Type::I32].map(|ty| kernel.values.push(ty));
+        let line = kernel.blocks[block].insts[position].line;
+        let barrier = [
+            Inst::new(Op::Const(0), &[], &[zero]),
+            Inst::new(Op::Const(0), &[], &[no_vote]),
+            Inst::new(Op::Barrier, &[zero, zero, no_vote], &[count]),
+        ];
+        kernel.blocks[block]
+            .insts
+            .splice(position + 1..position + 1, barrier.map(|it| Inst { line, ..it }));
+    }
+}
+
+/// Whether `write` is likely to change what `read` gave. A flag is read and written as `volatile` or
+/// by atomics, or else through one pointer.
+fn may_change(write: &Inst, read: &Inst) -> bool {
+    let is_strong = |inst: &Inst| match inst.op {
+        Op::Load(access) | Op::Store(access) => access.is_strong(),
+        _ => true,
+    };
+    write.args[0] == read.args[0] || is_strong(write) && is_strong(read)
+}
+
+/// For each block that has any, the last read that every thread makes of one address, and that a
+/// later block may write before the next barrier.
+fn flag_reads(kernel: &Function, polling: &EntitySet<Func>) -> Vec<(Block, usize)> {
+    let (structure, definitions) = (Structure::new(kernel), Definitions::new(kernel));
+    let insts = |block: Block| &kernel.blocks[block].insts;
+    let is_whole_barrier =
+        |inst: &Inst| inst.op == Op::Barrier && definitions.constant(inst.args[1]) == Some(0);
+    let has_barrier = |block| insts(block).iter().any(is_whole_barrier);
+
+    // Only threads that trap may stay away.
+    let exits =
+        leading_to(&structure.cfg, |block| kernel.blocks[block].terminator == Terminator::Exit);
+    let mut convergence = Convergence::new(kernel, &structure, |block| exits.contains(block));
+    let per_thread = dependents(kernel, &mut convergence, |_, inst| {
+        differs_by_thread(inst) || depends_on_timing(inst.op)
+    });
+
+    // A thread that waits for another on its way to the read might wait for ever.
+    let spinning = spin_loops(kernel, &structure, polling);
+    let waits = |inst: &Inst| match inst.op {
+        Op::Call(callee) => polling.contains(callee),
+        op => matches!(op, Op::Barrier | Op::Arrive) && !is_whole_barrier(inst),
+    };
+    let waits_last =
+        |block: Block| insts(block).iter().rev().take_while(|it| !is_whole_barrier(it)).any(waits);
+    let starts = structure.blocks().filter(|&block| spinning.contains(block) || waits_last(block));
+    let after_waits =
+        following(kernel, starts.flat_map(|block| successors(kernel, block)), has_barrier);
+
+    let mut found = Vec::new();
+    for block in structure
+        .blocks()
+        .filter(|&block| convergence.is_convergent(block) && exits.contains(block))
+    {
+        let start = insts(block).iter().rposition(is_whole_barrier).map_or(0, |at| at + 1);
+        let is_read = |&at: &usize| {
+            let inst = &insts(block)[at];
+            matches!(inst.op, Op::Load(access) | Op::Atomic(_, access) if !access.is_invariant())
+                && definitions.has_used_result(inst)
+                && !per_thread.contains(inst.args[0])
+        };
+        let reads: Vec<_> = (start..insts(block).len()).filter(is_read).collect();
+        // A loop without a barrier would be much slower with one.
+        let is_in_free_loop = || {
+            structure
+                .loops
+                .around(block)
+                .next()
+                .is_some_and(|header| !structure.blocks_of_loop(header).any(has_barrier))
+        };
+        if reads.is_empty()
+            || start == 0 && after_waits.contains(block)
+            || waits_last(block)
+            || is_in_free_loop()
+        {
+            continue;
+        }
+        let later = following(kernel, successors(kernel, block), has_barrier);
+        let later =
+            later.iter().flat_map(|it| insts(it).iter().take_while(|it| !is_whole_barrier(it)));
+        let writes: Vec<_> =
+            later.filter(|it| matches!(it.op, Op::Store(_) | Op::Atomic(..))).collect();
+        let is_flag = |&at: &usize| writes.iter().any(|write| may_change(write, &insts(block)[at]));
+        found.extend(reads.into_iter().rfind(is_flag).map(|at| (block, at)));
+    }
+    found
+}
