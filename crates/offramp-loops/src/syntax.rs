@@ -504,10 +504,7 @@ impl Expr {
     pub fn surely_used(&self) -> Vec<VariableId> {
         let is_lazy = matches!(self.kind, ExprKind::Select(_) | ExprKind::Binary("&&" | "||", _));
         let operands = self.operands().take(if is_lazy { 1 } else { usize::MAX });
-        operands
-            .flat_map(Self::surely_used)
-            .chain(self.place().map(|(it, _)| it.variable))
-            .collect()
+        operands.flat_map(Self::surely_used).chain(self.variable().map(|(it, _)| it)).collect()
     }
 
     /// The scalar that it loads, if that is all that it does.

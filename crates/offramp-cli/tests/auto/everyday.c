@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 
 enum { SIDE = 40, CELLS = SIDE * SIDE };
 #define EACH(i, n) for (int i = 0; i < (n); i++)
@@ -50,9 +50,16 @@ static void planes(int n, double ***cells) {
   }
 }
 
-// Only the first two rows need exist.
+// Only the first two rows exist.
 static void doubtful_rows(int rows, int n, double **to) {
-  EACH(i, rows) if (i < 2 && c[i] > 0 || order[i % 8] > 99) EACH(j, n) to[i][j] = j; // => shared memory only, is null
+  EACH(i, rows) if (i < 2 && c[i] > 0 || order[i % 8] > 99) EACH(j, n) to[i][j] = j; // => shared memory only
+}
+
+static double **last_two(void) {
+  char *pages = mmap(0, 64 << 10, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages, 4096, PROT_READ | PROT_WRITE);
+  double **rows = (double **)(pages + 4096) - 2;
+  return rows[0] = a, rows[1] = b, rows;
 }
 
 static void members(int n, Body *all) {
@@ -180,6 +187,13 @@ static void ordered_sums(int n, double *x) {
   printf("%a %a\n", energy, plain);
 }
 
+// The sum has been added to when the read is found to overlap.
+static void sum_behind_a_pointer(int n, double *energy, const double *x, const int *index) {
+  EACH(i, n) if (c[i] > 1.1) *energy += b[i], a[i] = 0; // => shared memory only, read overlaps
+  EACH(i, n) b[i] = x[index[i]];
+  printf("%a\n", *energy);
+}
+
 static void permitted_sum(int n) {
   double sum = 1;
 #pragma omp parallel for reduction(+ : sum)
@@ -188,14 +202,14 @@ static void permitted_sum(int n) {
 }
 
 int main(void) {
-  double *in_a[SIDE], *in_b[SIDE], *same[SIDE], *two[] = {a, c}, **both[] = {in_a, in_b + 7};
+  double *in_a[SIDE], *in_b[SIDE], *same[SIDE], **both[] = {in_a, in_b + 7};
   for (volatile int i = 0; i < SIDE; i++) in_a[i] = a + i * (i - 1) / 2 + 40 * (i == 0), in_b[i] = b + (SIDE - 1 - i) * SIDE, same[i] = a;
   static const int sizes[] = {0, 1, 33};
   for (volatile int size = 0; size < 3; size++) {
     const int n = sizes[size];
     show("start"), rows(n, in_a, in_b), rows(n, in_a, in_a), rows(n, same, in_b);
     show("rows"), planes(n, both);
-    show("planes"), doubtful_rows(SIDE, n + 1, in_b), doubtful_rows(500000, n + 1, two);
+    show("planes"), doubtful_rows(SIDE, n + 1, in_b), doubtful_rows(5000, n + 1, last_two());
     show("doubtful rows"), members(n, bodies);
     show("members"), neighbours(n, bodies);
     show("neighbours"), helpers(n, (Grid){SIDE, a});
@@ -206,6 +220,7 @@ int main(void) {
     show("walks"), integers(n, &(long){9});
     extremes(n, -1, b), extremes(n, NAN, b), c[5] = NAN, extremes(n, 0, c), a[0] = -0.0, extremes(n > 0, -1, a);
     show("extremes"), ordered_sums(n, c + 500), permitted_sum(n);
-    show("sums");
+    show("sums"), sum_behind_a_pointer(n, &(double){3}, c, order), sum_behind_a_pointer(n, &(double){3}, b, order);
+    show("sum behind a pointer");
   }
 }

@@ -70,10 +70,8 @@ pub fn storage(model: &Model<'_>, kernels: &[KernelPlan]) -> isl::Result<(Vec<St
             Some(_) => Storage::Temporary(Bounds::around(&used, &Set::always())?),
             None => Storage::Program(Box::new(uses.footprint()?)),
         });
-        // The host loads such a pointer, and keeps a copy of such a scalar if a run may be undone.
-        let is_loaded = variable.is_pointer
-            || !variable.links.is_empty()
-            || variable.sizes.is_empty() && model.may_be_abandoned();
+        // The host loads such pointers.
+        let is_loaded = variable.is_pointer || !variable.links.is_empty();
         if let (Holder::Behind(pointer), true) = (variable.holder, is_loaded) {
             violations = violations.union(&used.params().subtract(&followed(model, pointer)));
         }

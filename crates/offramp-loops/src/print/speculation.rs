@@ -4,7 +4,6 @@
 //! that works in the program's own arrays, what the original loops would read again is then put
 //! back: a scalar by the host, and an array from the copies that kernels make as they write.
 
-use super::arguments::host_type;
 use super::device::Parameter;
 use super::{Region, Text, quoted};
 use crate::syntax::Type;
@@ -72,9 +71,10 @@ impl Region<'_> {
         for (copies, (slot, _)) in (self.verdict_slot() + 1..).zip(self.undone(false)) {
             out.line(format!("__offramp_cover(&arrays[{copies}], written{slot});"));
         }
-        for (slot, array) in self.undone(true) {
-            out.line(format!("{} before{slot};", host_type(self.variable(array).ty)));
-            out.line(format!("if (written{slot}.bytes) __builtin_memcpy(&before{slot}, arrays[{slot}].host, sizeof before{slot});"));
+        for (slot, _) in self.undone(true) {
+            out.line(format!(
+                "const unsigned long before{slot} = __offramp_scalar(&arrays[{slot}]);"
+            ));
         }
     }
 
@@ -94,9 +94,7 @@ impl Region<'_> {
 
     pub(super) fn undo_scalars(&self, out: &mut Text) {
         for (slot, _) in self.undone(true) {
-            out.line(format!(
-                "__offramp_restore(arrays[{slot}].host, &before{slot}, written{slot}.bytes);"
-            ));
+            out.line(format!("__offramp_restore(&arrays[{slot}], before{slot});"));
         }
     }
 

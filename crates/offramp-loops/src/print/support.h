@@ -88,8 +88,18 @@ static void __offramp_cover(struct __offramp_array *copies, struct __offramp_spa
   copies->last = span.bytes / copies->element_bytes - 1;
 }
 
-static void __offramp_restore(void *scalar, const void *before, unsigned long bytes) {
-  if (bytes && __builtin_memcmp(scalar, before, bytes)) __builtin_memcpy(scalar, before, bytes);
+/* The bits of a scalar that may be written, or zero if it does not exist. */
+static unsigned long __offramp_scalar(const struct __offramp_array *scalar) {
+  const unsigned long address = (unsigned long)scalar->host;
+  unsigned long bits = 0;
+  if (scalar->last_written < 0) return 0;
+  if (!(scalar->flags & __offramp_uncertain)) return __builtin_memcpy(&bits, scalar->host, scalar->element_bytes), bits;
+  bits = (unsigned long)__offrampLoopsPeek((void *)(address & -8ul)) >> address % 8 * 8;
+  return bits & -1ul >> (64 - 8 * scalar->element_bytes);
+}
+
+static void __offramp_restore(const struct __offramp_array *scalar, unsigned long before) {
+  if (__offramp_scalar(scalar) != before) __builtin_memcpy(scalar->host, &before, scalar->element_bytes);
 }
 
 /* How many loops around this point leave arrays to their regions, and whether a device may have some. */

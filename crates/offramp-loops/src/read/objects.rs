@@ -89,6 +89,20 @@ impl Object {
         Some(self)
     }
 
+    /// `*pointer` as a variable of its own, which can bound a loop or be reduced. Any other object stays.
+    pub fn behind(self, text: impl FnOnce(&str) -> String) -> Self {
+        let is_first = matches!(self.subscripts[..], [Expr { kind: ExprKind::Integer(0), .. }]);
+        if !is_first || !self.is_pointer || self.holder != Holder::Local || self.member.is_some() {
+            return self;
+        }
+        Self::new(
+            self.identity,
+            text(&self.text),
+            format!("(char *){}", self.code),
+            Holder::Behind(self.identity),
+        )
+    }
+
     /// Whether they differ only in their last subscripts.
     pub fn is_in_row_of(&self, other: &Self) -> bool {
         let row = |it: &Self| {

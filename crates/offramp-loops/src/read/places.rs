@@ -5,11 +5,11 @@ use clang_sys::*;
 use super::inline::Returned;
 use super::objects::{Member, Object};
 use super::pointers::{is_address, target_type};
-use super::{Reader, refuse, wrapped};
+use super::{Reader, refuse, scalar_type, wrapped};
 use crate::index::Index;
 use crate::native::clang::{CType, Cursor};
 use crate::refusal::{Result, remedy};
-use crate::syntax::{Expr, ExprKind, Holder, Place, Type};
+use crate::syntax::{Expr, Holder, Place, Type};
 
 /// Whether [`Reader::object`] can find it in memory, and need not compute it.
 pub(super) fn is_lvalue(cursor: Cursor<'_>) -> bool {
@@ -47,7 +47,9 @@ impl Reader {
             (CXCursor_UnaryOperator, &[pointer])
                 if cursor.unary_operator() == CXUnaryOperator_Deref =>
             {
-                this.target(pointer)
+                let target = this.target(pointer)?;
+                let is_scalar = scalar_type(cursor.ty()).is_some();
+                Ok(if is_scalar { target.behind(|pointer| format!("*{pointer}")) } else { target })
             }
             (CXCursor_CallExpr, _) if is_lvalue(cursor) => match this.call(cursor)? {
                 Returned::Object(object) => Ok(object),
@@ -87,13 +89,8 @@ impl Reader {
     fn member(&mut self, whole: Option<Cursor<'_>>, cursor: Cursor<'_>) -> Result<Object> {
         let field = cursor.referenced();
         let mut object = self.owner(whole, field, cursor)?;
-        // The members of `*pointer` are variables of their own, which can bound loops.
-        if let [Expr { kind: ExprKind::Integer(0), .. }] = object.subscripts[..]
-            && (object.is_pointer && object.holder == Holder::Local && object.member.is_none())
-            && whole.is_none_or(|it| it.kind != CXCursor_ArraySubscriptExpr)
-        {
-            let (text, code) = (format!("{}->", object.text), format!("(char *){}", object.code));
-            object = Object::new(object.identity, text, code, Holder::Behind(object.identity));
+        if whole.is_none_or(|it| it.kind != CXCursor_ArraySubscriptExpr) {
+            object = object.behind(|pointer| format!("{pointer}->"));
         }
         let object = self.field(object, field, cursor)?;
         if field.ty().is_reference() { self.pointee(object, cursor) } else { Ok(object) }

@@ -97,12 +97,18 @@ pub unsafe fn store_changes(
 }
 
 thread_local! {
-    /// The page that [`peek`] last found readable, until a region starts.
+    /// The page that [`peek`] last found readable, for one region.
     static READABLE: Cell<Address> = const { Cell::new(Address::MAX) };
+    static IS_FORBIDDEN: Cell<bool> = const { Cell::new(false) };
 }
 
-pub fn forget_readable() {
+/// Fails if [`peek`] has given null since the last call only because it was not allowed to look.
+pub fn end_peeking() -> Result<(), Refusal> {
     READABLE.set(Address::MAX);
+    match IS_FORBIDDEN.take() {
+        true => Err(Refusal::Because("`process_vm_readv` is forbidden, which tests what exists")),
+        false => Ok(()),
+    }
 }
 
 /// The pointer at `address`, or null if that cannot be read.
@@ -121,6 +127,8 @@ pub fn peek(address: Address) -> Address {
     // SAFETY: the kernel checks the address, and writes only `pointer`.
     if unsafe { libc::process_vm_readv(libc::getpid(), &ours, 1, &theirs, 1, 0) } > 0 {
         READABLE.set(page);
+    } else if std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT) {
+        IS_FORBIDDEN.set(true);
     }
     pointer
 }

@@ -137,12 +137,12 @@ pub unsafe fn begin(
     call: Option<&Call>,
     may_flush: bool,
 ) -> Option<Box<Run>> {
-    memory::forget_readable();
     if region.file.version > VERSION {
         return None;
     }
     let begin = || {
         let Settings { policy, logs } = *SETTINGS;
+        memory::end_peeking()?;
         match policy {
             Policy::Profit if !logs => region.least_cycles.store(profit::LEAST_CYCLES, Relaxed),
             Policy::Never if !logs => region.least_cycles.store(i64::MAX, Relaxed),
@@ -167,7 +167,7 @@ pub unsafe fn begin(
 pub fn end_on_host(region: &Region) {
     let _ = guarded(|| {
         trials::Timing::end_on_host(region);
-        Ok(())
+        memory::end_peeking()
     });
 }
 

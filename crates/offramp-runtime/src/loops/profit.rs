@@ -17,6 +17,10 @@ pub const PREPARING: f64 = 2_000_000.0;
 /// The estimates are rough, and losing is worse than not winning.
 const MARGIN: f64 = 1.25;
 
+/// No gain is worth temporaries of more bytes than this, and so many times the region's own arrays.
+const MAX_NEW_BYTES: usize = 1 << 30;
+const MAX_GROWTH: usize = 4;
+
 /// Checking the arrays, and waiting at the end.
 const CALL: f64 = 10_000.0;
 /// Listing and checking one row of an array that lies behind pointers.
@@ -44,6 +48,12 @@ pub fn estimate(
     arrays: &[Array],
     spans: &[Span],
 ) -> f64 {
+    let rows = spans.iter().flat_map(|it| &it.rows).map(|it| (it.end - it.start) as usize);
+    let own = arrays.iter().zip(spans).filter(|(it, _)| !it.is(Array::TEMPORARY | Array::UNDO));
+    let own_bytes: usize = own.map(|(_, span)| length(&span.used)).chain(rows).sum();
+    if new_bytes(arrays, spans) > MAX_NEW_BYTES.max(own_bytes.saturating_mul(MAX_GROWTH)) {
+        return f64::INFINITY;
+    }
     let on_device = if device.host_window.is_some() { on_cpu } else { on_card };
     MARGIN * on_device(f64::from(device.multiprocessors), kernels, arrays, spans)
 }
@@ -51,6 +61,12 @@ pub fn estimate(
 /// What a call would take on a CPU of many cores, for when the device is not yet known.
 pub fn on_any_cpu(kernels: &[KernelPlan], arrays: &[Array], spans: &[Span]) -> f64 {
     on_cpu(16.0, kernels, arrays, spans)
+}
+
+fn new_bytes(arrays: &[Array], spans: &[Span]) -> usize {
+    let temporaries =
+        arrays.iter().zip(spans).filter(|(array, _)| array.is(Array::TEMPORARY | Array::UNDO));
+    temporaries.fold(0, |all, (_, span)| all.saturating_add(length(&span.used)))
 }
 
 fn checks(spans: &[Span]) -> f64 {
@@ -69,10 +85,10 @@ fn on_cpu(workers: f64, kernels: &[KernelPlan], arrays: &[Array], spans: &[Span]
         let workers = workers.min((threads / block).ceil()) * CPU_EFFICIENCY;
         kernel.launches * (CPU_LAUNCH + alone.min(alone / workers + CPU_SHARING))
     };
-    let temporaries =
-        arrays.iter().zip(spans).filter(|(array, _)| array.is(Array::TEMPORARY | Array::UNDO));
-    let new_bytes: usize = temporaries.map(|(_, span)| length(&span.used)).sum();
-    checks(spans) + kernels.iter().map(time).sum::<f64>() + new_bytes as f64 * CPU_PAGE_FAULTS
+
+    checks(spans)
+        + kernels.iter().map(time).sum::<f64>()
+        + new_bytes(arrays, spans) as f64 * CPU_PAGE_FAULTS
 }
 
 fn on_card(multiprocessors: f64, kernels: &[KernelPlan], arrays: &[Array], spans: &[Span]) -> f64 {

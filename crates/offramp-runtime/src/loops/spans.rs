@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Refusal;
-use super::interface::Array;
+use super::interface::{Array, Row};
 use crate::Address;
 
 /// The bytes from an array's first element to its last, counted from element zero. For one with
@@ -47,7 +47,11 @@ impl Span {
         if !array.is(Array::TEMPORARY | Array::ROWS) {
             addresses(array.host, &used, bytes).and(addresses(array.host, &written, bytes))?;
         }
-        let rows = array.rows().iter().filter(|row| row.used[0] <= row.used[1]);
+        // A row that only the data keeps the program from need not exist.
+        let exists = |row: &&Row| {
+            row.used[0] <= row.used[1] && (row.host != 0 || !array.is(Array::UNCERTAIN))
+        };
+        let rows = array.rows().iter().filter(exists);
         let rows = rows.map(|row| addresses(row.host, &offsets(row.used, bytes)?, bytes));
         Some(Self { used, written, rows: rows.collect::<Option<_>>()? })
     }

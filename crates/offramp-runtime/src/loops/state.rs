@@ -33,6 +33,9 @@ impl RegionState {
     /// Whether a call is to run on the device, given its cycles on each side, and those of loading
     /// its kernels.
     pub(super) fn admit(&mut self, estimates: [f64; 2], preparing: f64) -> Result<(), Refusal> {
+        if estimates[1].is_infinite() {
+            return Err(Refusal::Because("its temporaries would take too much memory"));
+        }
         if self.prepared.is_none() {
             // Even what is not expected to gain is worth a trial, if enough time goes into it.
             self.forgone_cycles += (estimates[0] - estimates[1]).max(estimates[0] / 64.0);

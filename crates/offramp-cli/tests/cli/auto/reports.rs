@@ -46,8 +46,9 @@ fn a_floating_point_sum_is_reordered_only_with_permission() {
         "a.c",
         "double sum(int n, double *x) { double s = 0; while (n--) s += *x++; return s; }",
     );
-    let remarks =
-        |flags: &str| sandbox.offramp(&format!("cc --auto --explain -c a.c {flags}")).outcome().stderr;
+    let remarks = |flags: &str| {
+        sandbox.offramp(&format!("cc --auto --explain -c a.c {flags}")).outcome().stderr
+    };
     assert!(remarks("").contains("not offloaded: its iterations depend on each other through `s`"));
     for flag in ["-ffast-math", "-fassociative-math"].map(|it| format!("-Xcompiler {it}")) {
         assert!(remarks(&flag).contains("a.c:1: offloaded: it is dimension x"), "{flag}");
