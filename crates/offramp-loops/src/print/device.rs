@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::statements::Printer;
+use super::statements::{Printer, Use};
 use super::{Region, Text, flat, flat_within, identifiers, reductions};
 use crate::index::{Index, Op};
 use crate::model::Statement;
@@ -46,11 +46,11 @@ impl Region<'_> {
     /// Prints a kernel, and returns those of its parameters that follow the runtime's own.
     pub fn kernel(&self, number: usize, out: &mut Text) -> Vec<Parameter> {
         let kernel = &self.plan.kernels[number];
-        let mut point = Text { text: String::new(), depth: 2 };
+        let mut point = Text { text: String::new(), depth: 2, unrolls: true };
         point.code(&kernel.code, &mut |out, statement, point| {
             self.statement(&self.model.statements[statement], point, out);
         });
-        let mut body = Text { text: String::new(), depth: 1 };
+        let mut body = Text { text: String::new(), depth: 1, unrolls: false };
         let may_be_abandoned = self.model.may_be_abandoned();
         let is_abandoned = if may_be_abandoned { " || __ldg(verdict)" } else { "" };
         body.line(format!(
@@ -59,6 +59,7 @@ impl Region<'_> {
         ));
         if may_be_abandoned {
             body.line("int reason = 0;");
+            body.line("bool has_reached = false;");
             body.line("const void *at;");
         }
         let reduced = self.reduced(kernel);
@@ -79,7 +80,7 @@ impl Region<'_> {
         body.line("};");
         walk(kernel, kernel.is_idempotent(self.model, &self.plan.storage), &mut body);
         for (array, kind) in reduced {
-            let total = self.element(array, &[], Vec::new(), true);
+            let total = self.element(array, &[], Vec::new(), Use::Write);
             body.line(reductions::conclusion(
                 self.variable(array),
                 kind,
@@ -88,7 +89,9 @@ impl Region<'_> {
             ));
         }
         if may_be_abandoned {
-            body.line("if (reason) *verdict = reason;");
+            body.line(
+                "if (has_reached || reason) *verdict = has_reached ? __offramp_overlaps : reason;",
+            );
         }
         let parameters = self.parameters(kernel, &body.text);
 
@@ -166,19 +169,23 @@ impl Region<'_> {
         let (program, counters) = (self.model.program, statement.counter_names());
         out.line(format!("// line {}", statement.at.line));
         out.constants(&counters, point);
-        let element = &|place: &Place, subscripts, writes| {
+        let element = &|place: &Place, subscripts, usage| {
             let variable = &program[place.variable];
             match statement.bindings.get(&place.variable) {
-                Some(&array) => self.element(array, &counters, subscripts, writes),
+                Some(&array) => self.element(array, &counters, subscripts, usage),
                 None if passed_type(variable) == variable.ty => variable.name.clone(),
                 None => format!("({}){}", variable.ty, variable.name),
             }
         };
-        statement.body.iter().for_each(|it| Printer { program, element }.statement(it, out));
+        let guard = &|variable, ends: [&str; 2]| {
+            self.guard_range(*statement.bindings.get(&variable)?, ends)
+        };
+        let printer = Printer { program, element, guard, guarded: Vec::new() };
+        statement.body.iter().for_each(|it| printer.statement(it, out));
         for last in &statement.last_writes {
             let subscripts: Vec<_> = last.subscripts.iter().map(Index::to_string).collect();
-            let [to, from] = [last.original, last.private]
-                .map(|it| self.element(it, &counters, subscripts.clone(), it == last.original));
+            let [to, from] = [(last.original, Use::Write), (last.private, Use::Read)]
+                .map(|(array, usage)| self.element(array, &counters, subscripts.clone(), usage));
             out.line(format!("if ({}) {to} = {from};", last.condition));
         }
     }
@@ -188,7 +195,7 @@ impl Region<'_> {
         index: usize,
         counters: &[String],
         subscripts: Vec<String>,
-        writes: bool,
+        usage: Use,
     ) -> String {
         let (array, variable) = (&self.model.arrays[index], self.variable(index));
         let (name, depth) = (&array.name, variable.row_depth());
@@ -219,12 +226,12 @@ impl Region<'_> {
         }
         let offset = flat_within(variable, &subscripts, depth..subscripts.len());
         let element = format!("{row}[{offset}]");
-        match writes {
-            true => self.saved(index, &row, &offset),
-            false if footprint.is_guarded => {
+        match usage {
+            Use::Write => self.saved(index, &row, &offset),
+            Use::Read if footprint.is_guarded => {
                 self.guarded(index, element, variable.record, Some(variable.ty))
             }
-            false => element,
+            _ => element,
         }
     }
 }

@@ -25,8 +25,9 @@ template <class T> static __device__ T __offramp_remainder(T a, T b) {
 template <class T> static __device__ T __offramp_variable(T x) { return x; }
 
 template <class T>
-static __device__ bool __offramp_reaches(const T *at, unsigned long start, unsigned long bytes) {
-  return (unsigned long)at + (sizeof(T) - 1 - start) < bytes + (sizeof(T) - 1);
+static __device__ bool __offramp_reaches(const T *first, long count, unsigned long start, unsigned long bytes) {
+  const unsigned long last_byte = count * sizeof(T) - 1;
+  return (unsigned long)first + (last_byte - start) < bytes + last_byte;
 }
 
 // Keeps an element's first value. The copies are followed by a byte for each that says it is there.

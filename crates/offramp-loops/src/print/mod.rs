@@ -11,7 +11,7 @@ mod statements;
 pub use host::globals;
 pub use statements::functions;
 
-use crate::index::{Code, Index};
+use crate::index::{Code, Index, Op};
 use crate::model::Model;
 use crate::plan::{Footprint, Plan, Storage};
 use crate::syntax::{Variable, VariableId};
@@ -65,6 +65,19 @@ impl Region<'_> {
 pub struct Text {
     pub text: String,
     depth: usize,
+    /// Whether short loops are to be unrolled.
+    unrolls: bool,
+}
+
+/// Whether it is an innermost loop of a few iterations, as over a point's coordinates. Unrolled, what it
+/// loads can leave the loops around it.
+fn is_short(start: &Index, condition: &Index, body: &[Code]) -> bool {
+    const MAX_ITERATIONS: i128 = 16;
+    let (Index::Constant(first), Index::Binary(Op::AtMost, both)) = (start, condition) else {
+        return false;
+    };
+    matches!(both[1], Index::Constant(last) if last - first < MAX_ITERATIONS)
+        && body.iter().all(|it| matches!(it, Code::Run(..)))
 }
 
 impl Text {
@@ -80,6 +93,9 @@ impl Text {
         for part in code {
             match part {
                 Code::For { counter, start, condition, step, body } => {
+                    if self.unrolls && is_short(start, condition, body) {
+                        self.line("#pragma unroll");
+                    }
                     self.line(format!(
                         "for (long {counter} = {start}; {condition}; {counter} += {step}) {{"
                     ));

@@ -6,13 +6,23 @@
 
 use super::device::Parameter;
 use super::{Region, Text, quoted};
-use crate::syntax::Type;
+use crate::syntax::{Callee, ExprKind, StmtKind, Type};
+
+const LEAVE: &str = "return void(has_reached = true);";
 
 /// Memory that a run writes, which a guarded read must not reach.
 struct Written {
     slot: usize,
     /// The array, unless it is a counter.
     array: Option<usize>,
+}
+
+/// The test that any of `count` elements from `pointer` on lies in one of these written arrays.
+fn reaches(slots: &[usize], pointer: &str, count: &str) -> Option<String> {
+    let tests = slots
+        .iter()
+        .map(|slot| format!("__offramp_reaches({pointer}, {count}, start{slot}, bytes{slot})"));
+    tests.reduce(|all, next| format!("{all} | {next}"))
 }
 
 impl Region<'_> {
@@ -128,14 +138,9 @@ impl Region<'_> {
         all
     }
 
-    /// `element` as an lvalue of a guarded array. It is a member of `record`, of type `ty` or a pointer.
-    pub(super) fn guarded(
-        &self,
-        array: usize,
-        element: String,
-        record: Option<usize>,
-        ty: Option<Type>,
-    ) -> String {
+    /// The slots of what a read of a guarded array must not reach. It is of a member of `record`, of
+    /// type `ty` or a pointer.
+    fn forbidden(&self, array: usize, record: Option<usize>, ty: Option<Type>) -> Vec<usize> {
         let may_reach = |other: usize| {
             let variable = self.variable(other);
             let is_other_member =
@@ -144,20 +149,60 @@ impl Region<'_> {
                 && !is_other_member
                 && (variable.is_in_memory() || !variable.sizes.is_empty())
         };
-        let written = self.written().into_iter().filter(|it| it.array.is_none_or(may_reach));
+        self.written()
+            .into_iter()
+            .filter(|it| it.array.is_none_or(may_reach))
+            .map(|it| it.slot)
+            .collect()
+    }
+
+    /// `element` as an lvalue of a guarded array, with `record` and `ty` as above.
+    pub(super) fn guarded(
+        &self,
+        array: usize,
+        element: String,
+        record: Option<usize>,
+        ty: Option<Type>,
+    ) -> String {
         let pointer = format!("(const {} *)at", ty.unwrap_or(Type::LONG));
-        let tests: Vec<_> = written
-            .map(|Written { slot, .. }| {
-                format!("__offramp_reaches({pointer}, start{slot}, bytes{slot})")
-            })
-            .collect();
-        if tests.is_empty() {
-            return element;
+        match reaches(&self.forbidden(array, record, ty), &pointer, "1") {
+            None => element,
+            // A loop with one way out is much faster.
+            Some(test) if ty.is_some_and(Type::is_float) && self.floats_steer_nothing() => {
+                format!("(*(at = &{element}, has_reached |= {test}, {pointer}))")
+            }
+            Some(test) => format!("(*({{ at = &{element}; if ({test}) {LEAVE} {pointer}; }}))"),
         }
-        format!(
-            "(*({{ at = &{element}; if ({}) return void(reason = __offramp_overlaps); {pointer}; }}))",
-            tests.join(" | ")
-        )
+    }
+
+    /// The guard of some elements in a row, if the array needs one.
+    pub(super) fn guard_range(&self, array: usize, [first, end]: [&str; 2]) -> Option<String> {
+        self.footprint(array).filter(|it| it.is_guarded)?;
+        let (variable, name) = (self.variable(array), &self.model.arrays[array].name);
+        let slots = self.forbidden(array, variable.record, Some(variable.ty));
+        let test = reaches(&slots, &format!("{name} + {first}"), &format!("{end} - {first}"))?;
+        Some(format!("if ({test}) {LEAVE}"))
+    }
+
+    /// Whether no address or branch depends on a floating-point number, so that a thread may go on
+    /// with a wrong one.
+    fn floats_steer_nothing(&self) -> bool {
+        let mut steer = false;
+        for body in self.model.statements.iter().flat_map(|it| &it.body) {
+            steer |= body.any(|it| match it {
+                StmtKind::If(condition, _) => condition.ty.is_float(),
+                StmtKind::Loop(source) => source.condition.ty.is_float(),
+                _ => false,
+            });
+            body.walk_expressions(&mut |it| {
+                steer |= match &it.kind {
+                    ExprKind::Call(Callee::Defined(_), _) => true,
+                    ExprKind::Select(all) if all[0].ty.is_float() => true,
+                    _ => !it.ty.is_float() && it.operands().any(|it| it.ty.is_float()),
+                };
+            });
+        }
+        !steer
     }
 
     /// `row[offset]`, which is about to be written.

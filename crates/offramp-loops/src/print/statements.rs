@@ -3,17 +3,33 @@
 use std::collections::BTreeSet;
 
 use super::{Text, reductions};
-use crate::syntax::{Callee, Expr, ExprKind, Place, Program, Stmt, StmtKind, Type};
+use crate::rewrite::compound;
+use crate::syntax::{
+    Callee, Expr, ExprKind, Loop, Place, Program, Stmt, StmtKind, Type, VariableId,
+};
 
-pub struct Printer<'a> {
-    pub program: &'a Program,
-    /// Prints a variable, or its element with the given subscripts, and hears if that is written.
-    pub element: &'a dyn Fn(&Place, Vec<String>, bool) -> String,
+/// What is done with a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Use {
+    Read,
+    Write,
+    /// It is read, and was guarded before its loop.
+    Reread,
 }
 
-impl Printer<'_> {
+#[derive(Clone)]
+pub struct Printer<'a> {
+    pub program: &'a Program,
+    /// Prints a variable, or its element with the given subscripts.
+    pub element: &'a dyn Fn(&Place, Vec<String>, Use) -> String,
+    /// Prints the guard of an array's elements from one subscript to before another, if it needs one.
+    pub guard: &'a dyn Fn(VariableId, [&str; 2]) -> Option<String>,
+    pub guarded: Vec<&'a Place>,
+}
+
+impl<'a> Printer<'a> {
     /// Declarations are left to the caller, who puts them all first.
-    pub fn statement(&self, statement: &Stmt, out: &mut Text) {
+    pub fn statement(&self, statement: &'a Stmt, out: &mut Text) {
         match &statement.kind {
             StmtKind::Expr(expr) => out.line(format!("{};", self.expression(expr))),
             StmtKind::Declare(_) => {}
@@ -29,13 +45,14 @@ impl Printer<'_> {
             }
             StmtKind::Loop(source) => {
                 self.statement(&source.start, out);
+                let inside = self.guard_walks(source, out);
                 let condition = self.expression(&source.condition);
                 out.line(match &source.step {
                     Some(step) => format!("for (; {condition}; {}) {{", self.expression(step)),
                     None if source.tests_first => format!("while ({condition}) {{"),
                     None => "do {".into(),
                 });
-                self.statement(&source.body, out);
+                inside.statement(&source.body, out);
                 out.line(if source.tests_first {
                     "}".into()
                 } else {
@@ -47,6 +64,39 @@ impl Printer<'_> {
             StmtKind::Continue => out.line("continue;"),
             StmtKind::Return(value) => out.line(format!("return {};", self.expression(value))),
         }
+    }
+
+    /// Guards at once all that `for (; k < end; k++)` reads as `a[k]`. Returns the printer for its body.
+    fn guard_walks(&self, source: &'a Loop, out: &mut Text) -> Self {
+        let (mut inside, changing) = (self.clone(), source.body.variables(true));
+        let (ExprKind::Binary("<", both), Some((counter, "+=", step))) =
+            (&source.condition.kind, source.step.as_ref().and_then(compound))
+        else {
+            return inside;
+        };
+        let [first, end] = &**both;
+        let is_walk = first.scalar() == Some(counter)
+            && step.kind == ExprKind::Integer(1)
+            && source.body.jump_out().is_none()
+            && end.is_pure()
+            && !changing.contains(&counter)
+            && !changing.iter().chain([&counter]).any(|&it| end.mentions(it));
+        let (subscript, ends) = (
+            first.clone().cast(Type::ADDRESS),
+            [first, end].map(|it| format!("(long){}", self.operand(it))),
+        );
+        source.body.walk_expressions(&mut |it| {
+            if let ExprKind::Load(place) = &it.kind
+                && is_walk
+                && place.subscripts == std::slice::from_ref(&subscript)
+                && !inside.guarded.contains(&place)
+                && let Some(guard) = (self.guard)(place.variable, [&ends[0], &ends[1]])
+            {
+                out.line(format!("if ({}) {guard}", self.expression(&source.condition)));
+                inside.guarded.push(place);
+            }
+        });
+        inside
     }
 
     fn expression(&self, expr: &Expr) -> String {
@@ -127,7 +177,12 @@ impl Printer<'_> {
             ExprKind::Index(index) => index.to_string(),
             _ => format!("(long){}", self.operand(expr)),
         };
-        (self.element)(place, place.subscripts.iter().map(subscript).collect(), writes)
+        let usage = match writes {
+            true => Use::Write,
+            false if self.guarded.contains(&place) => Use::Reread,
+            false => Use::Read,
+        };
+        (self.element)(place, place.subscripts.iter().map(subscript).collect(), usage)
     }
 }
 
@@ -181,7 +236,8 @@ pub fn functions<'a>(
             .filter(|it| !function.parameters.contains(it));
         locals.for_each(|local| out.line(format!("{};", declare(local))));
         let element = &|place: &Place, _, _| program[place.variable].name.clone();
-        Printer { program, element }.statement(&function.body, out);
+        Printer { program, element, guard: &|_, _| None, guarded: Vec::new() }
+            .statement(&function.body, out);
         out.line("}");
         out.line("");
     }
