@@ -51,6 +51,11 @@ EXPORT int vprintf(const char *format, va_list list) { return HOST(VPRINTF, form
 EXPORT int vfprintf(FILE *file, const char *format, va_list list) { return HOST(VFPRINTF, file, format, list); }
 // In PTX the variable arguments are one more parameter, which points to them.
 EXPORT int fprintf(FILE *file, const char *format, va_list list) { return HOST(VFPRINTF, file, format, list); }
+EXPORT int vsnprintf(char *text, size_t room, const char *format, va_list list) { return HOST(VSNPRINTF, text, room, format, list); }
+EXPORT int snprintf(char *text, size_t room, const char *format, va_list list) { return HOST(VSNPRINTF, text, room, format, list); }
+EXPORT int sprintf(char *text, const char *format, va_list list) { return HOST(VSNPRINTF, text, SIZE_MAX, format, list); }
+EXPORT int vsscanf(const char *text, const char *format, va_list list) { return HOST(VSSCANF, text, format, list); }
+EXPORT int sscanf(const char *text, const char *format, va_list list) { return HOST(VSSCANF, text, format, list); }
 EXPORT int puts(const char *text) { return HOST(PUTS, text); }
 EXPORT int fputs(const char *text, FILE *file) { return HOST(FPUTS, text, file); }
 EXPORT int putchar(int byte) { return HOST(FPUTC, byte, STDOUT); }
@@ -78,6 +83,14 @@ EXPORT void abort(void) { LAST_WORDS(ABORT, 0); }
 
 EXPORT void __offramp_strerror(int number, char *text, size_t size) { HOST(STRERROR, number, text, size); }
 EXPORT int64_t __offramp_nanoseconds(int clock) { return HOST(CLOCK, clock); }
+EXPORT FILE *__offramp_freopen(const char *path, const char *mode, FILE *file) { return (FILE *)HOST(FREOPEN, path, mode, file); }
+EXPORT FILE *__offramp_popen(const char *command, const char *mode) { return (FILE *)HOST(POPEN, command, mode); }
+EXPORT FILE *__offramp_mkstemp(char *name) { return (FILE *)HOST(MKSTEMP, name); }
+EXPORT int __offramp_setvbuf(FILE *file, int mode) { return HOST(SETVBUF, file, mode); }
+EXPORT int __offramp_isatty(FILE *file) { return HOST(ISATTY, file); }
+EXPORT int __offramp_localtime(int64_t time, int is_local, void *parts, char *zone) { return HOST(LOCALTIME, time, is_local, parts, zone); }
+EXPORT int64_t __offramp_mktime(const void *parts, int is_local) { return HOST(MKTIME, parts, is_local); }
+EXPORT size_t __offramp_strftime(char *text, size_t room, const char *format, const void *parts) { return HOST(STRFTIME, text, room, format, parts); }
 
 #define PLACE(register)                                                                     \
   ((uint32_t)__nvvm_read_ptx_sreg_##register##_x() | (uint64_t)__nvvm_read_ptx_sreg_##register##_y() << 32 | \

@@ -114,6 +114,21 @@ pub enum Builtin {
     Assert,
     /// Reports that `free` was given this address.
     BadFree,
+    Vsnprintf,
+    Vsscanf,
+    Freopen,
+    Popen,
+    /// Takes a `FILE *` and the mode.
+    Setvbuf,
+    /// Returns a `FILE *`.
+    Mkstemp,
+    /// Takes a `FILE *`.
+    Isatty,
+    /// Takes the time, whether it is local, a `struct tm`, and a buffer for the zone's name.
+    Localtime,
+    /// Takes a `struct tm`, and whether it is local. Leaves it as it is.
+    Mktime,
+    Strftime,
 }
 
 /// What the server asks of a lane during a [`Builtin`], in the first word of its slot.

@@ -1,6 +1,6 @@
 //! The streams that kernels use. To them a `FILE *` is a number, which is never used again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{CStr, c_int};
 
 use libc::FILE;
@@ -39,6 +39,8 @@ pub struct Files<'a> {
     output: &'a Output,
     /// Null stands for a standard stream, which the program may replace at any time.
     open: HashMap<u64, *mut FILE>,
+    /// Those that lead to a command.
+    commands: HashSet<u64>,
     last_handle: u64,
 }
 
@@ -52,7 +54,7 @@ pub struct File<'a> {
 impl<'a> Files<'a> {
     pub fn new(output: &'a Output) -> Self {
         let open = [STDIN, STDOUT, STDERR].map(|handle| (handle, std::ptr::null_mut())).into();
-        Self { output, open, last_handle: STDERR }
+        Self { output, open, commands: HashSet::new(), last_handle: STDERR }
     }
 
     /// Gives the table's entry.
@@ -85,10 +87,52 @@ impl<'a> Files<'a> {
     }
 
     pub fn open(&mut self, path: &CStr, mode: &CStr) -> Outcome {
+        // SAFETY: both are C strings.
+        self.add(|| unsafe { libc::fopen(path.as_ptr(), mode.as_ptr()) })
+    }
+
+    /// As `popen`.
+    pub fn open_command(&mut self, command: &CStr, mode: &CStr) -> Outcome {
+        // SAFETY: both are C strings.
+        let start = || unsafe { libc::popen(command.as_ptr(), mode.as_ptr()) };
+        let outcome = offramp_os::signals::with_inherited_mask(|| self.add(start));
+        self.commands.extend((outcome.value != 0).then_some(outcome.value as u64));
+        outcome
+    }
+
+    /// As `mkstemp`. The name ends in a zero.
+    pub fn open_unique(&mut self, name: &mut [u8]) -> Outcome {
+        assert_eq!(name.last(), Some(&0));
+        // SAFETY: it is a C string, and the stream takes over the new descriptor.
+        self.add(|| unsafe {
+            match libc::mkstemp(name.as_mut_ptr().cast()) {
+                ..0 => std::ptr::null_mut(),
+                descriptor => libc::fdopen(descriptor, c"w+".as_ptr()),
+            }
+        })
+    }
+
+    /// As `freopen`. If that fails, the stream is closed.
+    pub fn reopen(&mut self, path: Option<&CStr>, mode: &CStr, handle: u64) -> Result<Outcome> {
+        if self.commands.contains(&handle) {
+            return Err(CallError::new("a kernel called freopen with a FILE * from popen"));
+        }
+        let file = self.get(handle, Builtin::Freopen)?;
+        let path = path.map_or(std::ptr::null(), CStr::as_ptr);
+        // SAFETY: the stream is open. The GNU C library never frees it here, so it can be unlocked.
+        let outcome =
+            Outcome::of(|| unsafe { !libc::freopen(path, mode.as_ptr(), file.stream).is_null() });
+        drop(file);
+        if outcome.value == 0 {
+            return self.close(handle).map(|_| outcome);
+        }
+        Ok(Outcome::from(handle as i64))
+    }
+
+    fn add(&mut self, open: impl FnOnce() -> *mut FILE) -> Outcome {
         let mut stream = std::ptr::null_mut();
         let outcome = Outcome::of(|| {
-            // SAFETY: both are C strings.
-            stream = unsafe { libc::fopen(path.as_ptr(), mode.as_ptr()) };
+            stream = open();
             0
         });
         if stream.is_null() {
@@ -103,8 +147,9 @@ impl<'a> Files<'a> {
     pub fn close(&mut self, handle: u64) -> Result<Outcome> {
         let flushed = self.get(handle, Builtin::Fclose)?.apply(libc::fflush);
         let opened = self.open.remove(&handle).filter(|stream| !stream.is_null());
+        let close = if self.commands.remove(&handle) { libc::pclose } else { libc::fclose };
         // SAFETY: it has left the table, so this is its last use.
-        let closed = opened.map(|stream| Outcome::of(|| unsafe { libc::fclose(stream) }));
+        let closed = opened.map(|stream| Outcome::of(|| unsafe { close(stream) }));
         Ok(closed.filter(|_| flushed.value == 0).unwrap_or(flushed))
     }
 
@@ -118,9 +163,8 @@ impl<'a> Files<'a> {
 
 impl Drop for Files<'_> {
     fn drop(&mut self) {
-        for &stream in self.open.values().filter(|stream| !stream.is_null()) {
-            // SAFETY: we opened it, and the table is going.
-            unsafe { libc::fclose(stream) };
+        for handle in Vec::from_iter(self.open.keys().copied().filter(|&handle| handle > STDERR)) {
+            let _ = self.close(handle);
         }
     }
 }
@@ -187,6 +231,16 @@ impl File<'_> {
     pub fn seek(&self, offset: i64, whence: c_int) -> Outcome {
         // SAFETY: the stream is open.
         Outcome::of(|| unsafe { libc::fseek(self.stream, offset, whence) })
+    }
+
+    pub fn set_buffering(&self, mode: c_int) -> Outcome {
+        // SAFETY: the stream is open, and the C library provides the buffer.
+        Outcome::of(|| unsafe { libc::setvbuf(self.stream, std::ptr::null_mut(), mode, 0) })
+    }
+
+    pub fn is_terminal(&self) -> Outcome {
+        // SAFETY: the stream is open.
+        Outcome::of(|| unsafe { libc::isatty(libc::fileno(self.stream)) })
     }
 
     pub fn clear_error(&self) -> Outcome {

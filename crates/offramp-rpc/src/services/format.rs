@@ -226,7 +226,7 @@ fn skip(rest: &mut &[u8], byte: u8) -> bool {
     rest.strip_prefix(&[byte]).map(|after| *rest = after).is_some()
 }
 
-fn take_while<'a>(rest: &mut &'a [u8], wanted: impl Fn(u8) -> bool) -> &'a [u8] {
+pub fn take_while<'a>(rest: &mut &'a [u8], wanted: impl Fn(u8) -> bool) -> &'a [u8] {
     let taken;
     (taken, *rest) = rest.split_at(rest.iter().take_while(|&&byte| wanted(byte)).count());
     taken

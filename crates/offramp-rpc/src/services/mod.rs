@@ -1,8 +1,10 @@
 //! The C library's functions, as the host serves them. Nothing that a kernel sends is trusted.
 
+mod calendar;
 mod caller;
 mod files;
 mod format;
+mod scan;
 
 use std::ffi::{CStr, CString, c_int};
 use std::io::{self, Write};
@@ -91,6 +93,12 @@ impl<'a> Services<'a> {
                 Outcome::from(count)
             }
             Builtin::Vfprintf => file(a)?.put(&format::format(b, c, caller)?.0),
+            Builtin::Vsnprintf => {
+                let text = format::format(c, d, caller)?.0;
+                store_text(caller, a, b, &text)?;
+                Outcome::from(text.len() as i64)
+            }
+            Builtin::Vsscanf => Outcome::from(scan::scan(a, b, c, caller)?),
             Builtin::Puts => {
                 file(STDOUT)?.put(&[&caller.string(a, usize::MAX)?[..], b"\n"].concat())
             }
@@ -105,6 +113,19 @@ impl<'a> Services<'a> {
             Builtin::Fgetc => file(a)?.apply(libc::fgetc),
             Builtin::Ungetc => file(b)?.unget(a as c_int),
             Builtin::Fopen => files.open(&c_string(caller, a)?, &c_string(caller, b)?),
+            Builtin::Freopen => {
+                let path = (a != 0).then(|| c_string(caller, a)).transpose()?;
+                files.reopen(path.as_deref(), &c_string(caller, b)?, c)?
+            }
+            Builtin::Popen => files.open_command(&c_string(caller, a)?, &c_string(caller, b)?),
+            Builtin::Mkstemp => {
+                let mut name = c_string(caller, a)?.into_bytes_with_nul();
+                let outcome = files.open_unique(&mut name);
+                caller.store(a, &name)?;
+                outcome
+            }
+            Builtin::Setvbuf => file(a)?.set_buffering(b as c_int),
+            Builtin::Isatty => file(a)?.is_terminal(),
             Builtin::Fclose => files.close(a)?,
             Builtin::Fflush if a == 0 => files.flush_all(),
             Builtin::Fflush => file(a)?.apply(libc::fflush),
@@ -128,11 +149,13 @@ impl<'a> Services<'a> {
             Builtin::Strerror => {
                 let text = io::Error::from_raw_os_error(a as c_int).to_string();
                 let text = text.split(" (os error").next().unwrap_or_default().as_bytes();
-                let kept = &text[..text.len().min((c as usize).saturating_sub(1))];
-                caller.store(b, &[kept, b"\0"].concat())?;
+                store_text(caller, b, c, text)?;
                 Outcome::from(0)
             }
             Builtin::Clock => clock(a as libc::clockid_t),
+            Builtin::Localtime => calendar::split(a as i64, b != 0, c, d, caller)?,
+            Builtin::Mktime => calendar::join(a, b != 0, caller)?,
+            Builtin::Strftime => calendar::format(a, b, c, d, caller)?,
             Builtin::Exit => {
                 let status = a as i32;
                 let message = format!("a kernel called exit({status})");
@@ -154,6 +177,12 @@ impl<'a> Services<'a> {
 fn c_string(caller: &mut Caller, address: u64) -> Result<CString> {
     CString::new(caller.string(address, usize::MAX)?)
         .map_err(|_| CallError::new("a kernel changed a string during a host call"))
+}
+
+/// Stores as much of `text` as fits in `room` bytes with its zero.
+fn store_text(caller: &mut Caller, address: u64, room: u64, text: &[u8]) -> Result<()> {
+    let Some(most) = (room as usize).checked_sub(1) else { return Ok(()) };
+    caller.store(address, &[&text[..text.len().min(most)], b"\0"].concat())
 }
 
 fn with_string(

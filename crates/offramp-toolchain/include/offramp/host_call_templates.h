@@ -23,8 +23,9 @@ template <class T> __host__ __device__ T unpack(const char *&bytes) {
   return value;
 }
 
-template <class Result, class... Arguments> uint64_t answer(const void *data, size_t, void *user) {
-  auto function = reinterpret_cast<Result (*)(Arguments...)>(user);
+template <class Handler, class Result, class... Arguments>
+uint64_t answer(const void *data, size_t, void *user) {
+  Handler &function = *static_cast<Handler *>(user);
   [[maybe_unused]] auto bytes = static_cast<const char *>(data);
   // Braces fix the order of evaluation.
   std::tuple<std::decay_t<Arguments>...> arguments{unpack<std::decay_t<Arguments>>(bytes)...};
@@ -38,6 +39,22 @@ template <class Result, class... Arguments> uint64_t answer(const void *data, si
   return word;
 }
 
+// The last parameter only tells the types.
+template <class Handler, class Result, class... Arguments>
+cudaError_t keep(uint32_t id, Handler handler, Result (*)(Arguments...)) {
+  check_types<Result, std::decay_t<Arguments>...>();
+  // Never destroyed once it is registered, since kernels may still call it while the process exits.
+  auto kept = new Handler(static_cast<Handler &&>(handler));
+  cudaError_t error = offrampRegisterCall(id, answer<Handler, Result, Arguments...>, packed_size<Arguments...>, kept);
+  if (error != cudaSuccess) delete kept;
+  return error;
+}
+
+template <class Class, class Result, class... Arguments>
+auto plain_function(Result (Class::*)(Arguments...)) -> Result (*)(Arguments...);
+template <class Class, class Result, class... Arguments>
+auto plain_function(Result (Class::*)(Arguments...) const) -> Result (*)(Arguments...);
+
 template <class... Arguments> struct Packed {
   alignas(8) char bytes[packed_size<Arguments...> + 1];
 
@@ -49,12 +66,16 @@ template <class... Arguments> struct Packed {
 
 }  // namespace detail
 
-// Makes `function` answer the calls with this id. A lambda without captures needs a `+` before it.
+// Makes `function` answer the calls with this id.
 template <class Result, class... Arguments>
 cudaError_t register_call(uint32_t id, Result (*function)(Arguments...)) {
-  detail::check_types<Result, std::decay_t<Arguments>...>();
-  return offrampRegisterCall(id, function ? detail::answer<Result, Arguments...> : nullptr,
-                             detail::packed_size<Arguments...>, reinterpret_cast<void *>(function));
+  return function ? detail::keep(id, function, function) : offrampRegisterCall(id, nullptr, 0, nullptr);
+}
+
+// The same for a copy of a lambda, or of any object with one `operator()` whose types are not `auto`.
+template <class Handler, class Function = decltype(detail::plain_function(&Handler::operator()))>
+cudaError_t register_call(uint32_t id, Handler handler) {
+  return detail::keep(id, static_cast<Handler &&>(handler), Function());
 }
 
 #if defined(__CUDA__) || defined(__NVPTX__)

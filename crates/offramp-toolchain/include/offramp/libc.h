@@ -28,6 +28,11 @@ extern __device__ FILE *stdin, *stdout, *stderr;
 #endif
 __device__ int fprintf(FILE*, const char*, ...) __attribute__((__format__(__printf__, 2, 3)));
 __device__ int vfprintf(FILE*, const char*, va_list);
+__device__ int snprintf(char*, size_t, const char*, ...) __attribute__((__format__(__printf__, 3, 4)));
+__device__ int vsnprintf(char*, size_t, const char*, va_list);
+__device__ int sprintf(char*, const char*, ...) __attribute__((__format__(__printf__, 2, 3)));
+__device__ int sscanf(const char*, const char*, ...) __attribute__((__format__(__scanf__, 2, 3)));
+__device__ int vsscanf(const char*, const char*, va_list);
 __device__ int puts(const char*);
 __device__ int fputs(const char*, FILE*);
 __device__ int putchar(int);
@@ -65,6 +70,30 @@ static __OFFRAMP_DEVICE void* memcpy(void* __to, const void* __from, size_t __by
 }
 static __OFFRAMP_DEVICE void* memset(void* __to, int __byte, size_t __bytes) {
     return __builtin_memset(__to, __byte, __bytes);
+}
+
+// nvcc has none of these, so programs bring their own. The conversion to this type makes these give
+// way to such a one. Templates would too, but then host code could not take the address of `strcmp`.
+struct __offramp_text {
+    const char* __at;
+    __OFFRAMP_DEVICE __offramp_text(const char* __start) : __at(__start) {}
+};
+static __OFFRAMP_DEVICE size_t strlen(__offramp_text __text) {
+    size_t __length = 0;
+    while (__text.__at[__length]) __length++;
+    return __length;
+}
+static __OFFRAMP_DEVICE int strncmp(__offramp_text __a, __offramp_text __b, size_t __most) {
+    for (; __most && *__a.__at && *__a.__at == *__b.__at; __most--) __a.__at++, __b.__at++;
+    return __most ? static_cast<unsigned char>(*__a.__at) - static_cast<unsigned char>(*__b.__at) : 0;
+}
+static __OFFRAMP_DEVICE int strcmp(__offramp_text __a, __offramp_text __b) { return strncmp(__a, __b, ~size_t(0)); }
+static __OFFRAMP_DEVICE char* strcpy(char* __to, __offramp_text __from) {
+    for (char* __next = __to; (*__next++ = *__from.__at++);) {}
+    return __to;
+}
+static __OFFRAMP_DEVICE char* strcat(char* __to, __offramp_text __from) {
+    return strcpy(__to + strlen(__offramp_text(__to)), __from), __to;
 }
 
 static __OFFRAMP_DEVICE long clock() { return static_cast<unsigned>(__nvvm_read_ptx_sreg_clock()); }
