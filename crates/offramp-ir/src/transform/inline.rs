@@ -7,11 +7,17 @@ use crate::{Block, Edge, Func, Function, Module, Op, Slot, Terminator, Value};
 
 /// Inlining may double a module, or bring it to this many instructions.
 const SIZE_ALLOWANCE: usize = 20_000;
+/// The slots of all inlined callees add up in one frame, and recursion multiplies that.
+const SMALL_FRAME_BYTES: u64 = 256;
 
-/// A function larger than `limit` is not copied. Those that are no longer called are left empty.
+/// A function larger than `limit` is not copied. If there is a limit, and recursion, one with a large
+/// frame is not even moved. Those that are no longer called are left empty.
 pub fn inline(module: &mut Module, mut limit: usize) {
     let (order, mut kept) = callees_first(module);
+    let saves_stack = limit != usize::MAX && !kept.is_empty();
     for &func in &order {
+        let frame: u64 = module.functions[func].slots.values().map(|it| u64::from(it.size)).sum();
+        kept.extend((saves_stack && frame > SMALL_FRAME_BYTES).then_some(func));
         let mut insts = module.functions[func].blocks.values().flat_map(|block| &block.insts);
         // What it allocates is freed when it returns.
         if is_solo(&module.functions[func]) || insts.any(|inst| matches!(inst.op, Op::Alloca(_))) {
