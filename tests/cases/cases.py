@@ -13,7 +13,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SUFFIXES = {".c", ".cu", ".hip", ".sh"}
+SUFFIXES = {".c", ".cpp", ".cu", ".hip", ".sh"}
 TIMEOUT_SECONDS = 90
 STDERR_LINES_SHOWN = 10
 DIRECTIVE = re.compile(r"// (run|args|env|exit|stdout|stderr|cpu-stderr):(?: (.*))?")

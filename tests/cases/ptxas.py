@@ -51,7 +51,7 @@ def check(offramp: list[str], path: Path) -> list[str]:
         kept = {ptx.read_bytes(): ptx for ptx in Path(directory).iterdir()}
         files = list(kept.values())
         # A case that loads nothing and is meant to fail may not compile.
-        if not files and path.suffix != ".c" and case.status == 0:
+        if not files and path.suffix not in {".c", ".cpp"} and case.status == 0:
             files = [Path(directory, "case.ptx")]
             source = str(path.resolve())
             reasons += failure([*offramp, "cc", "-ptx", *case.flags, source, f"-o={files[0]}"])

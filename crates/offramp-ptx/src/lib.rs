@@ -18,5 +18,8 @@ pub use error::Error;
 pub use legality::MemoryLimits;
 pub use limits::TEXT_BYTES;
 pub use lines::{Location, source_text};
-pub use link::{Binding, Merged, SpacedShared, Symbol, check_text_size, symbols, undefined_callee};
+pub use link::{
+    Binding, Merged, SpacedShared, Symbol, THREAD_STATE_BYTES, add_unwinding, check_text_size,
+    symbols, undefined_callee,
+};
 pub use program::{KernelSignature, Parameter, ParameterKind, Program, Relocation, Variable};

@@ -1,12 +1,15 @@
 //! Runs a C program's `main` as a kernel.
 //!
 //! The constructors, `main` and the exit are three launches, since a barrier across the grid would
-//! hang as soon as there were more blocks than can be resident.
+//! hang as soon as there were more blocks than can be resident. A lone thread needs only one, and so
+//! the functions that all three can reach are compiled once.
 
 use std::ffi::CStr;
 use std::sync::Arc;
 
+use offramp_abi::compile::Unit;
 use offramp_backend::{Address, FaultKind};
+use offramp_ptx::{THREAD_STATE_BYTES, add_unwinding};
 
 use super::{Call, Context, Direction, Memcpy, Memset, Module, Residency, Stream};
 use crate::error::Cause;
@@ -20,6 +23,9 @@ const STACK_BYTES: usize = 1 << 20;
 /// memory for that.
 const RESERVED_STACK_DIVISOR: u64 = 4;
 
+/// The kernel that takes all three steps.
+const ALONE: &str = "__offramp_alone";
+
 /// How a program is started.
 pub struct Invocation<'a> {
     /// Its `argv`.
@@ -31,13 +37,9 @@ pub struct Invocation<'a> {
 }
 
 impl Invocation<'_> {
-    /// Runs the program that `load` gives, and returns its exit status. That stops the device.
-    pub fn run(
-        &self,
-        context: &Arc<Context>,
-        load: impl FnOnce() -> Result<Arc<Module>>,
-    ) -> Result<i32> {
-        let error = match self.launch_all(context, load).and_then(|()| context.synchronize()) {
+    /// Runs a program, and returns its exit status. That stops the device.
+    pub fn run(&self, context: &Arc<Context>, units: Vec<Unit>) -> Result<i32> {
+        let error = match self.launch_all(context, units).and_then(|()| context.synchronize()) {
             Ok(()) => Cause::System.because("the program's last thread ended without a status"),
             Err(error) => error,
         };
@@ -47,32 +49,27 @@ impl Invocation<'_> {
         }
     }
 
-    fn launch_all(
-        &self,
-        context: &Arc<Context>,
-        load: impl FnOnce() -> Result<Arc<Module>>,
-    ) -> Result<()> {
+    fn launch_all(&self, context: &Arc<Context>, mut units: Vec<Unit>) -> Result<()> {
         let threads = self.shape.grid[0] as usize * self.shape.block[0] as usize;
         raise_stack_limit(context, STACK_BYTES / threads.max(1))?;
         context.set_heap_bytes((context.memory_use()?.free / HEAP_DIVISOR) as usize)?;
-        let (module, stream) = (load()?, Stream::legacy(context));
+        add_unwinding(&mut units).map_err(|error| Cause::InvalidPtx.because(error))?;
+        let (module, stream) = (Module::load(context, &units)?, Stream::legacy(context));
 
-        let errno_bytes = threads * size_of::<i32>();
-        let errnos = context.allocate_for_good(errno_bytes)?;
+        let state_bytes = threads * THREAD_STATE_BYTES;
+        let states = context.allocate_for_good(state_bytes)?;
         // SAFETY: the memory is new, and stays until the device is closed.
-        unsafe { stream.memset(&Memset::bytes(errnos, errno_bytes, &[0]), Call::Plain) }?;
+        unsafe { stream.memset(&Memset::bytes(states, state_bytes, &[0]), Call::Plain) }?;
         let (argv, envp) = (strings(&stream, self.arguments)?, strings(&stream, self.environment)?);
         let constructors = list(&stream, by_priority(&module, "__init_array_object_"))?;
         let destructors = list(&stream, by_priority(&module, "__fini_array_object_").rev())?;
 
         let (one, argc) = (Shape::new(1, 1), self.arguments.len() as u64);
-        launch(
-            &stream,
-            &module,
-            "__offramp_begin",
-            one,
-            &[envp, errnos, constructors, destructors],
-        )?;
+        let setting = [envp, states, constructors, destructors, threads as u64, argc, argv];
+        if threads == 1 && module.program().kernels().iter().any(|kernel| kernel.name == ALONE) {
+            return launch(&stream, &module, ALONE, one, &setting);
+        }
+        launch(&stream, &module, "__offramp_begin", one, &setting)?;
         launch(&stream, &module, "_start", self.shape, &[argc, argv, envp])?;
         launch(&stream, &module, "__offramp_end", one, &[])
     }

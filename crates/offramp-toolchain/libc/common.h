@@ -29,6 +29,14 @@ int64_t __offramp_nanoseconds(int clock);
 void *__offramp_aligned_alloc(size_t alignment, size_t bytes);
 size_t __offramp_usable_size(void *memory);
 
+// A lock that its owner may take again. Zeros make one that is free.
+typedef struct {
+  uint64_t owner, depth;
+} Lock;
+
+void __offramp_lock(Lock *lock);
+void __offramp_unlock(Lock *lock);
+
 static inline size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 // Tells the device that a loop is waiting for another thread.

@@ -14,7 +14,7 @@
 X(fabs) X(ceil) X(floor) X(trunc) X(round) X(rint) X(nearbyint) X(logb) X(sqrt) X(cbrt)
 X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p)
 X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
-X(erf) X(erfc) X(lgamma) X(tgamma) X(j0) X(j1) X(y0) X(y1)
+X(sinpi) X(cospi) X(erf) X(erfc) X(lgamma) X(tgamma) X(j0) X(j1) X(y0) X(y1)
 XY(copysign) XY(fmin) XY(fmax) XY(fdim) XY(fmod) XY(remainder) XY(nextafter) XY(hypot) XY(pow) XY(atan2)
 
 BOTH(Real, fma, (Real x, Real y, Real z), (x, y, z))

@@ -1,18 +1,18 @@
-// How a program starts and ends. The runtime launches the three kernels here, one after another.
+// How a program starts and ends. The kernels that take these steps are in one_thread.c and many_threads.c.
 #pragma once
 
-#include "common.h"
+#include "threads.h"
 
 #define KERNEL __attribute__((nvptx_kernel))
 
 typedef void (*Function)(void);
 
-typedef struct Handler {
-  struct Handler *earlier;
+struct Handler {
+  Handler *earlier;
   void (*function)(void *);
   void *argument;
   bool takes_argument;
-} Handler;
+};
 
 // Calls the program's `main`, with as many of these as that takes.
 int __offramp_main(int argc, char **argv, char **envp);
@@ -20,67 +20,84 @@ int __offramp_main(int argc, char **argv, char **envp);
 PUBLIC char **environ;
 PUBLIC char __dso_handle;
 
-static int *errnos, result;
-static Handler *handlers;
+static int result;
+static Handler *handlers, *quick_handlers;
 // Newest first, and ending in null.
 static Function **destructors;
 // One more than the number of the thread that is running the handlers.
 static uint64_t exiting;
 
-static uint64_t thread_number(void) {
-  return (uint64_t)__nvvm_read_ptx_sreg_ctaid_x() * __nvvm_read_ptx_sreg_ntid_x() +
-         __nvvm_read_ptx_sreg_tid_x();
-}
-
-int *__errno_location(void) { return errnos + thread_number(); }
-void __offramp_set_errno(int number) { errno = number; }
-
-// The lists hold the addresses of function pointers, and end in null.
-KERNEL void __offramp_begin(char **envp, int *each_errno, Function **first, Function **last) {
-  environ = envp, errnos = each_errno, destructors = last;
-  for (; *first; first++) (**first)();
-}
-
-KERNEL void _start(int argc, char **argv, char **envp) {
-  int status = __offramp_main(argc, argv, envp);
-  if (status) __atomic_fetch_or(&result, status, __ATOMIC_RELAXED);
-}
-
-KERNEL void __offramp_end(void) { exit(result); }
-
-static int add_handler(Handler model) {
+static int add_handler(Handler **list, Handler model) {
   Handler *handler = malloc(sizeof *handler);
   if (!handler) return -1;
   *handler = model;
-  while (!__atomic_compare_exchange_n(&handlers, &handler->earlier, handler, false, __ATOMIC_RELEASE,
+  while (!__atomic_compare_exchange_n(list, &handler->earlier, handler, false, __ATOMIC_RELEASE,
                                       __ATOMIC_RELAXED)) {
   }
   return 0;
 }
 
-PUBLIC int atexit(Function function) { return add_handler((Handler){.function = (void *)function}); }
-
-PUBLIC int __cxa_atexit(void (*function)(void *), void *argument, void *library) {
-  return add_handler((Handler){.function = function, .argument = argument, .takes_argument = true});
-}
-
-// Only the first thread to get here goes on. It may come again, from a handler.
-void exit(int status) {
-  uint64_t self = thread_number() + 1, first = 0;
-  __atomic_compare_exchange_n(&exiting, &first, self, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
-  if (first && first != self) __asm__ volatile("exit;");
-  for (Handler *handler; (handler = handlers) || *destructors;) {
-    if (!handler) {
-      (**destructors++)();
-      continue;
-    }
-    handlers = handler->earlier;
+__attribute__((noinline)) static void run_handlers(Handler **list) {
+  for (Handler *handler; (handler = *list);) {
+    *list = handler->earlier;
     if (handler->takes_argument)
       handler->function(handler->argument);
     else
       ((Function)handler->function)();
   }
+}
+
+PUBLIC int atexit(Function function) { return add_handler(&handlers, (Handler){.function = (void *)function}); }
+PUBLIC int at_quick_exit(Function function) { return add_handler(&quick_handlers, (Handler){.function = (void *)function}); }
+
+PUBLIC int __cxa_atexit(void (*function)(void *), void *argument, void *library) {
+  return add_handler(&handlers, (Handler){NULL, function, argument, true});
+}
+
+PUBLIC int __cxa_thread_atexit(void (*function)(void *), void *argument, void *library) {
+  return add_handler(&self()->handlers, (Handler){NULL, function, argument, true});
+}
+
+// Only the first thread to get here goes on. It may come again, from a handler.
+static void start_exiting(void) {
+  uint64_t own = thread_number() + 1, first = 0;
+  __atomic_compare_exchange_n(&exiting, &first, own, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+  if (first && first != own) __asm__ volatile("exit;");
+}
+
+void exit(int status) {
+  run_handlers(&self()->handlers);
+  start_exiting();
+  for (run_handlers(&handlers); *destructors; run_handlers(&handlers)) (**destructors++)();
   _Exit(status);
+}
+
+PUBLIC void quick_exit(int status) {
+  start_exiting();
+  run_handlers(&quick_handlers);
+  _Exit(status);
+}
+
+// The lists hold the addresses of function pointers, and end in null.
+#define SETTING char **envp, Thread *threads, Function **first, Function **last, size_t count
+
+// A kernel gets no tests for unwinding, so these must be inlined.
+#define STEP static inline __attribute__((always_inline)) void
+
+STEP refuse_stray_jump(void) {
+  if (__offramp_is_unwinding()) fail("longjmp went to a function that has returned\n");
+}
+
+STEP begin(SETTING) {
+  environ = envp, __offramp_threads = threads, thread_count = count, destructors = last;
+  for (; *first; first++) (**first)(), refuse_stray_jump();
+}
+
+STEP run(int argc, char **argv, char **envp) {
+  int status = __offramp_main(argc, argv, envp);
+  refuse_stray_jump();
+  if (status) __atomic_fetch_or(&result, status, __ATOMIC_RELAXED);
+  if (self()->handlers) run_handlers(&self()->handlers);
 }
 
 PUBLIC void _exit(int status) { _Exit(status); }

@@ -12,9 +12,10 @@ PUBLIC int getc(FILE *file) { return fgetc(file); }
 PUBLIC void rewind(FILE *file) { fseek(file, 0, SEEK_SET), clearerr(file); }
 PUBLIC FILE *fopen64(const char *path, const char *mode) { return fopen(path, mode); }
 
-// The host chooses how to buffer, and C lets it refuse.
-PUBLIC int setvbuf(FILE *file, char *buffer, int mode, size_t size) { return -1; }
-PUBLIC void setbuf(FILE *file, char *buffer) {}
+// The buffer is the host's own.
+int __offramp_setvbuf(FILE *file, int mode);
+PUBLIC int setvbuf(FILE *file, char *buffer, int mode, size_t size) { return __offramp_setvbuf(file, mode); }
+PUBLIC void setbuf(FILE *file, char *buffer) { __offramp_setvbuf(file, buffer ? _IOFBF : _IONBF); }
 
 PUBLIC void perror(const char *prefix) {
   bool has_prefix = prefix && *prefix;

@@ -1,6 +1,8 @@
 // The rest of <stdlib.h>: allocation, sorting, arithmetic and random numbers.
 #pragma once
 
+#include <inttypes.h>
+
 #include "common.h"
 
 PUBLIC void *calloc(size_t count, size_t size) {
@@ -33,24 +35,32 @@ PUBLIC int posix_memalign(void **place, size_t alignment, size_t bytes) {
   return memory ? *place = memory, 0 : ENOMEM;
 }
 
-typedef int (*Comparison)(const void *, const void *);
+PUBLIC void *memalign(size_t alignment, size_t bytes) { return aligned_alloc(alignment, bytes); }
+PUBLIC size_t memalignment(const void *memory) { return (uintptr_t)memory & -(uintptr_t)memory; }
 
-static void sort_by_insertion(char *first, char *end, size_t size, Comparison compare) {
+typedef int (*Comparison)(const void *, const void *);
+typedef int (*ComparisonWith)(const void *, const void *, void *);
+
+// Only one of the two functions is given.
+#define COMPARE(a, b) (compare ? compare(a, b) : compare_with(a, b, extra))
+#define ORDER Comparison compare, ComparisonWith compare_with, void *extra
+
+static void sort_by_insertion(char *first, char *end, size_t size, ORDER) {
   for (char *next = first + size; next < end; next += size)
-    for (char *at = next; at > first && compare(at - size, at) > 0; at -= size)
+    for (char *at = next; at > first && COMPARE(at - size, at) > 0; at -= size)
       for (char *a = at - size, *b = at, byte; a < at; a++, b++) byte = *a, *a = *b, *b = byte;
 }
 
 // A merge sort, so that equal elements keep their order as they do on the host.
-PUBLIC void qsort(void *base, size_t count, size_t size, Comparison compare) {
+__attribute__((always_inline)) static void sort(void *base, size_t count, size_t size, ORDER) {
   size_t bytes = count * size;
   char *spare = count > 4 ? malloc(bytes) : NULL, *from = base, *to = spare;
-  if (!spare) return sort_by_insertion(from, from + bytes, size, compare);
+  if (!spare) return sort_by_insertion(from, from + bytes, size, compare, compare_with, extra);
   for (size_t run = size; run < bytes; run *= 2) {
     for (size_t out = 0; out < bytes;) {
       size_t left = out, middle = least(out + run, bytes), right = middle, end = least(middle + run, bytes);
       for (; out < end; out += size) {
-        bool takes_left = right == end || (left < middle && compare(from + left, from + right) <= 0);
+        bool takes_left = right == end || (left < middle && COMPARE(from + left, from + right) <= 0);
         memcpy(to + out, from + (takes_left ? left : right), size);
         left += takes_left ? size : 0, right += takes_left ? 0 : size;
       }
@@ -60,6 +70,12 @@ PUBLIC void qsort(void *base, size_t count, size_t size, Comparison compare) {
   }
   if (from != base) memcpy(base, from, bytes);
   free(spare);
+}
+
+PUBLIC void qsort(void *base, size_t count, size_t size, Comparison compare) { sort(base, count, size, compare, NULL, NULL); }
+
+PUBLIC void qsort_r(void *base, size_t count, size_t size, ComparisonWith compare, void *extra) {
+  sort(base, count, size, NULL, compare, extra);
 }
 
 PUBLIC void *bsearch(const void *key, const void *base, size_t count, size_t size, Comparison compare) {
@@ -80,6 +96,7 @@ PUBLIC void *bsearch(const void *key, const void *base, size_t count, size_t siz
 ARITHMETIC(, int)
 ARITHMETIC(l, long)
 ARITHMETIC(ll, long long)
+ARITHMETIC(imax, intmax_t)
 
 // The additive generator that the GNU C library uses, so that a seed gives the same numbers.
 enum { LAG = 31, SHORT_LAG = 3, WARM_UP = 310 };
@@ -108,3 +125,24 @@ PUBLIC int rand(void) {
 
 PUBLIC void srandom(unsigned seed) { srand(seed); }
 PUBLIC long random(void) { return rand(); }
+
+PUBLIC int rand_r(unsigned *seed) {
+  int result = 0;
+  for (int i = 0; i < 3; i++) result = result << 10 ^ (*seed = *seed * 1103515245 + 12345) >> 16 & (i ? 1023 : 2047);
+  return result;
+}
+
+// POSIX's generator of 48 bits.
+static unsigned short state48[3];
+
+static uint64_t draw48(unsigned short state[3]) {
+  uint64_t next = (state[0] | (uint64_t)state[1] << 16 | (uint64_t)state[2] << 32) * 0x5deece66d + 11;
+  state[0] = next, state[1] = next >> 16, state[2] = next >> 32;
+  return next & 0xffffffffffff;
+}
+
+PUBLIC void srand48(long seed) { state48[0] = 0x330e, state48[1] = seed, state48[2] = seed >> 16; }
+PUBLIC double erand48(unsigned short state[3]) { return draw48(state) * 0x1p-48; }
+PUBLIC double drand48(void) { return draw48(state48) * 0x1p-48; }
+PUBLIC long lrand48(void) { return draw48(state48) >> 17; }
+PUBLIC long mrand48(void) { return (int32_t)(draw48(state48) >> 16); }

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int};
 use offramp_process::contexts;
 use offramp_process::errors::report_once;
 use offramp_ptx::image::Image;
-use offramp_runtime::{Invocation, Module, Shape};
+use offramp_runtime::{Invocation, Shape};
 
 use crate::errors::conclude;
 use crate::types::*;
@@ -51,7 +51,7 @@ unsafe extern "C" fn __offrampRunOnDevice(
         let units = image.map_err(|_| cudaErrorInvalidKernelImage)?.units;
         let shape = Shape::new(blocks, threads);
         let invocation = Invocation { arguments: &arguments, environment: &environment, shape };
-        let outcome = invocation.run(context, || Module::load(context, &units));
+        let outcome = invocation.run(context, units);
         if let (Err(error), None) = (&outcome, context.fault()) {
             // No program is there to hear of it.
             report_once(error);

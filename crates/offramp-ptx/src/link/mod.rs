@@ -9,6 +9,7 @@ mod resolve;
 mod shared;
 mod signature;
 mod symbols;
+mod unwinding;
 
 use std::sync::OnceLock;
 
@@ -18,6 +19,7 @@ use rustc_hash::FxHashMap;
 pub use shared::{SharedLayout, SharedSearch, SpacedShared};
 pub use signature::{Passing, Signature};
 pub use symbols::{Binding, Symbol, symbols, undefined_callee};
+pub use unwinding::{THREAD_STATE_BYTES, add_unwinding};
 
 use crate::error::Fault;
 use crate::legality::Survey;

@@ -17,6 +17,21 @@ impl Compiler<'_> {
         output: &Path,
         log: &mut Log,
     ) -> Result<(), Error> {
+        match self.options.on_device {
+            true => self.link_on_device(objects, runtime, output, log),
+            false => self.link_with(objects, &[], runtime, output, log),
+        }
+    }
+
+    /// The `extra` arguments follow the user's.
+    pub(super) fn link_with(
+        &self,
+        objects: &[PathBuf],
+        extra: &[PathBuf],
+        runtime: &Path,
+        output: &Path,
+        log: &mut Log,
+    ) -> Result<(), Error> {
         let mut command = self.command();
         command.args(self.host_flags()).args(self.options.shared.then_some("-shared"));
         // As with nvcc, the order of libraries does not matter. Not every linker can nest groups.
@@ -32,10 +47,7 @@ impl Compiler<'_> {
                 Operand::LinkFlag(flag) => command.arg(flag),
             };
         }
-        if self.options.on_device {
-            command.args(self.on_device_start(log)?);
-        }
-        command.args((!is_grouped).then_some("-Wl,--end-group"));
+        command.args(extra).args((!is_grouped).then_some("-Wl,--end-group"));
 
         // Found by search, it is recorded by name, so LD_LIBRARY_PATH can supply another.
         let (dir, name) = (runtime.parent(), runtime.file_name().unwrap_or_default());

@@ -6,6 +6,7 @@ mod device;
 mod host_macros;
 mod link;
 mod on_device;
+mod on_device_link;
 mod precompiled;
 mod preprocess;
 mod recipe;
@@ -53,6 +54,8 @@ pub(crate) struct Compiler<'a> {
     /// The precompiled runtime header, for each dialect, and for each target and the host.
     precompiled: [[OnceLock<Option<PathBuf>>; TARGETS.len() + 1]; 2],
     host_macros: OnceLock<Vec<String>>,
+    /// For C and for C++.
+    host_header_dirs: [OnceLock<Vec<OsString>>; 2],
 }
 
 /// A finished command, and what to call its program.
@@ -62,8 +65,17 @@ impl<'a> Compiler<'a> {
     pub fn new(clang: &'a Clang, options: &'a Options) -> Result<Self, Error> {
         clang.check_version()?;
         let (headers, scratch) = (headers::unpack()?, Scratch::new()?);
-        let (scratch_files, precompiled, host_macros) = Default::default();
-        Ok(Self { clang, options, headers, scratch, scratch_files, precompiled, host_macros })
+        let (scratch_files, precompiled, host_macros, host_header_dirs) = Default::default();
+        Ok(Self {
+            clang,
+            options,
+            headers,
+            scratch,
+            scratch_files,
+            precompiled,
+            host_macros,
+            host_header_dirs,
+        })
     }
 
     /// A new path for an intermediate file.
@@ -88,7 +100,7 @@ impl<'a> Compiler<'a> {
             return self.cuda_object(source, dialect, output, log);
         }
         if self.options.on_device {
-            return self.wrap_ptx(source, self.on_device_ptx(source, language, log)?, output, log);
+            return self.on_device_object(source, language, output, log);
         }
         let mut command = self.front_end(language);
         command.args(self.host_flags()).arg("-c").arg("-o").arg(operand(output));

@@ -3,25 +3,22 @@
 //! Each file becomes an object that holds only relocatable PTX, so the host's linker links them as
 //! it does CUDA's. The host's `main` just hands that PTX to the runtime.
 
-use std::ffi::OsString;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 use std::process::Command;
 
 use offramp_ptx::image;
 
-use super::recipe::{BACK_END, DIALECT, ON_DEVICE, ON_DEVICE_CODE, UNOPTIMISED_IR};
-use super::{Compiler, Log, operand, text};
-use crate::options::{Dialect, Language};
-use crate::parallel::in_parallel;
-use crate::{Error, Options, Slot, Source, headers, ir, ptx};
+use super::recipe::{
+    AS_FOR_SYCL, BACK_END, ON_DEVICE, ON_DEVICE_CODE, ON_DEVICE_CXX, REFUSED_FOR_PTX, TRACK_LINES,
+    UNOPTIMISED_IR,
+};
+use super::{Compiler, Log, Pass, operand, text};
+use crate::options::Language;
+use crate::{Error, headers, ir, ptx};
 
-/// The C library's sources. The linker takes only those that a program needs.
-const LIBRARY: [(&str, Language); 3] = [
-    ("math.cu", Language::Gpu(Dialect::Cuda)),
-    ("core.c", Language::C),
-    ("support.cpp", Language::Cxx),
-];
+const NO_TYPE_INFORMATION: &str = "note: with `--on-device`, a file that has a variable-length array \
+    or a thread-local variable cannot use `dynamic_cast` or `typeid`";
 
 impl Compiler<'_> {
     /// The front end for a C or C++ file, with the host's own headers.
@@ -30,13 +27,25 @@ impl Compiler<'_> {
         command.args(self.on_device_target()).args(ON_DEVICE).args(&self.options.device);
         command.args(&self.options.device_code).args(["-include", headers::VA_ARG]);
         command.arg("-isystem").arg(self.headers.join(headers::ON_DEVICE));
-        command.args(
-            self.host_header_dirs(language)?.into_iter().flat_map(|dir| ["-isystem".into(), dir]),
-        );
-        if language == Language::Cxx {
-            command.args(DIALECT).args(["-fno-exceptions", "-fno-rtti"]);
-        }
+        let dirs = self.host_header_dirs(language)?;
+        command.args(dirs.iter().flat_map(|dir| [OsStr::new("-isystem"), dir]));
+        command.args(if language == Language::Cxx { ON_DEVICE_CXX } else { &[] });
         Ok(command)
+    }
+
+    pub(super) fn on_device_object(
+        &self,
+        source: &Path,
+        language: Language,
+        output: &Path,
+        log: &mut Log,
+    ) -> Result<(), Error> {
+        let module = self.on_device_ir(source, language, log)?;
+        let dirs = self.host_header_dirs(language)?;
+        let is_system =
+            |path: &Path| self.owns(path) || dirs.iter().any(|dir| path.starts_with(dir));
+        let places = ir::first_uses(&module, is_system);
+        self.wrap_ptx(source, self.finish_program(source, module, log)?, &places, output, log)
     }
 
     pub fn on_device_ptx(
@@ -45,22 +54,59 @@ impl Compiler<'_> {
         language: Language,
         log: &mut Log,
     ) -> Result<String, Error> {
-        let mut command = self.on_device_command(language)?;
-        command.args(UNOPTIMISED_IR).args(["-o", "-"]);
-        let ir = text(self.read_source(command, source)?.conclude(source, log)?);
-        let mut step = |ir: &str, edit: fn(&mut ir::Module), flags: &[&str]| {
-            let mut ir = ir::Module::parse(ir);
-            edit(&mut ir);
+        self.finish_program(source, self.on_device_ir(source, language, log)?, log)
+    }
+
+    fn on_device_ir(
+        &self,
+        source: &Path,
+        language: Language,
+        log: &mut Log,
+    ) -> Result<ir::Module, Error> {
+        let read = |mode: &[&str]| {
+            let mut command = self.on_device_command(language)?;
+            command.args(mode).args(UNOPTIMISED_IR).args([TRACK_LINES, "-o", "-"]);
+            self.read_source(command, source)
+        };
+        let said = |pass: &Pass, words: &str| {
+            String::from_utf8_lossy(&pass.finished.0.stderr).contains(words)
+        };
+        let plain = read(&[])?;
+        if !REFUSED_FOR_PTX.iter().any(|words| said(&plain, words)) {
+            return Ok(ir::Module::parse(&text(plain.conclude(source, log)?)));
+        }
+        let lenient = read(AS_FOR_SYCL)?;
+        let wants_types = said(&lenient, "requires -frtti");
+        let output = lenient.conclude(source, log);
+        log.diagnostics.add(if wants_types { NO_TYPE_INFORMATION } else { "" });
+        let mut module = ir::Module::parse(&text(output?));
+        ir::undo_sycl(&mut module);
+        Ok(module)
+    }
+
+    fn finish_program(
+        &self,
+        source: &Path,
+        mut module: ir::Module,
+        log: &mut Log,
+    ) -> Result<String, Error> {
+        if let Some(place) = ir::host_assembly(&module) {
+            log.diagnostics
+                .add(&format!("{place}: error: with `--on-device`, inline assembly must be PTX"));
+            let summary = format!("could not compile {}", source.display());
+            return Err(Error::Failed { summary, diagnostics: String::new() });
+        }
+        let mut step = |module: &ir::Module, flags: &[&str]| {
             let mut command = self.command();
             command.args(self.on_device_target()).args(flags).args(["-o", "-", "-x", "ir"]);
-            command.arg(self.write_scratch("device.ll", ir.to_string())?);
+            command.arg(self.write_scratch("device.ll", module.to_string())?);
             self.run(command)?.conclude("compile", source, log).map(text)
         };
         let level = self.options.device_code.iter().filter_map(|flag| flag.to_str());
-        let optimise: Vec<_> = level.chain(["-emit-llvm"]).collect();
-        let ir = step(&ir, ir::mend_program, &optimise)?;
-        let ptx = step(&ir, ir::break_cycles, &["-Xclang", "-disable-llvm-passes"])?;
-        Ok(ptx::with_main_adapter(ptx))
+        ir::mend_program(&mut module);
+        module = ir::Module::parse(&step(&module, &Vec::from_iter(level.chain(["-emit-llvm"])))?);
+        ir::finish_program(&mut module);
+        Ok(ptx::with_main_adapter(step(&module, &["-Xclang", "-disable-llvm-passes"])?))
     }
 
     /// Writes an object that holds nothing but this PTX.
@@ -68,56 +114,17 @@ impl Compiler<'_> {
         &self,
         source: &Path,
         ptx: String,
+        places: &ir::Places,
         output: &Path,
         log: &mut Log,
     ) -> Result<(), Error> {
         let (name, targets) = (source.file_name().unwrap_or_default().to_string_lossy(), [ptx]);
         let (image, symbols) =
             (image::encode_targets(&name, &targets), ptx::symbols(&name, &targets)?);
-        self.assemble(&ir::holder(&image, &symbols), source, output, log)
+        self.assemble(&ir::holder(&image, &symbols, places), source, output, log)
     }
 
-    /// The host's `main`, and the C library.
-    pub(super) fn on_device_start(&self, log: &mut Log) -> Result<[PathBuf; 2], Error> {
-        let (main, archive) = (self.scratch("main.o"), self.scratch("libc.a"));
-        let [blocks, threads] =
-            [self.options.blocks, self.options.threads].map(|count| count.unwrap_or(1));
-        self.assemble(&ir::loader(blocks, threads), Path::new("the loader"), &main, log)?;
-
-        // The program's flags must not change the library.
-        let options = Options { verbose: self.options.verbose, ..Options::default() };
-        let compiler = Compiler::new(self.clang, &options)?;
-        let members =
-            in_parallel(&LIBRARY, |&(name, language)| compiler.library_member(name, language));
-        self.archive(&members.collect::<Result<Vec<_>, _>>()?, &archive, log)?;
-        Ok([main, archive])
-    }
-
-    fn library_member(&self, name: &str, language: Language) -> Result<PathBuf, Error> {
-        let source = self.headers.join(headers::LIBC).join(name);
-        let (object, slot) = (
-            self.scratch(&format!("{name}.o")),
-            Slot::open(self.clang, (&source, env!("CARGO_PKG_VERSION"))),
-        );
-        if let Some(cached) = slot.get() {
-            return fs::write(&object, cached.bytes)
-                .map_err(Error::io("write", &object))
-                .map(|()| object);
-        }
-        let mut log = Log::default();
-        let ptx = match language {
-            Language::Gpu(dialect) => self.ptx(Source::File(&source), dialect, &mut log),
-            _ => self.on_device_ptx(&source, language, &mut log),
-        };
-        let built = ptx.and_then(|ptx| self.wrap_ptx(&source, ptx, &object, &mut log));
-        built.map_err(|error| error.with_diagnostics(&log.diagnostics))?;
-        log.files_read.retain(|file| !self.owns(file));
-        let bytes = fs::read(&object).map_err(Error::io("read", &object))?;
-        slot.put(&bytes, &log.files_read, self.options);
-        Ok(object)
-    }
-
-    fn assemble(
+    pub(super) fn assemble(
         &self,
         ir: &str,
         subject: &Path,
@@ -140,17 +147,19 @@ impl Compiler<'_> {
     }
 
     /// Where clang looks for `<stdio.h>` and the like when it compiles for the host.
-    fn host_header_dirs(&self, language: Language) -> Result<Vec<OsString>, Error> {
+    fn host_header_dirs(&self, language: Language) -> Result<&[OsString], Error> {
+        let (known, name) = match language {
+            Language::C => (&self.host_header_dirs[0], "c"),
+            _ => (&self.host_header_dirs[1], "c++"),
+        };
+        if let Some(dirs) = known.get() {
+            return Ok(dirs);
+        }
         let mut command = self.clang.command();
-        command.args([
-            "-E",
-            "-v",
-            "-x",
-            if language == Language::C { "c" } else { "c++" },
-            "/dev/null",
-        ]);
+        command.args(["-E", "-v", "-x", name, "/dev/null"]);
         let report = text(self.run(command)?.0.stderr);
         let list = report.lines().skip_while(|line| !line.starts_with("#include <...>")).skip(1);
-        Ok(list.map_while(|line| line.strip_prefix(' ')).map(OsString::from).collect())
+        let dirs = list.map_while(|line| line.strip_prefix(' ')).map(OsString::from);
+        Ok(known.get_or_init(|| dirs.collect()))
     }
 }

@@ -94,13 +94,48 @@ pub(super) const ON_DEVICE: &[&str] = &[
     "-D__regparm__(count)=",
     "-D__linux__",
     "-D__unix__",
-    "-D_GNU_SOURCE",
+    // Empty, as programs define it.
+    "-D_GNU_SOURCE=",
     "-U_FORTIFY_SOURCE",
 ];
 
+/// Keeps each instruction's line, for the linker's errors. No pass has this name.
+pub(super) const TRACK_LINES: &str = "-Rpass=^$";
+
+/// There is no unwinding, so a `throw` ends the program.
+pub(super) const ON_DEVICE_CXX: &[&str] = &["-fexceptions", "-fignore-exceptions"];
+
+/// clang refuses variable-length arrays and thread-local variables for PTX, with these words.
+pub(super) const REFUSED_FOR_PTX: [&str; 2] = [
+    "variable length arrays are not supported for the current target",
+    "thread-local storage is not supported for the current target",
+];
+
+/// For SYCL it puts off those errors until a kernel needs the function, and there is no kernel.
+/// `ir::undo_sycl` takes back the rest. The mode has no run-time type information.
+pub(super) const AS_FOR_SYCL: &[&str] = &[
+    "-Xclang=-fsycl-is-device",
+    "-Xclang=-femit-all-decls",
+    "-U__SYCL_DEVICE_ONLY__",
+    "-USYCL_LANGUAGE_VERSION",
+    "-fno-rtti",
+];
+
 /// How its IR becomes PTX. Unlike a kernel's, its loops are not worth unrolling.
-pub(super) const ON_DEVICE_CODE: &[&str] =
-    &["--cuda-feature=+ptx80", "-O2", "-fno-unroll-loops", "-fno-verbose-asm", "-S"];
+pub(super) const ON_DEVICE_CODE: &[&str] = &[
+    "--cuda-feature=+ptx80",
+    "-O2",
+    "-fno-unroll-loops",
+    // LLVM multiplies these by 11 for PTX. This much is what it inlines for the host.
+    "-mllvm=-inline-threshold=20",
+    "-mllvm=-inlinehint-threshold=30",
+    // For `__int128` LLVM would call a library, which it cannot do for PTX.
+    "-mllvm=-expand-fp-convert-bits=64",
+    // The C library runs the constructors.
+    "-mllvm=-nvptx-emit-init-fini-kernel=false",
+    "-fno-verbose-asm",
+    "-S",
+];
 
 pub(super) const HOST: &[&str] = &[
     "--cuda-host-only",

@@ -10,7 +10,7 @@ use super::syntax::{Operand, Word};
 const CONSTRUCTOR: &str = "@offramp.cycles";
 
 /// The IR must have been optimised, or the optimiser would put the values back.
-pub(crate) fn break_cycles(module: &mut Module) {
+pub(super) fn break_cycles(module: &mut Module) {
     let (cut, mut stores) = (closing_cycles(&module.variables), String::new());
     for variable in module.variables.iter_mut().filter(|variable| cut.contains(&variable.name)) {
         let value = std::mem::replace(&mut variable.value, Operand::parse("zeroinitializer"));

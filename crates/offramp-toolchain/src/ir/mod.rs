@@ -11,8 +11,8 @@ mod cycles;
 mod host;
 mod managed;
 mod module;
-mod on_device;
 mod operands;
+mod program;
 mod registration;
 mod relocatable;
 mod shared;
@@ -20,14 +20,15 @@ mod symbols;
 mod syntax;
 #[cfg(test)]
 mod tests;
-mod varargs;
 
 pub(crate) use constants::{declared_constants, move_tables_to_global_memory};
-pub(crate) use cycles::break_cycles;
 pub(crate) use host::complete;
 pub(crate) use managed::managed_variables;
 pub(crate) use module::Module;
-pub(crate) use on_device::{holder, loader};
+pub(crate) use program::{
+    Places, finish_program, first_uses, holder, host_assembly, loader, mend_program,
+    places_named_in, undo_sycl,
+};
 pub(crate) use registration::{Registered, register_extern_definitions};
 pub(crate) use relocatable::SECTION as RELOCATABLE_SECTION;
 pub(crate) use symbols::{defines_all, drop_spare_variables};
@@ -41,12 +42,6 @@ const CONSTANT_SPACE: u32 = 4;
 pub(crate) fn mend_device(module: &mut Module, registered: &[String]) {
     mend(module, registered);
     alignment::keep_accesses_whole(module);
-}
-
-/// The same for a file of a program that runs on the device.
-pub(crate) fn mend_program(module: &mut Module) {
-    varargs::pass_structures_whole(module);
-    mend(module, &[]);
 }
 
 fn mend(module: &mut Module, registered: &[String]) {

@@ -163,6 +163,17 @@ impl Variable {
     }
 }
 
+impl Block {
+    /// What an instruction calls the block with this label.
+    pub fn name(label: &str) -> Word {
+        format!("%{}", label.trim_end_matches(':')).into()
+    }
+
+    pub fn add(&mut self, instruction: &str) {
+        self.instructions.push(Statement::parse(instruction));
+    }
+}
+
 impl Function {
     fn parse(parser: &mut Parser<'_>) -> Self {
         let header;

@@ -6,8 +6,8 @@
 
 use std::collections::HashMap;
 
-use super::Module;
-use super::syntax::{Operand, Statement};
+use crate::ir::Module;
+use crate::ir::syntax::{Operand, Statement};
 
 /// The module's types and one function's values, by name.
 struct Definitions<'a> {
@@ -16,7 +16,7 @@ struct Definitions<'a> {
 }
 
 /// The IR must not have been optimised.
-pub(super) fn pass_structures_whole(module: &mut Module) {
+pub(in crate::ir) fn pass_structures_whole(module: &mut Module) {
     let types = &module.head.iter().map(|it| (&*it.result, it)).collect();
     for function in &mut module.functions {
         if function.instructions().all(|it| fixed_parameters(it).is_none()) {

@@ -2,6 +2,7 @@
 //
 // This is the part that needs no host, or little of it. Streams and the heap are the host-call
 // client's, which the runtime links in.
+#pragma once
 
 #include "characters.h"
 #include "clocks.h"
@@ -11,4 +12,5 @@
 #include "start.h"
 #include "streams.h"
 #include "text.h"
+#include "threads.h"
 #include "utilities.h"
