@@ -129,6 +129,30 @@ fn a_loaded_index_is_gathered() {
 }
 
 #[test]
+fn a_neighbour_in_a_blocked_array_needs_no_gather() {
+    let body = "sub.s32 v, x, 1; shr.u32 w, v, 4; mad.wide.u32 p, w, 8, p; ld.global.u64 p, [p];
+        and.b32 v, v, 15; mad.wide.u32 p, v, 4, p; ld.global.u32 v, [p]; st.global.u32 [a], v;";
+    check([256, 1, 1], body, expect!["WarpWide: masked loads, permutations, prefetches, stores"]);
+}
+
+#[test]
+fn a_prefetch_is_passed_on() {
+    check([256, 1, 1], "prefetch.L2 [a + 4096];", expect!["WarpWide: prefetches"]);
+}
+
+#[test]
+fn neighbouring_floats_are_added_by_one_swap() {
+    let swaps = |body: &str| {
+        let body = format!("ld.global.u32 v, [a]; mad.wide.s32 a, v, 16, p; {body}");
+        compile([256, 1, 1], &body, Stage::Optimised).1.contains("{ i128, i1 }")
+    };
+    let add = |word: u32| format!("red.global.add.f32 [a + {}], n;", 4 * word);
+    assert!(swaps(&[0, 1, 2, 3].map(add).concat()));
+    assert!(!swaps(&[0, 1, 2, 4].map(add).concat()));
+    assert!(!swaps(&[add(0), add(1), add(2), "st.global.u32 [p], v;".into(), add(3)].concat()));
+}
+
+#[test]
 fn a_barrier_for_all_needs_no_scheduler() {
     let body = "shl.b32 v, t, 2; st.shared.u32 [v], x; bar.sync 0; ld.shared.u32 w, [tile];
         st.global.u32 [a], w;";

@@ -110,6 +110,8 @@ pub enum Op {
     /// `i32` or `i64 ->`: fails the launch as a misaligned access of that many bytes does, unless
     /// it is a multiple of them. Every access implies this of its address and its whole size.
     AssertAligned(u32),
+    /// `i64 ->`: a hint that this global address will be read. Any number will do.
+    Prefetch,
     /// Orders the thread's accesses, sequentially consistently within the scope.
     Fence(Scope),
 

@@ -173,6 +173,7 @@ pub(crate) fn op(name: &str) -> Parsed<Op> {
         ["arrive"] => Op::Arrive,
         ["collective", op] => Op::Collective(word(op)?),
         ["active_mask"] => Op::ActiveMask,
+        ["prefetch"] => Op::Prefetch,
         ["sleep"] => Op::Sleep,
         ["check", site] => Op::Check(word(site)?),
         ["call", func] => Op::Call(entity(func, "fn")?),

@@ -116,6 +116,7 @@ impl Display for Op {
             Self::Arrive => write!(f, "arrive"),
             Self::Collective(op) => write!(f, "collective.{op}"),
             Self::ActiveMask => write!(f, "active_mask"),
+            Self::Prefetch => write!(f, "prefetch"),
             Self::Sleep => write!(f, "sleep"),
             Self::Call(func) => write!(f, "call.{func}"),
             Self::Check(site) => write!(f, "check.{site}"),

@@ -196,6 +196,7 @@ pub(crate) fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
         }
         (Op::AssertAligned(bytes), [I32 | I64], []) => bytes.is_power_of_two(),
         (Op::Fence(_), [], [])
+        | (Op::Prefetch, [I64], [])
         | (Op::Sleep, [I32], [])
         | (Op::Barrier, [I32, I32, I1], [I32])
         | (Op::Arrive, [I32, I32], [])

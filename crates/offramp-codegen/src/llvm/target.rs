@@ -73,7 +73,8 @@ impl Target {
                     Cpu::BASELINE
                 };
                 let full_float = !x86 || has(&["fma", "f16c"]);
-                (name, list, Cpu { full_float, ..cpu })
+                let atomic_bytes = if has(&["cx16"]) { 16 } else { Cpu::BASELINE.atomic_bytes };
+                (name, list, Cpu { full_float, atomic_bytes, ..cpu })
             }
             "x86-64" | "x86-64-v2" if x86 => (cpu.into(), String::new(), Cpu::BASELINE),
             "x86-64-v3" if x86 => (cpu.into(), String::new(), Cpu::AVX2),

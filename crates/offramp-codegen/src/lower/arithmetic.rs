@@ -212,16 +212,27 @@ impl Arithmetic<'_> {
         }
     }
 
-    /// The sum of two scalar `f32`, with subnormal terms and results flushed unless `keeps` holds.
-    pub fn flushed_sum(self, x: Val, y: Val, keeps: Val) -> Val {
-        let (b, word) = (self.b, self.b.int(32));
-        let kept_bits = b.select(keeps, word.ones(), word.constant(1 << 31));
-        let flush = |value: Val| {
-            let bits = b.bitcast(value, word);
-            let is_normal = b.is_set(b.and(bits, word.constant(0xff << 23)));
-            b.bitcast(b.select(is_normal, bits, b.and(bits, kept_bits)), value.ty())
-        };
-        flush(self.binary(Binary::FAdd, flush(x), flush(y), Type::F32))
+    /// The sum of two `f32` or vectors of them, with subnormal terms and results flushed unless `keeps`
+    /// says otherwise. It waits for `x` no longer than a plain sum does, unless `y` is tiny.
+    pub fn flushed_sum(self, x: Val, y: Val, keeps: impl FnOnce() -> Val) -> Val {
+        // From 2^-100 on, a subnormal `x` is lost in rounding, and no difference is subnormal.
+        const LEAST_SAFE: u64 = (127 - 100) << 23;
+        let (b, word) = (self.b, self.b.int(32).like(x.ty()));
+        let exponent = |bits| b.and(bits, word.constant(0xff << 23));
+        let is_tiny =
+            b.compare(LLVMIntULT, exponent(b.bitcast(y, word)), word.constant(LEAST_SAFE));
+        let tiny_lanes = b.bitcast(is_tiny, b.int(x.ty().length().unwrap_or(1) as u32));
+        let sum = b.variable_with(self.binary(Binary::FAdd, x, y, Type::F32));
+        b.when(b.is_set(tiny_lanes), Some(false), || {
+            let kept_bits = b.select(keeps(), word.ones(), word.constant(1 << 31));
+            let flush = |value: Val| {
+                let bits = b.bitcast(value, word);
+                let kept = b.select(b.is_set(exponent(bits)), bits, b.and(bits, kept_bits));
+                b.bitcast(kept, value.ty())
+            };
+            b.set(sum, flush(self.binary(Binary::FAdd, flush(x), flush(y), Type::F32)));
+        });
+        b.get(sum)
     }
 
     pub fn convert(self, op: Convert, x: Val, to: Type) -> Val {

@@ -11,7 +11,7 @@ use offramp_ir::analysis::waits::wait_of;
 use offramp_ir::analysis::walks::{Walk, walks};
 use offramp_ir::geometry::LANES;
 use offramp_ir::transform::is_outlined_loop;
-use offramp_ir::{Block, Func, Function, Inst, Op, Slot, Special, Type, Value};
+use offramp_ir::{Block, Func, Function, Inst, Op, Slot, Space, Special, Type, Value};
 
 use super::scalar::{Meaning, walk};
 use super::thread::{Thread, declare};
@@ -200,6 +200,10 @@ impl Meaning for Lowering<'_> {
         match inst.op {
             Op::Barrier | Op::Arrive | Op::Collective(_) | Op::ActiveMask => {
                 outcome.into_iter().collect()
+            }
+            Op::Prefetch => {
+                thread.prefetch(thread.pointer(Space::Global, args[0]), false);
+                Vec::new()
             }
             Op::Sleep => {
                 if is_solo(self.function) {

@@ -275,21 +275,24 @@ impl<'a> Thread<'a> {
         };
         match native {
             Some(update) => self.b.update(update, pointer, operands[0], ordering(access)),
-            None => self.modify(access, pointer, ty, |old| {
+            None => self.modify(access, pointer, ty, operands[0].ty().length(), |old| {
                 (self.combine(op, access.space, pointer, old, operands, ty), old)
             }),
         }
     }
 
-    /// Atomically replaces a value. `change` gives the new one, and something to return.
+    /// Atomically replaces a value, or a vector of that `length`. `change` gives the new one, and something to return.
     pub fn modify<T>(
         &self,
         access: Access,
         pointer: Val,
         ty: Type,
+        length: Option<usize>,
         change: impl FnOnce(Val) -> (Val, T),
     ) -> T {
-        let (b, bits) = (self.b, self.b.int(ty.bits()));
+        let (b, element) = (self.b, scalar_type(self.b, ty));
+        let whole = length.map_or(element, |length| element.vector(length));
+        let bits = b.int(ty.bits() * length.unwrap_or(1) as u32);
         if access.is_private() {
             let (new, result) = change(self.load(access, pointer, ty, 1)[0]);
             self.store(access, pointer, ty, &[new]);
@@ -299,7 +302,7 @@ impl<'a> Thread<'a> {
             b.variable_with(b.load(bits, pointer, Memory { volatile: true, ..memory(access, ty) }));
         let again = b.mark();
         let old = b.get(seen);
-        let (new, result) = change(b.bitcast(old, scalar_type(b, ty)));
+        let (new, result) = change(b.bitcast(old, whole));
         let found = b
             .change(seen, |_| b.compare_swap(pointer, old, b.bitcast(new, bits), ordering(access)));
         b.jump_if(b.not(b.equal(found, old)), Some(false), again);
@@ -333,7 +336,7 @@ impl<'a> Thread<'a> {
                 return math.convert(Convert::FloatToHalf, b.binary(LLVMFAdd, x, y), ty);
             }
             Atomic::FAdd if ty == Type::F32 && space != Space::Shared => {
-                let is_shared = match space {
+                let is_shared = || match space {
                     Space::Generic => self.is_in(Space::Shared, self.address_of(pointer)),
                     _ => b.int(1).zero(),
                 };

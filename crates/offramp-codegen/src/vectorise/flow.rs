@@ -81,7 +81,14 @@ impl Gang<'_> {
         let data = &facts.function.blocks[block];
         self.block = block;
         data.params.iter().for_each(|&param| self.enter_with(param, mask));
-        data.insts.iter().for_each(|inst| self.inst(inst, mask));
+        let mut rest = &data.insts[..];
+        while let Some(first) = rest.first() {
+            let done = self.add_jointly(rest, mask).unwrap_or_else(|| {
+                self.inst(first, mask);
+                1
+            });
+            rest = &rest[done..];
+        }
         match &data.terminator {
             Terminator::Jump(edge) => self.take(block, edge, mask),
             Terminator::Branch(condition, edges) if !facts.convergence.is_divergent(block) => {

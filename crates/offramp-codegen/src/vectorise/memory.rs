@@ -56,6 +56,9 @@ impl Gang<'_> {
         if let Variance::Indexed(result) = self.shape(inst.results[0]) {
             return self.load_rows(transfer, result.row_length());
         }
+        if let Some(vectors) = self.load_parts(inst, transfer) {
+            return vectors.into_iter().map(Lanes::Vector).collect();
+        }
         let vectors = self.by_spans(transfer, true, |way| match way {
             Way::Spans(transfer, spans) => self.load_spans(transfer, spans),
             Way::Run { pointer, mask } => {

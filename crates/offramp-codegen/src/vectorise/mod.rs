@@ -13,6 +13,7 @@ mod frame;
 mod gather;
 mod memory;
 mod notes;
+mod parts;
 mod prefetch;
 mod runs;
 mod saves;
@@ -33,6 +34,7 @@ use offramp_abi::notes::{Limit, Note};
 use offramp_ir::analysis::convergence::Convergence;
 use offramp_ir::analysis::definitions::{Definitions, is_floating, resumes};
 use offramp_ir::analysis::neighbours::Neighbours;
+use offramp_ir::analysis::partition::Partitions;
 use offramp_ir::analysis::structure::{Node, Structure};
 use offramp_ir::analysis::variance::Variances;
 use offramp_ir::geometry::LANES;
@@ -55,6 +57,7 @@ struct Facts<'a> {
     structure: &'a Structure,
     convergence: Convergence<'a>,
     variances: Variances,
+    partitions: RefCell<Partitions>,
     saves: Saves,
     slots: RefCell<FxHashMap<Item, vector::Slot>>,
     notes: RefCell<BTreeSet<Note>>,
@@ -98,6 +101,7 @@ impl<'a> Facts<'a> {
             structure,
             variances,
             convergence,
+            partitions: Default::default(),
             slots: Default::default(),
             notes: Default::default(),
         }
@@ -126,6 +130,7 @@ impl Gang<'_> {
             Op::Atomic(op, access) => vec![Lanes::Vector(self.atomic(inst, op, access, mask))],
             Op::AssertAligned(bytes) => return self.assert_aligned(inst.args[0], bytes, mask),
             Op::Fence(scope) => return self.b.effect(vector::Op::Fence(scope), &[]),
+            Op::Prefetch => return self.prefetch_lanes(inst.args[0], mask),
             Op::Sleep => return,
             Op::Check(site) => return self.check(site, &inst.args, mask),
             Op::Collective(collective) => {

@@ -66,6 +66,26 @@ impl Gang<'_> {
         }
     }
 
+    /// What the program itself asks for, once for each line where the addresses have a shape.
+    pub fn prefetch_lanes(&self, address: Value, mask: Val) {
+        let (b, space) = (self.b, Space::Global);
+        let fetch = |pointer| b.effect(vector::Op::Prefetch(false), &[pointer]);
+        let Some(shape) = self.shape(address).indexed() else {
+            let places = self.places(address, space);
+            b.each_lane(false, mask, &[places.index], |_, index| {
+                fetch(self.place(places, index[0]));
+                Vec::new()
+            });
+            return;
+        };
+        let line = |lane: usize| {
+            (lane / shape.row_length(), shape.offset(lane).div_euclid(CACHE_LINE as i64))
+        };
+        for lane in (0..self.width).filter(|&lane| lane == 0 || line(lane) != line(lane - 1)) {
+            fetch(self.pointer(space, self.lane(address, lane)));
+        }
+    }
+
     /// Whether a loop stores to shared memory, and so is probably short.
     pub fn fills_tile(&self, header: Block) -> bool {
         let blocks = self.facts.structure.blocks_of_loop(header);

@@ -27,7 +27,7 @@ impl Facts<'_> {
         let is_apart = |inst: &Inst| match inst.op {
             Op::Load(access) | Op::Store(access) => !access.is_strong() && !access.is_private(),
             Op::SlotAddress(_) => false,
-            op => op.is_pure() || matches!(op, Op::AssertAligned(_) | Op::Resume(_)),
+            op => op.is_pure() || matches!(op, Op::AssertAligned(_) | Op::Prefetch | Op::Resume(_)),
         };
         self.machine.points.len() == 1
             && !self.machine.counts_exits()

@@ -62,6 +62,11 @@ impl LowBits {
         }
     }
 
+    /// How many there are, and what they are.
+    pub fn known(self) -> (u32, u64) {
+        (self.count, self.bits)
+    }
+
     fn constant(self) -> Option<u64> {
         (self.count == 64).then_some(self.bits)
     }

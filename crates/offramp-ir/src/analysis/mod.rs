@@ -12,6 +12,7 @@ pub mod indexed;
 pub mod liveness;
 pub mod loops;
 pub mod neighbours;
+pub mod partition;
 pub mod polling;
 pub mod postdominators;
 pub mod reach;

@@ -36,7 +36,7 @@ impl Candidate<'_> {
                 return None;
             }
             let insts = self.function.blocks[block].insts.iter();
-            let acts = |op: Op| !op.is_pure() && !matches!(op, Op::AssertAligned(_));
+            let acts = |op: Op| !op.is_pure() && !matches!(op, Op::AssertAligned(_) | Op::Prefetch);
             effects.extend(insts.filter(|inst| acts(inst.op)).map(|inst| (block, inst)));
         }
         let (&(block, swap), before) = effects.split_last()?;

@@ -152,7 +152,8 @@ impl<'a> Facts<'a> {
             let mut has_grown = false;
             for data in &blocks {
                 for inst in &data.insts {
-                    if inst.op != Op::Sleep && inst.args.iter().any(|&arg| carried.contains(arg)) {
+                    let is_hint = matches!(inst.op, Op::Sleep | Op::Prefetch);
+                    if !is_hint && inst.args.iter().any(|&arg| carried.contains(arg)) {
                         if !inst.op.is_pure() {
                             return true;
                         }

@@ -25,6 +25,8 @@ pub struct Cpu {
     pub full_float: bool,
     /// Whether it estimates `1 / sqrt(x)` to 14 bits.
     pub rsqrt: bool,
+    /// The size of its widest compare-and-swap.
+    pub atomic_bytes: usize,
 }
 
 impl Cpu {
@@ -39,11 +41,13 @@ impl Cpu {
         permuted_registers: 0,
         full_float: false,
         rsqrt: false,
+        atomic_bytes: 8,
     };
     pub const AVX2: Self = Self {
         register_bytes: 32,
         masked_bits: Some(32),
         permuted_registers: 1,
+        atomic_bytes: 16,
         full_float: true,
         ..Self::BASELINE
     };
@@ -56,6 +60,7 @@ impl Cpu {
         scatters: true,
         permuted_registers: 2,
         rsqrt: true,
+        atomic_bytes: 16,
         full_float: true,
     };
 

@@ -46,7 +46,8 @@ pub enum Op {
     Scatter(Access, u32),
     /// `pointer ->`, and whether it is for writing. Any pointer will do.
     Prefetch(bool),
-    /// `pointer, operands... -> old`, for one thread.
+    /// `pointer, operands... -> old`, for one thread. Floats may be added to a vector of neighbours,
+    /// which is aligned to its size and fits the CPU's widest atomic.
     Atomic(Atomic, Access),
     /// `pointer, mask, operands... -> old`: each lane's operation in turn, and all as one.
     AtomicLanes(Atomic, Access),

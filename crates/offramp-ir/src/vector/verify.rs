@@ -162,7 +162,9 @@ impl Verifier<'_> {
                 is_data(t) && is_integer(indices) && [mask_of(*t), mask_of(*indices)] == [*mask; 2]
             }
             (&Op::Atomic(op, access), [Pointer, operands @ ..], [t]) => {
-                operands.iter().chain([t]).all(is_scalar) && is_atomic(op, access, operands, t)
+                (is_scalar(t) || op == crate::Atomic::FAdd && !access.is_private())
+                    && operands.iter().all(|ty| ty == t)
+                    && is_atomic(op, access, operands, t)
             }
             (&Op::AtomicLanes(op, access), [Pointer, mask, operands @ ..], [t]) => {
                 operands.iter().chain([t]).all(|&ty| mask_of(ty) == *mask)

@@ -6,6 +6,7 @@ mod control;
 #[path = "../cpu/mod.rs"]
 mod cpu;
 mod kernel;
+mod lookups;
 mod memory;
 mod tiles;
 mod values;
@@ -38,7 +39,8 @@ fn forms_agree(cpu: &str, usual: Range<u64>) {
         first.parse().unwrap()..end.parse().unwrap()
     });
     assert!(!seeds.is_empty());
-    let kernels = |seed| [Generator::generate(seed), tiles::generate(seed)].map(|it| (seed, it));
+    let kernels =
+        |seed| [Generator::generate, tiles::generate, lookups::generate].map(|it| (seed, it(seed)));
     for (seed, kernel) in seeds.flat_map(kernels) {
         let about = format!("seed {seed}, block {:?}, on {cpu}", kernel.block);
         let [reference, wide] = [Form::OneLane, Form::WarpWide].map(|form| {

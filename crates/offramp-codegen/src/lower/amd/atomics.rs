@@ -89,7 +89,7 @@ impl Lane<'_> {
         let again = b.mark();
         let (expected, math) = (b.get(seen), Arithmetic { b, cpu: Cpu::BASELINE });
         let old = b.bitcast(expected, b.float(32));
-        let new = b.bitcast(math.flushed_sum(old, value, is_shared), b.int(32));
+        let new = b.bitcast(math.flushed_sum(old, value, || is_shared), b.int(32));
         let found = b.change(seen, |_| self.compare_swap(access, at, [expected, new]));
         b.jump_if(b.not(b.equal(found, expected)), Some(false), again);
         old

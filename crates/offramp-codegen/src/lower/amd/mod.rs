@@ -183,6 +183,7 @@ impl Meaning for Lane<'_> {
             Op::Store(access) => self.store(access, args[0], types[inst.args[1]], &args[1..]),
             Op::Fence(scope) => self.fence(scope),
             Op::Collective(ir::Collective::Sync) => self.sync_wave(),
+            Op::Prefetch => {}
             // The shortest sleep there is: PTX allows any that is not longer than it asks for.
             Op::Sleep => _ = self.amdgcn("s.sleep", &[self.b.i32(1)]),
             Op::Load(access) => {

@@ -58,7 +58,7 @@ impl Lowering<'_> {
             (b.get(current), found[0])
         };
         if op != Atomic::Add {
-            return thread.modify(access, pointer, element, apply_all);
+            return thread.modify(access, pointer, element, None, apply_all);
         }
         let (total, before) = apply_all(self.ty(element.into()).zero());
         b.add(b.splat(thread.atomic(op, access, pointer, element, &[total]), ty.lanes()), before)

@@ -129,6 +129,15 @@ pub fn store(step: &Step<'_, '_>) -> Translated {
     Ok(())
 }
 
+/// Only global memory is worth it. A generic address mostly is one.
+pub fn prefetch(step: &Step<'_, '_>) -> Translated {
+    if let (Space::Global | Space::Generic, address) = address(step, 0, space(step))? {
+        step.b.effect(Op::Prefetch, &[address]);
+    }
+    step.ignore_rest();
+    Ok(())
+}
+
 /// `mov`, which also packs vectors into scalars and unpacks them.
 pub fn copy<'t>(step: &Step<'t, '_>) -> Translated {
     let ([ty], length) = (step.all_types()?, vector_length(step));

@@ -84,8 +84,10 @@ pub fn translate(step: &Step<'_, '_>) -> Translated {
         "brx" => control::branch_indexed,
         "ret" | "exit" | "trap" | "brkpt" => control::leave,
         "nanosleep" => control::sleep,
-        "prefetch" | "prefetchu" | "applypriority" | "discard" | "pmevent" | "setmaxnreg"
-        | "griddepcontrol" => hint,
+        "prefetch" => memory::prefetch,
+        "prefetchu" | "applypriority" | "discard" | "pmevent" | "setmaxnreg" | "griddepcontrol" => {
+            hint
+        }
 
         "vadd" | "vsub" | "vabsdiff" | "vmin" | "vmax" | "vshl" | "vshr" | "vset" => video::scalar,
         "vmad" => video::multiply_add,
