@@ -103,7 +103,10 @@ impl Node {
         node
     }
 
-    /// A field. A type that is not one of Rust's numbers counts as an unsigned integer of its size.
+    /// A field of numbers, or of arrays or structures of up to 1024 bytes.
+    ///
+    /// Of a type that is not one of Rust's numbers only the size is compared with a kernel's. So
+    /// `[f32; 3]` suits `float3`, and a `#[repr(C)]` structure suits its twin in C++.
     pub fn place<T: Pod>(name: &str) -> Self {
         Self::place_from::<T>(name, [])
     }

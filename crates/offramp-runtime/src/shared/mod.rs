@@ -62,6 +62,8 @@ constants! {
     PAGE_BYTES: u32 = 64 << 10;
     /// Slots count in these, and so can span 64 GiB.
     SLOT_UNIT: u32 = 16;
+    /// The largest value of a place.
+    MAX_PLACE_BYTES: u32 = 1024;
     /// The limits of one container.
     MAX_CELLS: u64 = 1 << 30;
     MAX_BYTES: u64 = 1 << 40;

@@ -63,6 +63,9 @@ impl Tree {
             _ => match (number.sort, 8 * number.bytes) {
                 (2, 32) => ("Place", vec!["float".into()]),
                 (2, 64) => ("Place", vec!["double".into()]),
+                _ if !matches!(number.bytes, 1 | 2 | 4 | 8) => {
+                    ("Place", vec![format!("/* a type of {} bytes */", number.bytes)])
+                }
                 (1, bits) => ("Place", vec![format!("int{bits}_t")]),
                 (_, bits) => ("Place", vec![format!("uint{bits}_t")]),
             },

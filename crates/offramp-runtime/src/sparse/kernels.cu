@@ -82,7 +82,7 @@ KERNEL(sweep) {
   *word.active = kept, *word.dirty = 0;
   for (; doomed; doomed &= doomed - 1) {
     char *cell = share.container + (32 * share.part + __ffs(doomed) - 1) * node.cell_bytes;
-    __offramp_solo_v1_clear(job.tree, job.node, cell);
+    __offramp_solo_v2_clear(job.tree, job.node, cell);
   }
 }
 
@@ -136,11 +136,11 @@ KERNEL(disown) {
   atomicMin(&pool->next, number);
 }
 
-// Sets a place to `value` in the active cells of its parent, which is not dynamic.
+// Sets a place to the value in `array`, or else to zero, in the active cells of its parent, which is not dynamic.
 KERNEL(fill) {
   const Node &place = job.tree->nodes[job.node], &leaf = job.tree->nodes[place.parent];
   if (char *cell = Share(job, place.parent, leaf.cells).cell(job, leaf))
-    store_bits(cell + place.offset, place.cell_bytes, job.value);
+    copy_value(cell + place.offset, job.array, place.cell_bytes);
 }
 
 // The same under a dynamic node, with a warp for each container.
@@ -152,16 +152,10 @@ KERNEL(fill_dynamic) {
     uint32_t count = min(rest, leaf.chunk_cells);
 #pragma nounroll
     for (uint32_t i = share.part; i < count; i += WARP)
-      store_bits(reinterpret_cast<char *>(link + 1) + i * leaf.cell_bytes + place.offset, place.cell_bytes, job.value);
+      copy_value(reinterpret_cast<char *>(link + 1) + i * leaf.cell_bytes + place.offset, job.array, place.cell_bytes);
     // Links are missing if the pool was exhausted.
     rest = link->next > BUSY ? rest - count : 0;
   }
-}
-
-__OFFRAMP_DEVICE uint64_t load_bits(const char *place, uint64_t bytes) {
-  uint64_t bits;
-  with_width(bytes, [&](auto zero) { bits = *reinterpret_cast<const decltype(zero) *>(place); });
-  return bits;
 }
 
 // The cell of a box that has this number, counted from `value`.
@@ -178,14 +172,15 @@ __OFFRAMP_DEVICE char *reach_in_box(const Job &job, uint64_t number, bool activa
 
 KERNEL(read) {
   uint64_t thread = own_thread(job), bytes = job.tree->nodes[job.node].cell_bytes;
-  char *cell = reach_in_box(job, thread, false);
-  store_bits(job.array + thread * bytes, bytes, cell ? load_bits(cell, bytes) : 0);
+  copy_value(job.array + thread * bytes, reach_in_box(job, thread, false), bytes);
 }
 
 KERNEL(write) {
   uint64_t thread = own_thread(job), bytes = job.tree->nodes[job.node].cell_bytes;
-  uint64_t bits = load_bits(job.array + thread * bytes, bytes);
-  if (char *cell = reach_in_box(job, thread, bits != 0)) store_bits(cell, bytes, bits);
+  const char *value = job.array + thread * bytes;
+  uint64_t bits = 0;
+  each_word(bytes, [&](auto zero, uint32_t word) { bits |= reinterpret_cast<const decltype(zero) *>(value)[word]; });
+  if (char *cell = reach_in_box(job, thread, bits != 0)) copy_value(cell, value, bytes);
 }
 
 }  // namespace offramp::detail

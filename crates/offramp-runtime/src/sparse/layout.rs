@@ -116,8 +116,8 @@ impl Layout {
         require(!shape.contains(&0), "has a side of zero")?;
         let rank = above.map_or(0, |above| above.rank).max(shape.len());
         require(offset.len() <= rank, "has an offset with more axes than the field")?;
-        let is_number = number.sort <= 2 && matches!(number.bytes, 1 | 2 | 4 | 8);
-        require(kind != PLACE || is_number, "must hold a scalar of 1, 2, 4 or 8 bytes")?;
+        let is_value = number.sort <= 2 && (1..=MAX_PLACE_BYTES).contains(&number.bytes);
+        require(kind != PLACE || is_value, "must hold a value of 1 to 1024 bytes")?;
 
         let outer = above.map_or([1; 4], |above| above.shared.extent);
         let sides: [u32; 4] = std::array::from_fn(|axis| shape.get(axis).copied().unwrap_or(1));
@@ -150,7 +150,9 @@ impl Layout {
     /// Lays out a cell, given the containers of later nodes, and returns its own container.
     fn measure(&mut self, n: usize, containers: &[(u64, u64)]) -> Result<(u64, u64)> {
         let mut bytes = u64::from(self.nodes[n].number.bytes);
-        let (mut align, mut end) = (bytes.max(1), n + 1);
+        // As `place_alignment` in `offramp/sparse/slots.h`.
+        let mut align = 1 << (bytes.max(1) | u64::from(SLOT_UNIT)).trailing_zeros();
+        let mut end = n + 1;
         while let Some(child) = self.nodes.get_mut(end).filter(|it| it.shared.parent as usize == n)
         {
             let (child_bytes, child_align) = containers[end];

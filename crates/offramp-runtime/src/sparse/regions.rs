@@ -11,8 +11,8 @@ use crate::shared::MAX_BYTES;
 use crate::storage::Storage;
 use crate::{Call, Direction, Memcpy, Result};
 
-/// The most cells that pass through the device's memory at a time.
-const STAGED_CELLS: u64 = 1 << 22;
+/// The most that passes through the device's memory at a time.
+const STAGED_BYTES: u64 = 16 << 20;
 
 impl Tree {
     /// How many cells a box has, if it lies within the place.
@@ -83,10 +83,11 @@ impl Tree {
             whole.first[axis] = (range.start - i64::from(node.lowest[axis])) as u32;
             whole.size[axis] = (range.end - range.start) as u32;
         }
+        let most = STAGED_BYTES / bytes;
         self.at_rest(|_| {
-            let staging = Storage::new(self.context(), (cells.min(STAGED_CELLS) * bytes) as usize)?;
-            (0..cells).step_by(STAGED_CELLS as usize).try_for_each(|done| {
-                let threads = STAGED_CELLS.min(cells - done);
+            let staging = Storage::new(self.context(), (cells.min(most) * bytes) as usize)?;
+            (0..cells).step_by(most as usize).try_for_each(|done| {
+                let threads = most.min(cells - done);
                 let job = Job { threads, array: staging.address, value: done, ..whole };
                 copy(job, done * bytes, (threads * bytes) as usize)
             })

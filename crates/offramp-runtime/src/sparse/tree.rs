@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
+use offramp_backend::Address;
 use parking_lot::Mutex;
 
 use super::Registry;
@@ -30,7 +31,7 @@ pub struct Tree {
     pub(super) handle: TreeHandle,
     pub(super) state: Mutex<State>,
     pub(super) root: Storage,
-    /// A [`shared::Tree`], the root's [`Element`], and the nodes.
+    /// A [`shared::Tree`], the root's [`Element`], the value of a fill, and the nodes.
     pub(super) descriptor: Storage,
     /// A [`Failure`], and each node's [`Usage`].
     pub(super) counters: Storage,
@@ -60,7 +61,8 @@ pub(super) struct NodeState {
 impl Tree {
     /// Where the root's element lies in the descriptor.
     pub(super) const ROOT_ELEMENT: usize = size_of::<shared::Tree>();
-    const NODES: usize = Self::ROOT_ELEMENT + size_of::<Element>();
+    const FILL_VALUE: usize = Self::ROOT_ELEMENT + size_of::<Element>();
+    const NODES: usize = Self::FILL_VALUE + MAX_PLACE_BYTES as usize;
 
     /// Makes a tree in which nothing is active.
     pub fn new(context: &Arc<Context>, declarations: Vec<Declaration>) -> Result<Arc<Self>> {
@@ -203,7 +205,7 @@ impl Tree {
             while let Some(n) = rest.next() {
                 match self.layout.kind(n) {
                     ROOT | DENSE => continue,
-                    PLACE => self.set_all(state, n, 0)?,
+                    PLACE => self.set_all(state, n, None)?,
                     BITMASKED => self.sweep(state, n, true)?,
                     _ => self.retire(n, self.active(state, self.layout.source(n))?)?,
                 }
@@ -215,19 +217,26 @@ impl Tree {
 
     /// Sets the active cells of a place to the `value` with these bytes.
     pub fn fill(&self, place: usize, value: &[u8]) -> Result<()> {
-        self.layout.place(place)?;
-        let bits = value.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        self.at_rest(|state| self.set_all(state, place, bits))
+        let node = self.layout.place(place)?;
+        if value.len() != node.number.bytes as usize {
+            let (name, bytes) = (&node.name, node.number.bytes);
+            return Err(Cause::InvalidValue.because(format!("`{name}` holds {bytes} bytes")));
+        }
+        self.at_rest(|state| {
+            self.descriptor.write(&self.stream, Self::FILL_VALUE, value)?;
+            self.set_all(state, place, Some(self.descriptor.at(Self::FILL_VALUE)))
+        })
     }
 
-    fn set_all(&self, state: &mut State, place: usize, value: u64) -> Result<()> {
+    /// Sets them to the value at an address, or else to zero.
+    fn set_all(&self, state: &mut State, place: usize, value: Option<Address>) -> Result<()> {
         let leaf = self.layout.leaf(place);
         let (name, parts) = match self.layout.kind(leaf) {
             DYNAMIC => ("fill_dynamic", WARP_SIZE),
             _ => ("fill", self.layout.nodes[leaf].shared.cells),
         };
         let job = self.across(leaf, self.active(state, self.layout.source(leaf))?, parts);
-        self.run(name, Job { node: place as u32, value, ..job })
+        self.run(name, Job { node: place as u32, array: value.unwrap_or(0), ..job })
     }
 
     /// Waits for the tree's work, and tells of a failure that nobody will ask about now.

@@ -11,6 +11,7 @@ constexpr uint32_t ASSERTION_ARGUMENTS = 32u;
 constexpr uint32_t LOOP_THREADS = 256u;
 constexpr uint32_t PAGE_BYTES = 65536u;
 constexpr uint32_t SLOT_UNIT = 16u;
+constexpr uint32_t MAX_PLACE_BYTES = 1024u;
 constexpr uint64_t MAX_CELLS = 1073741824u;
 constexpr uint64_t MAX_BYTES = 1099511627776u;
 constexpr uint64_t FINGERPRINT_FACTOR = 11400714819323198485u;

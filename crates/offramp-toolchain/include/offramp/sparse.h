@@ -24,7 +24,7 @@ typedef struct offrampNode {
   uint32_t shape[4]; /* A dynamic node has its maximum on the last axis, and 1 on the others. */
   int32_t offset[4]; /* Of a place: its lowest index. */
   uint32_t chunk;    /* Of a dynamic node: the cells in a chunk. */
-  uint32_t number;   /* Of a place: its sort of number, and its size. */
+  uint32_t number;   /* Of a place: its sort of number, which is unsigned for any other type, and its size. */
   uint32_t bytes;
 } offrampNode;
 

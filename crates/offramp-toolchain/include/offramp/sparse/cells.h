@@ -159,18 +159,27 @@ __OFFRAMP_DEVICE char *container_in(const Node *nodes, char *cell, uint32_t ance
   return cell;
 }
 
-// Calls `use` with a zero of the unsigned type of that size.
-template <class Use> __OFFRAMP_DEVICE void with_width(uint64_t bytes, Use use) {
-  bytes == 4 ? use(uint32_t()) : bytes == 8 ? use(uint64_t()) : bytes == 2 ? use(uint16_t()) : use(uint8_t());
+// Calls `use` with a zero of the widest type that a value of that size is aligned for, and the number of each
+// such word of it.
+template <class Use> __OFFRAMP_DEVICE void each_word(uint64_t bytes, Use use) {
+  auto all = [&](auto zero) {
+#pragma nounroll
+    for (uint32_t word = 0; word < uint32_t(bytes) / sizeof zero; ++word) use(zero, word);
+  };
+  bytes % 8 == 0 ? all(uint64_t()) : bytes % 4 == 0 ? all(uint32_t()) : bytes % 2 == 0 ? all(uint16_t()) : all(uint8_t());
 }
 
-__OFFRAMP_DEVICE void store_bits(char *place, uint64_t bytes, uint64_t bits) {
-  with_width(bytes, [&](auto zero) { *reinterpret_cast<decltype(zero) *>(place) = bits; });
+// Copies a place's value. A null source stands for zero.
+__OFFRAMP_DEVICE void copy_value(char *to, const char *from, uint64_t bytes) {
+  each_word(bytes, [&](auto zero, uint32_t word) {
+    reinterpret_cast<decltype(zero) *>(to)[word] = from ? reinterpret_cast<const decltype(zero) *>(from)[word] : zero;
+  });
 }
 
 // Clears what lies inside a bitmasked cell. Overwriting a slot could lose a cell that another thread
-// has just put there, so slots are retired one by one.
-__OFFRAMP_SOLO void __offramp_solo_v1_clear(const Tree *tree, uint32_t holder, char *cell) {
+// has just put there, so slots are retired one by one. An older object may bring `v1`, which
+// knows only scalars.
+__OFFRAMP_SOLO void __offramp_solo_v2_clear(const Tree *tree, uint32_t holder, char *cell) {
   const Node *nodes = tree->nodes;
   for (uint32_t n = holder + 1; n < nodes[holder].end;) {
     const Node &node = nodes[n];
@@ -180,7 +189,7 @@ __OFFRAMP_SOLO void __offramp_solo_v1_clear(const Tree *tree, uint32_t holder, c
     for (uint32_t above = node.parent; above != holder; above = nodes[above].parent) containers *= nodes[above].cells;
     for (uint64_t number = 0; number < containers; ++number) {
       char *container = container_in(nodes, cell, holder, n, number);
-      if (node.kind == PLACE) store_bits(container, node.cell_bytes, 0);
+      if (node.kind == PLACE) copy_value(container, nullptr, node.cell_bytes);
 #pragma nounroll
       for (uint32_t slot = 0; slot < slots; ++slot)
         __offramp_solo_v1_retire(tree, n, reinterpret_cast<uint32_t *>(container) + slot);

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "../shared_state.h"
+#include "slots.h"
 
 namespace offramp::detail {
 
@@ -71,8 +71,12 @@ struct Dynamic : detail::Declared<Dynamic<Axis, Maximum, Chunk, Places...>, Plac
 
 template <class T, class = Offset<>> struct Place;
 template <class T, int... Lowest> struct Place<T, Offset<Lowest...>> : detail::Declared<Place<T, Offset<Lowest...>>> {
-  static_assert(std::is_trivially_copyable_v<T> && sizeof(T) <= 8 && (sizeof(T) & (sizeof(T) - 1)) == 0,
-                "a place holds a scalar of 1, 2, 4 or 8 bytes");
+  static_assert(!std::is_array_v<T>, "a place cannot hold an array; put it in a struct");
+  static_assert(!std::is_const_v<T> && !std::is_reference_v<T>, "a place cannot hold a constant or a reference");
+  static_assert(std::is_reference_v<T> || std::is_trivially_copyable_v<T>,
+                "a place holds a trivially copyable type, since cells are zeroed and copied as bytes");
+  static_assert(sizeof(T) <= detail::MAX_PLACE_BYTES, "a place holds at most 1024 bytes; use a dense node for more");
+  static_assert(alignof(T) <= detail::SLOT_UNIT, "a place holds a type that is aligned to at most 16 bytes");
   using value_type = T;
   static constexpr uint32_t number = std::is_floating_point_v<T> ? offrampFloat
                                      : std::is_signed_v<T>       ? offrampSigned
@@ -139,7 +143,7 @@ template <uint32_t Count> struct Plan {
 
   constexpr void measure_bytes(uint32_t n) {
     Planned &node = nodes[n];
-    node.cell_bytes = node.bytes, node.cell_align = node.kind == PLACE ? node.bytes : 1;
+    node.cell_bytes = node.bytes, node.cell_align = node.kind == PLACE ? place_alignment(node.bytes) : 1;
     for (node.end = n + 1; node.end < Count && nodes[node.end].parent == n; node.end = nodes[node.end].end) {
       Planned &child = nodes[node.end];
       child.start = round_up(node.cell_bytes, child.container_align);

@@ -71,7 +71,7 @@ template <class Layout, uint32_t N> struct Path {
       char *bytes = container<How>(tree, at, is_active);
       auto slots = reinterpret_cast<uint32_t *>(bytes);
       if constexpr (kind == POINTER) {
-        uint32_t value = load_acquire(slots + number(at));
+        uint32_t value = How == Walk::query ? load_acquire(slots + number(at)) : look_up(slots + number(at));
         is_active &= value > BUSY;
         return cell_of(tree.arena, value);
       } else if constexpr (kind == DYNAMIC && How == Walk::query) {
@@ -114,7 +114,7 @@ template <class Layout, uint32_t N> struct Path {
       if constexpr (is_leaf)
         __builtin_memset(__builtin_assume_aligned(cell, node.cell_align), 0, cell_bytes);
       else
-        __offramp_solo_v1_clear(tree.tree, N, cell);
+        __offramp_solo_v2_clear(tree.tree, N, cell);
     } else {
       __offramp_solo_v1_retire(tree.tree, N, reinterpret_cast<uint32_t *>(bytes) + (kind == POINTER ? number(at) : 0));
     }

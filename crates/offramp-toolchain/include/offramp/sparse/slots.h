@@ -12,6 +12,10 @@ namespace offramp::detail {
 constexpr uint32_t EMPTY = 0, BUSY = 1;
 constexpr uint32_t PAGE_UNITS = PAGE_BYTES / SLOT_UNIT;
 
+// The largest power of two that divides a value's size, up to a unit. That suits any type of that size,
+// so C++ and Rust agree on a layout without knowing each other's types.
+__host__ __device__ constexpr uint64_t place_alignment(uint64_t bytes) { return (bytes | SLOT_UNIT) & -(bytes | SLOT_UNIT); }
+
 __OFFRAMP_DEVICE uint32_t load_relaxed(const uint32_t *word) {
   uint32_t value;
   asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
@@ -21,6 +25,13 @@ __OFFRAMP_DEVICE uint32_t load_relaxed(const uint32_t *word) {
 __OFFRAMP_DEVICE uint32_t load_acquire(const uint32_t *word) {
   uint32_t value;
   asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  return value;
+}
+
+// The same, but as with a plain load the compiler may drop it, or reuse its result until the next store.
+__OFFRAMP_DEVICE uint32_t look_up(const uint32_t *slot) {
+  uint32_t value;
+  asm("ld.acquire.gpu.u32 %0, [%1];" : "=r"(value) : "l"(slot), "m"(*slot));
   return value;
 }
 

@@ -3,50 +3,11 @@
 
 #include <utility>
 
-#include "path.h"
+#include "reference.h"
 
 namespace offramp::sparse {
 
 template <class Layout> class Tree;
-
-// One value of a field. Reading never activates. Writing does, and so does taking its address.
-template <class Layout, class Field> class Cell {
-  using T = typename Field::value_type;
-  using Path = detail::Path<Layout, detail::find_node<Layout, Field>()>;
-
- public:
-  __OFFRAMP_DEVICE Cell(const detail::TreeHandle &tree, detail::Position at) : tree_(tree), at_(at) {}
-  Cell(const Cell &) = delete;
-
-  // These are for temporaries only, so that `auto x = field(i)` cannot pass for a value.
-  __OFFRAMP_DEVICE operator T() && {
-    bool is_active = true;
-    return *reinterpret_cast<const T *>(Path::template cell<detail::Walk::read>(tree_, at_, is_active));
-  }
-  __OFFRAMP_DEVICE T *operator&() && { return reinterpret_cast<T *>(Path::activate(tree_, at_)); }
-
-  __OFFRAMP_DEVICE T operator=(T value) && { return change([&](T *) { return value; }); }
-  __OFFRAMP_DEVICE T operator=(Cell &&other) && { return std::move(*this) = T(std::move(other)); }
-  __OFFRAMP_DEVICE T operator+=(T value) && { return change([&](T *old) { return *old + value; }); }
-  __OFFRAMP_DEVICE T operator-=(T value) && { return change([&](T *old) { return *old - value; }); }
-  __OFFRAMP_DEVICE T operator*=(T value) && { return change([&](T *old) { return *old * value; }); }
-  __OFFRAMP_DEVICE T operator/=(T value) && { return change([&](T *old) { return *old / value; }); }
-
- private:
-  // If the two stores were merged, the usual one would no longer be known to be a row of memory.
-  template <class Compute> __OFFRAMP_DEVICE T change(Compute compute) {
-    bool is_active = true;
-    auto place = reinterpret_cast<T *>(Path::template cell<detail::Walk::activate>(tree_, at_, is_active));
-    if (__builtin_expect(is_active, true)) return *place = compute(place);
-    place = reinterpret_cast<T *>(Path::reach(tree_, at_));
-    T value = *place = compute(place);
-    asm volatile("" ::: "memory");
-    return value;
-  }
-
-  detail::TreeHandle tree_;
-  detail::Position at_;
-};
 
 // A node of a tree, as a kernel's parameter or in a lambda. Any view of a tree converts to any other.
 template <class Layout, class Node = Layout> class View {
@@ -54,14 +15,17 @@ template <class Layout, class Node = Layout> class View {
   using Path = detail::Path<Layout, n>;
   static constexpr uint32_t list = detail::nearest<Layout>(n, 1 << detail::DYNAMIC);
   using List = detail::Path<Layout, list>;
+  template <class Field> using Site = detail::Site<Layout, n, typename Field::value_type>;
 
  public:
   static constexpr int rank = Path::rank;
 
   template <class Other> __OFFRAMP_HOST_DEVICE View(const View<Layout, Other> &other) : tree_(other.tree_) {}
 
-  template <class... Indices> __OFFRAMP_DEVICE Cell<Layout, Node> operator()(Indices &&...indices) const {
-    return {tree_, locate(std::forward<Indices>(indices)...)};
+  // One value of a field. Reading never activates. Writing does, and so does taking its address.
+  template <class Field = Node, class... Indices>
+  __OFFRAMP_DEVICE detail::Reference<Site<Field>> operator()(Indices &&...indices) const {
+    return detail::Reference<Site<Field>>(Site<Field>{tree_, locate(std::forward<Indices>(indices)...)});
   }
 
   template <class... Indices> __OFFRAMP_DEVICE bool is_active(Indices &&...indices) const {
@@ -70,8 +34,13 @@ template <class Layout, class Node = Layout> class View {
     return is_active;
   }
 
-  template <class... Indices> __OFFRAMP_DEVICE void activate(Indices &&...indices) const {
-    Path::activate(tree_, locate(std::forward<Indices>(indices)...));
+  // Of a field, it returns the value in the tree.
+  template <class... Indices> __OFFRAMP_DEVICE decltype(auto) activate(Indices &&...indices) const {
+    detail::Position at = locate(std::forward<Indices>(indices)...);
+    if constexpr (Path::kind == detail::PLACE)
+      return *Site<Node>{tree_, at}.activate();
+    else
+      Path::activate(tree_, at);
   }
 
   // Deactivates the cell that holds this one, in the nearest node at or above `From` that is not dense.
@@ -175,6 +144,7 @@ template <class Layout, class Node> class ActiveCells : public View<Layout, Node
       if (element >= loop_.length) return;
       auto [cell, at] = Above::template descend<source>(fetch(element), count / Leaf::cells);
       uint32_t number = count % Leaf::cells;
+      if constexpr (Leaf::kind == detail::DENSE && source != 0) prefetch(element, count);
       if constexpr (Leaf::kind == detail::BITMASKED)
         if (!Leaf::bit(cell + Leaf::start, number).is_set()) return;
       if constexpr (Leaf::kind == detail::POINTER)
@@ -203,6 +173,14 @@ template <class Layout, class Node> class ActiveCells : public View<Layout, Node
     const detail::Element &listed = loop_.elements[element];
     auto index = [&](uint32_t axis) { return axis < detail::Path<Layout, source>::rank ? listed.index[axis] : 0; };
     return {listed.cell, {index(0), index(1), index(2), index(3)}};
+  }
+
+  // Blocks lie anywhere, so no cache foresees them. The lead is long enough that a stencil finds most of
+  // its neighbours there too.
+  template <class Count> __OFFRAMP_DEVICE void prefetch(uint64_t element, Count count) const {
+    constexpr uint64_t lead_bytes = 64 << 10, lead = lead_bytes / (Leaf::template cells_in<source>() * Leaf::cell_bytes) + 1;
+    detail::Found later = fetch(min(element + lead, loop_.length - 1));
+    asm volatile("prefetch.L2 [%0];" ::"l"(Leaf::template descend<source>(later, count).cell));
   }
 
   template <class Body, size_t... Axes>

@@ -36,7 +36,8 @@ fn a_bad_layout_is_explained() {
         (Node::dense("a", [1; 5], x()), "`a` must have from one to four axes"),
         (Node::pointer("a", [2, 0], x()), "`a` has a side of zero"),
         (Node::bitmasked("a", [2], []), "`a` has no children"),
-        (Node::place::<[u8; 3]>("a"), "`a` must hold a scalar"),
+        (Node::place::<()>("a"), "`a` must hold a value of 1 to 1024 bytes"),
+        (Node::place::<[[u8; 512]; 3]>("a"), "`a` must hold a value of 1 to 1024 bytes"),
         (Node::place_from::<u8>("a", [1]), "`a` has an offset with more axes"),
         (Node::dynamic("a", 0, 8, 0, x()), "`a` has chunks of no cells"),
         (Node::dynamic("a", 4, 8, 2, x()), "`a` must have from one to four axes"),
@@ -75,6 +76,7 @@ fn a_kernel_for_another_layout_or_node_changes_nothing() {
             "Root<Pointer<Shape<4, 4>, Dense<Shape<4, 4>, Place<float>>>>",
         ),
         (blocks(8, Node::place::<i32>("mass")), "Place<int32_t>"),
+        (blocks(8, Node::place::<[f32; 3]>("mass")), "Place</* a type of 12 bytes */>"),
         (blocks(8, Node::place_from::<f32>("mass", [-1])), "Place<float, Offset<-1, 0>>"),
     ] {
         let other = device.create_tree("other", layout).unwrap();
@@ -92,6 +94,50 @@ fn a_kernel_for_another_layout_or_node_changes_nothing() {
     assert_eq!(tree.read::<f32>("mass", &[1..2, 1..3]).unwrap(), [0.0, 3.0]);
     run("blocks", &drop).unwrap();
     assert_eq!(tree.read::<f32>("mass", &[1..2, 1..3]).unwrap(), [0.0, 0.0]);
+}
+
+#[test]
+fn arrays_and_structures_suit_their_twins_in_a_kernel() {
+    const SOURCE: &str = "
+        #include <offramp/sparse.h>
+        using namespace offramp::sparse;
+        struct Body { double mass; int2 owner; float spin[2]; };
+        using Grid = Root<Pointer<Shape<4>, Dense<Shape<3>, Place<uchar3>, Place<float4>, Place<Body>>>>;
+        __global__ void mix(ActiveCells<Grid, Place<Body>> body) {
+            View<Grid, Place<uchar3>> colour = body;
+            View<Grid, Place<float4>> sum = body;
+            body.for_each([&](int i) {
+                atomicAdd(&sum(11), make_float4(body(i)->mass, body(i)->owner.y, body(i)->spin[1], colour(i).z));
+            });
+        }";
+    #[repr(C)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq)]
+    struct Body(f64, [i32; 2], [f32; 2]);
+    // SAFETY: its fields are numbers.
+    unsafe impl bytemuck::Zeroable for Body {}
+    // SAFETY: as above, and it has no padding.
+    unsafe impl bytemuck::Pod for Body {}
+
+    let device = device();
+    let kernel = device.load_cuda("mix.cu", SOURCE, &[]).unwrap().kernel("mix").unwrap();
+    let places = [
+        Node::place::<[u8; 3]>("colour"),
+        Node::place::<[f32; 4]>("sum"),
+        Node::place::<Body>("body"),
+    ];
+    let blocks = Node::pointer("blocks", [4], [Node::dense("cells", [3], places)]);
+    let tree = device.create_tree("grid", [blocks]).unwrap();
+    let bodies = [Body::default(), Body(1.5, [0, 2], [0.0, 4.0]), Body(0.0, [0, 0], [0.0, 1.0])];
+    let (middle, last) = (2..5, 11..12);
+    let [middle, last] = [&middle, &last].map(std::slice::from_ref);
+    tree.write("body", middle, &bodies).unwrap();
+    tree.fill("colour", [1u8, 2, 3]).unwrap();
+    // SAFETY: the kernel touches only the tree.
+    unsafe { tree.for_each("body", &kernel, &[]) }.unwrap();
+    assert_eq!(tree.read::<[f32; 4]>("sum", last).unwrap(), [[1.5, 2.0, 5.0, 9.0]]);
+    assert_eq!(tree.read::<Body>("body", middle).unwrap(), bodies);
+    assert_eq!(tree.read::<[u8; 3]>("colour", middle).unwrap(), [[0; 3], [1, 2, 3], [1, 2, 3]]);
+    assert_error(tree.fill("sum", [0f32; 3]), ErrorKind::InvalidValue, "type `[f32; 3]`");
 }
 
 #[test]
