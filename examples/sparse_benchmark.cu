@@ -1,6 +1,6 @@
-// Three workloads on sparse fields, which bench/sparse/README.md defines.
+// Five workloads on sparse fields, which bench/sparse/README.md defines.
 //
-//     offramp run -O2 examples/sparse_benchmark.cu -- [scatter | stencil | life | memory]
+//     offramp run -O2 examples/sparse_benchmark.cu -- [scatter | stencil | life | pic | level_set | memory]
 
 #include <offramp/sparse.h>
 #include <offramp/task.h>
@@ -17,6 +17,8 @@ using namespace offramp::sparse;
 constexpr int kWarmup = 2, kTimed = 20, kThreads = 256;
 constexpr int kParticles = 1'000'000, kShellSide = 512;
 constexpr int kLifeSide = 4096, kPatches = 64, kPatchSide = 128;
+constexpr int kClouds = 32, kCloudParticles = 8 * 16 * 16 * 16;
+constexpr float kGravity = -0.01f, kSpeed = 0.4f;
 
 using Eight = Shape<8, 8, 8>;
 struct U : Place<int> {};
@@ -27,6 +29,16 @@ template <class... Fields> struct Shell : Root<Pointer<Eight, Blocks<Fields...>>
 struct Count : Place<int> {};
 struct Tiles : Pointer<Shape<128, 128>, Bitmasked<Shape<32, 32>, Count>> {};
 struct Board : Root<Tiles> {};
+
+// A momentum, which becomes a velocity, and in w a mass.
+struct Node : Place<float4> {};
+using Mesh = Shell<Node>;
+
+// These take turns to hold a distance plus 4, from 1 to 7. So zero means that it is unknown.
+struct Distance : Place<float> {};
+struct NextDistance : Place<float> {};
+struct IsNear : Place<int> {};
+struct Band : Root<Pointer<Eight, Pointer<Eight, Dense<Eight, Distance>, Dense<Eight, NextDistance>, IsNear>>> {};
 
 __host__ __device__ uint32_t mix(uint32_t x) {
   x = (x ^ x >> 16) * 0x7feb352d;
@@ -94,11 +106,23 @@ template <class Action> double timed(Action action) {
   return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
-void print(const char *name, Digest digest, std::vector<double> times) {
+void print(const char *name, const char *checksum, uint32_t active, std::vector<double> times) {
   times.erase(times.begin(), times.begin() + kWarmup);
   std::sort(times.begin(), times.end());
-  printf("%s checksum=%08x active=%u ms_per_step=%.2f min=%.2f\n", name, digest.checksum, digest.active,
+  printf("%s checksum=%s active=%u ms_per_step=%.2f min=%.2f\n", name, checksum, active,
          (times[kTimed / 2 - 1] + times[kTimed / 2]) / 2, times[0]);
+}
+
+void print(const char *name, Digest digest, const std::vector<double> &times) {
+  char checksum[16];
+  snprintf(checksum, sizeof checksum, "%08x", digest.checksum);
+  print(name, checksum, digest.active, times);
+}
+
+void print(const char *name, double sum, uint32_t active, const std::vector<double> &times) {
+  char checksum[16];
+  snprintf(checksum, sizeof checksum, "%.5e", sum);
+  print(name, checksum, active, times);
 }
 
 template <class Layout> __global__ void deposit(View<Layout, U> grid, const int4 *particles, int shift) {
@@ -185,6 +209,157 @@ void life() {
   print("life", digest<Count, kLifeSide>(alive), times);
 }
 
+__host__ __device__ float fraction(uint32_t word) { return (word & 1023) / 1024.0f; }
+
+void clouds(std::vector<float3> &positions, std::vector<float3> &velocities) {
+  for (int p = 0; p < kClouds * kCloudParticles; ++p) {
+    float x[3], v[3];
+    for (int k = 0; k < 3; ++k) {
+      uint32_t cloud = random_word(p / kCloudParticles * 3 + k), own = random_word(3 * (kClouds + p) + k);
+      x[k] = 32 + cloud % 432 + (p >> (11 - 4 * k) & 15) + fraction(own);
+      v[k] = fraction(cloud >> 16) + fraction(own >> 16) - 1;
+    }
+    positions.push_back({x[0], x[1], x[2]}), velocities.push_back({v[0], v[1], v[2]});
+  }
+}
+
+// Calls `visit` with each of the eight nodes around a position, and its trilinear weight.
+template <class Visit> __device__ void each_corner(float3 at, Visit visit) {
+  int i = at.x, j = at.y, k = at.z;
+  float x = at.x - i, y = at.y - j, z = at.z - k;
+#pragma unroll
+  for (int corner = 0; corner < 8; ++corner) {
+    int a = corner / 4, b = corner / 2 % 2, c = corner % 2;
+    visit(i + a, j + b, k + c, (a ? x : 1 - x) * (b ? y : 1 - y) * (c ? z : 1 - z));
+  }
+}
+
+__global__ void to_mesh(View<Mesh, Node> mesh, const float3 *positions, const float3 *velocities) {
+  int p = blockIdx.x * blockDim.x + threadIdx.x;
+  float3 v = velocities[p];
+  each_corner(positions[p], [&](int i, int j, int k, float weight) {
+    atomicAdd(&mesh(i, j, k), make_float4(weight * v.x, weight * v.y, weight * v.z, weight));
+  });
+}
+
+__global__ void accelerate(ActiveCells<Mesh, Node> mesh) {
+  mesh.for_each([&](int i, int j, int k) {
+    float4 node = mesh(i, j, k);
+    if (node.w > 0) mesh(i, j, k) = {node.x / node.w, node.y / node.w, node.z / node.w + kGravity, node.w};
+  });
+}
+
+__global__ void to_particles(View<Mesh, Node> mesh, float3 *positions, float3 *velocities) {
+  int p = blockIdx.x * blockDim.x + threadIdx.x;
+  float3 at = positions[p], v = {};
+  each_corner(at, [&](int i, int j, int k, float weight) {
+    float4 node = mesh(i, j, k);
+    v.x += weight * node.x, v.y += weight * node.y, v.z += weight * node.z;
+  });
+  positions[p] = {at.x + v.x, at.y + v.y, at.z + v.z}, velocities[p] = v;
+}
+
+void pic() {
+  Tree<Mesh> mesh;
+  std::vector<float3> first, first_velocities;
+  clouds(first, first_velocities);
+  DeviceArray positions(first), velocities(first_velocities);
+  uint32_t active = 0;
+  std::vector<double> times;
+  for (int step = 0; step < kWarmup + kTimed; ++step) {
+    double ms = timed([&] {
+      to_mesh<<<positions.blocks(), kThreads>>>(mesh, positions.items, velocities.items);
+      mesh.for_each(accelerate);
+      to_particles<<<positions.blocks(), kThreads>>>(mesh, positions.items, velocities.items);
+      mesh.synchronize();
+    });
+    active = 512 * mesh.report().of<Blocks<Node>>().live;
+    times.push_back(ms + timed([&] { mesh.deactivate_all(); }));
+  }
+  std::vector<float3> last(first.size());
+  cudaMemcpy(last.data(), positions.items, positions.count * sizeof(float3), cudaMemcpyDeviceToHost);
+  double sum = 0;
+  for (int p = 0; p < positions.count; ++p) {
+    float3 from = first[p], to = last[p];
+    sum += fraction(mix(p)) * (std::abs(to.x - from.x) + 2 * std::abs(to.y - from.y) + 3 * std::abs(to.z - from.z));
+  }
+  print("pic", sum, active, times);
+}
+
+// The distance from two spheres that overlap.
+__device__ float from_spheres(float x, float y, float z) {
+  x = fabsf(x - 256) - 70, y -= 256, z -= 256;
+  return sqrtf(x * x + y * y + z * z) - 150;
+}
+
+__global__ void activate_band(View<Band, IsNear> blocks) {
+  int i = blockIdx.y, j = blockIdx.x, k = threadIdx.x;
+  if (fabsf(from_spheres(8 * i + 3.5f, 8 * j + 3.5f, 8 * k + 3.5f)) < 9) blocks.activate(i, j, k);
+}
+
+// The square of the upwind difference along one axis.
+__device__ float upwind(float before, float own, float after) {
+  float back = before == 0 ? 0 : fmaxf(own - before, 0), ahead = after == 0 ? 0 : fmaxf(own - after, 0);
+  return back * back + ahead * ahead;
+}
+
+template <class From, class To> __global__ void advance(ActiveCells<Band, From> from) {
+  View<Band, To> to = from;
+  View<Band, IsNear> is_near = from;
+  from.for_each([&](int i, int j, int k) {
+    float own = from(i, j, k), west = from(i - 1, j, k), east = from(i + 1, j, k);
+    float south = from(i, j - 1, k), north = from(i, j + 1, k), down = from(i, j, k - 1), up = from(i, j, k + 1);
+    float next;
+    if (own != 0) {
+      float slope = sqrtf(upwind(west, own, east) + upwind(south, own, north) + upwind(down, own, up));
+      next = fmaxf(own - kSpeed * slope, 1);
+    } else {
+      float most = fmaxf(fmaxf(fmaxf(west, east), fmaxf(south, north)), fmaxf(down, up));
+      next = most > 4 ? 7 : most > 0 ? 1 : 0;
+    }
+    to(i, j, k) = next;
+    if (fabsf(next - 4) >= 2) return;
+    int a = i >> 3, b = j >> 3, c = k >> 3;
+    is_near(a, b, c) = 1;
+    if ((i & 7) == 0) is_near(a - 1, b, c) = 1;
+    if ((i & 7) == 7) is_near(a + 1, b, c) = 1;
+    if ((j & 7) == 0) is_near(a, b - 1, c) = 1;
+    if ((j & 7) == 7) is_near(a, b + 1, c) = 1;
+    if ((k & 7) == 0) is_near(a, b, c - 1) = 1;
+    if ((k & 7) == 7) is_near(a, b, c + 1) = 1;
+  });
+}
+
+__global__ void prune(ActiveCells<Band, IsNear> is_near) {
+  is_near.for_each([&](int i, int j, int k) {
+    if (is_near(i, j, k))
+      is_near(i, j, k) = 0;
+    else
+      is_near.deactivate(i, j, k);
+  });
+}
+
+void level_set() {
+  Tree<Band> band;
+  View<Band, Distance> distance = band;
+  activate_band<<<dim3(64, 64), 64>>>(band);
+  band.for_each<Distance>(
+      [=] __device__(int i, int j, int k) { distance(i, j, k) = 4 + fminf(fmaxf(from_spheres(i, j, k), -3), 3); });
+  std::vector<double> times;
+  for (int step = 0; step < kWarmup + kTimed; ++step)
+    times.push_back(timed([&] {
+      step % 2 ? band.for_each(advance<NextDistance, Distance>) : band.for_each(advance<Distance, NextDistance>);
+      band.for_each(prune);
+    }));
+  offramp::Task task;
+  band.for_each<Distance>([=, task = task.view()] __device__(int i, int j, int k) {
+    atomicAdd(&task.result<double, 0>(), double(distance(i, j, k) * fraction(mix((i * kShellSide + j) * kShellSide + k))));
+    atomicAdd(&task.result<uint32_t, 1>(), 1u);
+  });
+  offramp::Results results = task.wait();
+  print("level_set", results.get<double, 0>(), results.get<uint32_t, 1>(), times);
+}
+
 // Fills and clears the scatter workload's grid, with the lists of a loop, and says what it holds.
 void memory() {
   Tree<Shell<U>> tree;
@@ -207,9 +382,10 @@ int main(int argc, char **argv) try {
   std::string only = argc > 1 ? argv[1] : "";
   if (only == "memory") return memory(), 0;
   bool has_run = false;
-  for (auto [name, workload] : {std::pair("scatter", &scatter), std::pair("stencil", &stencil), std::pair("life", &life)})
+  for (auto [name, workload] : {std::pair("scatter", &scatter), std::pair("stencil", &stencil), std::pair("life", &life),
+                                std::pair("pic", &pic), std::pair("level_set", &level_set)})
     if (only.empty() || only == name) workload(), has_run = true;
-  if (!has_run) fprintf(stderr, "usage: %s [scatter | stencil | life | memory]\n", argv[0]);
+  if (!has_run) fprintf(stderr, "usage: %s [scatter | stencil | life | pic | level_set | memory]\n", argv[0]);
   return has_run ? 0 : 2;
 } catch (const offramp::Error &error) {
   fprintf(stderr, "%s\n", error.what());

@@ -13,8 +13,8 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-WORKLOADS = ["scatter", "stencil", "life"]
-LINE = re.compile(r"^\w+ (checksum=\w+ active=\d+) ms_per_step=([\d.]+)", re.MULTILINE)
+WORKLOADS = ["scatter", "stencil", "life", "pic", "level_set"]
+LINE = re.compile(r"^\w+ (checksum=\S+ active=\d+) ms_per_step=([\d.]+)", re.MULTILINE)
 
 
 def measure(command: list[str]) -> tuple[str, float]:

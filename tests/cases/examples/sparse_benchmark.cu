@@ -3,6 +3,8 @@
 // stdout: scatter checksum=97f2eab2 active=7985664
 // stdout: stencil checksum=5cf64228 active=7968768
 // stdout: life checksum=e08433f2 active=178550
+// stdout: pic checksum=1.68939e+07 active=566784
+// stdout: level_set checksum=1.36828e+07 active=7768576
 
 #include <cstdio>
 #include <string>
