@@ -64,7 +64,9 @@ class Run:
         """Give the seconds until the deadline."""
         return max(0.0, self.deadline - time.monotonic())
 
-    def execute(self, program: Path, *args: str, env: dict[str, str] | None = None) -> cases.Outcome:
+    def execute(
+        self, program: Path, *args: str, env: dict[str, str] | None = None
+    ) -> cases.Outcome:
         """Run a program within its limit and the deadline."""
         return cases.execute([str(program), *args], env, min(SECONDS_FOR_ONE, self.time_left()))
 
@@ -123,8 +125,13 @@ class Run:
         """Give a benchmark's least time, or why there is none. It checks its own results."""
         outcome = self.execute(program, str(answers))
         if outcome.status != 0:
-            return [*cases.judge(cases.Case(), replace(outcome, stdout="")), *cases.last_words(outcome)]
-        return float(min(wall for wall, _ in json.loads(outcome.stdout.splitlines()[-1])["samples"]))
+            return [
+                *cases.judge(cases.Case(), replace(outcome, stdout="")),
+                *cases.last_words(outcome),
+            ]
+        return float(
+            min(wall for wall, _ in json.loads(outcome.stdout.splitlines()[-1])["samples"])
+        )
 
     def run_benchmark(self, benchmark: Benchmark) -> None:
         """Time offramp's build of a benchmark, and nvcc's."""
@@ -159,7 +166,9 @@ class Run:
         devices = self.execute(PROGRAMS / "devices", env={"OFFRAMP_DEVICE": ""})
         self.gpus = len(devices.stdout.splitlines())
         if os.environ.get(STAND_IN):
-            self.say(f"The driver is {os.environ[STAND_IN]}. If that is a stand-in, no GPU is used.")
+            self.say(
+                f"The driver is {os.environ[STAND_IN]}. If that is a stand-in, no GPU is used."
+            )
         self.say(devices.stdout.rstrip(), f"nvcc: {self.nvcc or 'not used'}", "")
 
         for benchmark in benchmarks:
