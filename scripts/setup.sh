@@ -3,8 +3,8 @@
 # Prints nothing if all is there.
 #
 #   build       clang and LLVM 22, libclang and isl
-#   test        those, OpenMP, g++, CMake, ccache, gdb, Open MPI, MPICH, lld, HIP's headers,
-#               and .venv with scripts/requirements.txt
+#   test        those, OpenMP, g++, CMake, Meson, ccache, gdb, valgrind, Open MPI, MPICH, lld,
+#               HIP's headers, and .venv with scripts/requirements.txt
 #   frameworks  those of `build`, OpenMP, and .venv-frameworks with the packages in scripts/frameworks.txt
 #   bench       those of `build`, OpenMP, OpenCL and PoCL
 #   intel       those of `build`, OpenMP, and .venv-intel with Intel's OpenCL runtime
@@ -133,6 +133,9 @@ if [ "$purpose" = test ]; then
     need "GCC's C++ compiler" g++ has g++
     need "Make" make has make
     need "CMake" cmake has cmake
+    need "Meson" meson has meson
+    need "Ninja" ninja-build has ninja
+    need "valgrind" valgrind has valgrind
     need "ccache" ccache has ccache
     need "gdb" gdb has gdb
     need "lld 22" lld-22 has ld.lld-22

@@ -58,6 +58,7 @@ pub fn conclude(body: impl FnOnce() -> Result) -> cudaError_t {
 /// As [`conclude`], but leaves the thread's last error alone.
 #[inline]
 pub fn run(body: impl FnOnce() -> Result) -> cudaError_t {
+    let _hidden = offramp_os::thread_sanitizer::hide();
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => cudaSuccess,
         Ok(Err(failure)) => note(failure),

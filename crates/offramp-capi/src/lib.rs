@@ -26,7 +26,9 @@ mod exceptions;
 #[cfg(test)]
 mod headers;
 mod hip;
+mod instrumentation;
 mod interposition;
 mod lifetime;
 mod mpi;
+mod nvml;
 mod nvtx;

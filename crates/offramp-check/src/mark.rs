@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 /// Where the mark is wanted.
 pub const VARIABLE: &str = "OFFRAMP_INTERNAL_FINDING";
 
+/// Whether a leak leaves it too.
+pub const LEAKS_VARIABLE: &str = "OFFRAMP_INTERNAL_LEAKS_FAIL";
+
 /// At four bytes each, this many still fit the shortest link that file systems allow.
 const MOST_CHARACTERS: usize = 250;
 

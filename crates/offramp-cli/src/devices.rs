@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use offramp_backend::Properties;
 use offramp_codegen::LlvmCompiler;
-use offramp_process::discovery::{Probe, survey};
+use offramp_process::discovery::{DeviceChoice, Probe, devices_from_env, survey};
+use offramp_runtime::Context;
 use serde_json::json;
 
 /// The compute capabilities of the devices that can be used, such as 86.
@@ -16,6 +17,15 @@ pub fn capabilities() -> Vec<u32> {
         .flatten()
         .flatten();
     devices.map(|device| offramp_ptx::image::target_for(device.compute_capability)).collect()
+}
+
+/// A device that has been opened.
+pub type Open = (DeviceChoice, Arc<Context>);
+
+/// Opens the devices that a program would see.
+pub fn open_visible() -> offramp_runtime::Result<Vec<Open>> {
+    let open = |choice: DeviceChoice| Ok((choice, choice.open(Arc::new(LlvmCompiler))?));
+    devices_from_env()?.into_iter().map(open).collect()
 }
 
 /// Prints the devices found, then those that cannot be used and the kinds of which there are none.
@@ -55,7 +65,7 @@ pub fn print(as_json: bool, out: &mut impl Write) -> io::Result<()> {
     missing.iter().try_for_each(|(kind, reason)| writeln!(out, "{kind:<9} unavailable: {reason}"))
 }
 
-fn capability(device: &Properties) -> String {
+pub fn capability(device: &Properties) -> String {
     let (major, minor) = device.compute_capability;
     format!("{major}.{minor}")
 }

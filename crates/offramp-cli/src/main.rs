@@ -14,6 +14,7 @@ mod runtime;
 mod settings;
 mod supervisor;
 mod toolkit;
+mod tools;
 
 use std::convert::Infallible;
 use std::ffi::OsString;
@@ -22,7 +23,7 @@ use std::process::{self, ExitCode};
 
 use args::Command;
 use offramp_codegen::LlvmCompiler;
-use offramp_toolchain::{Clang, Driver, Options};
+use offramp_toolchain::{Clang, Driver, Options, Query, TARGETS};
 use profiling::Profiling;
 use settings::Settings;
 use toolkit::Toolkit;
@@ -31,7 +32,8 @@ type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 fn main() -> ExitCode {
     children::allow_waiting();
-    let Err(error) = execute(args::parse()) else { return ExitCode::SUCCESS };
+    let outcome = tools::run_by_name().unwrap_or_else(|| execute(args::parse()));
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
     // Whoever closed the pipe has read all they want.
     if error
         .downcast_ref()
@@ -71,16 +73,29 @@ fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
     let options = Options::from_command_line(driver, arguments)?;
     let mut options = options.with_lines(wants_lines).with_native(devices::capabilities);
     options.colour = wants_colour();
-    if options.version {
-        return Ok(io::stdout().write_all(toolkit::version(driver).as_bytes())?);
+    if let Some(query) = options.query {
+        let answer = match query {
+            Query::Version => toolkit::version(driver),
+            Query::Targets(word) => TARGETS.map(|target| format!("{word}_{target}\n")).concat(),
+        };
+        return Ok(io::stdout().write_all(answer.as_bytes())?);
     }
+    if options.built_program().is_none() {
+        build(alias, &options)?;
+    }
+    let Some((program, arguments)) = options.to_run() else { return Ok(()) };
+    let cause = supervisor::exec(process::Command::new(&program).args(arguments), false);
+    Err(offramp_toolchain::Error::io("run", &program)(cause).into())
+}
+
+fn build(alias: Option<Driver>, options: &Options) -> Result<()> {
     let clang = Clang::find()?;
     if options.verbose && alias == Some(Driver::Nvcc) {
-        let _ = io::stderr().write_all(Toolkit::unpack()?.describe(&clang, &options).as_bytes());
+        let _ = io::stderr().write_all(Toolkit::unpack()?.describe(&clang, options).as_bytes());
     }
     let report = offramp_toolchain::build(
         &clang,
-        &options,
+        options,
         &LlvmCompiler,
         runtime::unpack_for_keeps,
         loops::find,

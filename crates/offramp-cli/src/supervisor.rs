@@ -38,10 +38,14 @@ static CHILD: AtomicI32 = AtomicI32::new(0);
 /// Runs `command`, and ends this process as that ends, but with a failure in place of success if the
 /// checker found anything. Returns only if it cannot be run.
 fn run(command: &mut Command) -> io::Error {
-    let (status, finding) = match wait_for(command) {
-        Ok(outcome) => outcome,
-        Err(error) => return error,
-    };
+    match wait_for(command) {
+        Ok((status, finding)) => end_as(status, finding),
+        Err(error) => error,
+    }
+}
+
+/// Ends this process as a command did that had this `finding`.
+pub fn end_as(status: ExitStatus, finding: Option<String>) -> ! {
     if let Some(finding) = finding {
         // This run may be part of another.
         mark::leave(&finding);
@@ -66,7 +70,7 @@ fn run(command: &mut Command) -> io::Error {
 }
 
 /// How the command ended, and the first finding.
-fn wait_for(command: &mut Command) -> io::Result<(ExitStatus, Option<String>)> {
+pub fn wait_for(command: &mut Command) -> io::Result<(ExitStatus, Option<String>)> {
     let scratch = Scratch::new().map_err(io::Error::other)?;
     let (place, parent) = (scratch.path().join("finding"), getpid());
     let prepare = move || {

@@ -9,6 +9,11 @@ use offramp_cache::folders;
 use offramp_toolchain::{Clang, Driver, Error, Options, RUNTIME_NAMES, data, unpack_headers};
 
 use crate::runtime;
+use crate::tools::TOOLS;
+
+/// The releases that it stands in for.
+const CUDA_VERSION: &str = "12.0.0";
+pub const HIP_VERSION: &str = "6.0.0";
 
 /// The names by which `offramp` is `offramp cc`.
 pub const COMPILERS: [(&str, Driver); 2] = [("nvcc", Driver::Nvcc), ("hipcc", Driver::Hipcc)];
@@ -23,6 +28,10 @@ impl Toolkit {
         let root = library.with_file_name("toolkit");
         fill(&root, &library, &headers).map_err(Error::io("make a toolkit in", &root))?;
         Ok(Self(root))
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
     }
 
     /// What leads build tools here. The search paths serve files that name /usr/local/cuda outright.
@@ -65,19 +74,28 @@ impl Toolkit {
 /// The answer to `--version`. Build tools search it for the vendor's own phrases.
 pub fn version(driver: Driver) -> String {
     let role = match driver {
-        Driver::Nvcc => {
-            "nvcc: NVIDIA (R) Cuda compiler driver\nCuda compilation tools, release 12.0, V12.0.0"
-        }
-        Driver::Hipcc => "hipcc\nHIP version: 6.0.0",
+        Driver::Nvcc => format!(
+            "nvcc: NVIDIA (R) Cuda compiler driver\nCuda compilation tools, release 12.0, V{CUDA_VERSION}"
+        ),
+        Driver::Hipcc => format!("hipcc\nHIP version: {HIP_VERSION}"),
     };
     format!("offramp {}, standing in for {role}\n", env!("CARGO_PKG_VERSION"))
 }
 
 fn fill(root: &Path, library: &Path, headers: &Path) -> io::Result<()> {
-    // CMake wants this one, though it takes nothing from it.
+    // CMake wants the folder and clang the file, though they need nothing from either.
+    let (libdevice, clang) = (root.join("nvvm/libdevice/libdevice.10.bc"), Clang::find().ok());
     folders::create(&root.join("nvvm/libdevice"))?;
+    if let Some(bitcode) =
+        clang.as_ref().filter(|_| !libdevice.exists()).and_then(Clang::empty_bitcode)
+    {
+        data::ensure(&libdevice, &bitcode)?;
+    }
+    data::ensure(&root.join("version.txt"), format!("CUDA Version {CUDA_VERSION}\n").as_bytes())?;
+    let versions = serde_json::json!({"cuda": {"name": "CUDA SDK", "version": CUDA_VERSION}});
+    data::ensure(&root.join("version.json"), format!("{versions:#}\n").as_bytes())?;
     data::ensure_link(&root.join("include"), headers)?;
-    for (name, _) in COMPILERS {
+    for name in COMPILERS.map(|(name, _)| name).into_iter().chain(TOOLS.map(|tool| tool.name)) {
         data::ensure_link(&root.join("bin").join(name), &library.with_file_name("offramp"))?;
     }
 
@@ -86,7 +104,11 @@ fn fill(root: &Path, library: &Path, headers: &Path) -> io::Result<()> {
     if library.contains(&b'"') {
         return Err(io::Error::other("a linker script cannot name a path that contains `\"`"));
     }
-    let script = [b"INPUT(\"", library, b"\")\n"].concat();
+    let mut script = [b"INPUT(\"", library, b"\")\n"].concat();
+    // g++ would link only its own OpenMP library, which the code of a CUDA file cannot call.
+    if let Some(openmp) = clang.and_then(|clang| clang.openmp_library()) {
+        script.extend([b"INPUT(AS_NEEDED(\"", openmp.as_os_str().as_bytes(), b"\"))\n"].concat());
+    }
     for name in RUNTIME_NAMES {
         let extension = if matches!(name, "cudart_static" | "cudadevrt") { "a" } else { "so" };
         for dir in ["lib", "lib64"] {

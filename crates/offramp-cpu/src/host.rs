@@ -14,6 +14,27 @@ pub fn cores() -> NonZeroUsize {
     std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
 }
 
+/// Whether the device can have an address space of its own. ThreadSanitizer keeps those addresses
+/// for itself, and valgrind cannot map pages twice.
+pub fn can_place_memory() -> bool {
+    let preloaded = std::env::var_os("LD_PRELOAD").unwrap_or_default();
+    !offramp_os::thread_sanitizer::is_present()
+        && !preloaded.to_string_lossy().contains("/vgpreload_core")
+}
+
+/// Describes the CPU that this process sees. Under valgrind or an emulator, that is not the one
+/// that the compiler's process sees.
+pub fn describe_cpu() -> String {
+    let best = arch::levels().into_iter().take_while(|(_, runs)| *runs).last();
+    format!("{} {:x?}", best.map_or(NATIVE, |(level, _)| level), arch::cpu_fingerprint())
+}
+
+/// What to compile for, when a process whose CPU has this `description` asks for `name`.
+pub fn cpu_meant<'a>(name: &'a str, description: &'a str) -> &'a str {
+    let is_another = name == NATIVE && description != describe_cpu();
+    description.split_once(' ').filter(|_| is_another).map_or(name, |(level, _)| level)
+}
+
 /// Says why code for the CPU of this name cannot run here, if it cannot.
 pub fn check_cpu(name: &str) -> Result<(), String> {
     check_level(name, &arch::levels())

@@ -43,6 +43,7 @@ extern crate self as offramp_cpu;
 use std::sync::Arc;
 
 pub use backend::Cpu;
+pub use host::{cpu_meant, describe_cpu};
 use offramp_abi::compile::{CompileError, Compiler};
 use offramp_backend::Result;
 use offramp_cache::Cache;
@@ -53,6 +54,9 @@ pub fn open(mut settings: Settings, compiler: Arc<dyn Compiler>, cache: Cache) -
     if settings.check.is_some() {
         settings.address_spaces = AddressSpaces::Discrete;
         trap::check_host_accesses();
+    }
+    if !host::can_place_memory() {
+        settings.address_spaces = AddressSpaces::Unified;
     }
     let cpu = &settings.cpu;
     host::check_cpu(cpu)

@@ -9,6 +9,7 @@ pub mod library;
 pub mod limits;
 mod process;
 pub mod signals;
+pub mod thread_sanitizer;
 
 pub use facility::Facility;
 pub use process::{exit_now, is_on, object_at, own_file, warn};

@@ -6,7 +6,8 @@ use crate::cgroup;
 
 /// The size of a page, in bytes.
 pub fn page_bytes() -> usize {
-    rustix::param::page_size()
+    // Not from rustix, which reads the auxiliary vector in a way that valgrind does not emulate.
+    configuration(libc::_SC_PAGESIZE).unwrap_or(4096)
 }
 
 /// Whether the process has any memory at `address`.

@@ -75,6 +75,7 @@ pub fn spawn(name: String, body: impl FnOnce() + Send + 'static) -> io::Result<J
     Mask::all_but(own.chain(FAULTS)).during(|| {
         thread.spawn(move || {
             INHERITED.set(Some(inherited));
+            let _hidden = crate::thread_sanitizer::hide();
             body();
         })
     })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use offramp_check::memory::{self, Origin};
-use offramp_check::{Checker, Finding};
+use offramp_check::{Checker, Finding, mark};
 use offramp_runtime::{Address, Context, Error, MemoryKind, Observer, Region, Result, Stream};
 
 /// How many leaks are listed one by one.
@@ -49,7 +49,11 @@ pub(crate) fn warn_of_leaks(context: &Context) {
     leaks.sort_by_key(|region| std::cmp::Reverse(region.bytes));
     let bytes: usize = leaks.iter().map(|region| region.bytes).sum();
     let count = offramp_check::counted(leaks.len() as u64, "allocation");
-    let mut text = format!("warning: the program leaked {bytes} bytes in {count}");
+    let summary = format!("the program leaked {bytes} bytes in {count}");
+    if offramp_os::is_on(mark::LEAKS_VARIABLE) {
+        mark::leave(&summary);
+    }
+    let mut text = format!("warning: {summary}");
     for Region { address, bytes, kind, .. } in leaks.iter().take(LEAKS_SHOWN) {
         let kind = match kind {
             MemoryKind::Device => "device",

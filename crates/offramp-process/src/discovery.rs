@@ -26,6 +26,15 @@ const GPUS: [fn(u32) -> DeviceChoice; 2] = [DeviceChoice::Nvidia, DeviceChoice::
 /// Each device of one kind, or why it cannot be used; or why there are none.
 pub type Found = Result<Vec<Result<Properties, String>>, String>;
 
+/// The release of NVIDIA's driver that goes with CUDA 12.0, which tools report where there is none.
+pub const DRIVER_VERSION: &str = "525.60.13";
+
+/// A UUID as NVIDIA's tools print it.
+pub fn uuid_text(uuid: [u8; 16]) -> String {
+    let hex = format!("{:032x}", u128::from_be_bytes(uuid));
+    format!("GPU-{}", [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &hex[part]).join("-"))
+}
+
 /// A device as the user names it: `cpu`, `nvidia[:N]` or `amd[:N]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DeviceChoice {

@@ -367,15 +367,15 @@ def wrap(text: str, first: str, rest: str) -> str:
 
 
 def horner(fit: Fit, form: Format) -> str:
-    variable = f"v - {form.literal(fit.center)}" if fit.center else "v"
-    return f"horner({', '.join([variable, *map(form.literal, coefficients(fit, form))])})"
+    variable = f"__v - {form.literal(fit.center)}" if fit.center else "__v"
+    return f"__horner({', '.join([variable, *map(form.literal, coefficients(fit, form))])})"
 
 
 def polynomial(fit: Fit) -> Iterator[str]:
     low, high = (mp.nstr(mp.mpf(end), 4) for end in fit.interval)
     yield wrap(f"{fit.meaning}, for v in [{low}, {high}]", "\n// ", "// ")
     for form in fit.formats:
-        yield f"__OFFRAMP_MATH {form.name} {fit.name}({form.name} v) {{"
+        yield f"__OFFRAMP_MATH {form.name} __{fit.name}({form.name} __v) {{"
         yield wrap(f"return {horner(fit, form)};", " " * 4, " " * 8)
         yield "}"
 
@@ -397,16 +397,16 @@ def bessel_piece(name: str, start: Real, end: Real, zero_number: int | None) -> 
     if not zero:
         return horner(fit, DOUBLE)
     head, tail = map(DOUBLE.literal, DOUBLE.split(zero, 2))
-    return f"(v - {head} - {tail}) * {horner(fit, DOUBLE)}".replace("- -", "+ ")
+    return f"(__v - {head} - {tail}) * {horner(fit, DOUBLE)}".replace("- -", "+ ")
 
 
 def bessel_pieces(name: str) -> Iterator[str]:
     pieces = BESSEL_PIECES[name]
     ends = [start for start, _ in pieces[1:]] + [BESSEL_FAR]
     yield f"\n// {name.upper()}(v), for v in [{pieces[0][0]}, {BESSEL_FAR}]"
-    yield f"__OFFRAMP_MATH double {name}_middle(double v) {{"
+    yield f"__OFFRAMP_MATH double __{name}_middle(double __v) {{"
     for (start, zero_number), end in zip(pieces, ends, strict=True):
-        guard = f"if (v < {end}) " if end < BESSEL_FAR else ""
+        guard = f"if (__v < {end}) " if end < BESSEL_FAR else ""
         yield wrap(
             f"{guard}return {bessel_piece(name, start, end, zero_number)};", " " * 4, " " * 8
         )
@@ -433,10 +433,10 @@ def constants(form: Format) -> Iterator[str]:
     if form is DOUBLE:
         values["digamma2"] = (mp.digamma(2), 2)
         values["half_log_two_pi"] = (mp.log(2 * mp.pi) / 2, 2)
-    yield f"\ntemplate <>\nstruct constants<{form.name}> {{"
+    yield f"\ntemplate <>\nstruct __constants<{form.name}> {{"
     for name, (value, parts) in values.items():
         for suffix, part in zip(("", "_lo", "_lo2"), form.split(+value, parts), strict=False):
-            yield f"    static constexpr {form.name} {name}{suffix} = {form.literal(part)};"
+            yield f"    static constexpr {form.name} __{name}{suffix} = {form.literal(part)};"
     yield "};"
 
 
@@ -446,17 +446,17 @@ def two_over_pi_words() -> Iterator[str]:
         bits = int(mp.ldexp(2 / mp.pi, 64 * count))
     words = (f"0x{bits >> 64 * i & 2**64 - 1:016x}" for i in reversed(range(count)))
     yield "\n// The bits of 2 / pi after the binary point, 64 at a time."
-    yield "__OFFRAMP_MATH unsigned long long two_over_pi_word(int index) {"
-    yield "    static constexpr unsigned long long words[] = {"
+    yield "__OFFRAMP_MATH unsigned long long __two_over_pi_word(int __index) {"
+    yield "    static constexpr unsigned long long __words[] = {"
     yield wrap(", ".join(words) + "};", " " * 8, " " * 8)
-    yield "    return words[index];\n}"
+    yield "    return __words[__index];\n}"
 
 
 def header() -> Iterator[str]:
     yield "// Written by crates/offramp-toolchain/generate/math_coefficients.py. Do not edit."
     yield '#pragma once\n\n#include "primitives.h"\n\nnamespace __offramp_math {\n'
     yield "// A name with _lo is what rounding took from the name before it."
-    yield "template <class _Fp>\nstruct constants;"
+    yield "template <class _Fp>\nstruct __constants;"
     yield from constants(FLOAT)
     yield from constants(DOUBLE)
     yield from two_over_pi_words()

@@ -1,6 +1,9 @@
 // Cooperative groups: sets of threads that synchronise and exchange values.
 #pragma once
 
+// Programs test this name to learn whether the groups are declared.
+#define _COOPERATIVE_GROUPS_H_
+
 #ifdef __CUDA__
 
 #include "offramp/groups/block_and_grid.h"

@@ -1,6 +1,9 @@
 /* Complex numbers as float2 and double2, for host and device code. Valid C and C++. */
 #pragma once
 
+/* Programs test this name to learn whether the types are declared. */
+#define CU_COMPLEX_H_
+
 #include <math.h>
 
 #include "vector_types.h"

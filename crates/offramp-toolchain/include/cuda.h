@@ -11,7 +11,12 @@
 /* Many programs include this header in the belief that it declares the runtime interface. */
 #include "cuda_runtime_api.h"
 
-#define CUDA_VERSION CUDART_VERSION
+#if defined(__CUDA__) && defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__)
+#include "offramp/clang_wrapper.h"
+#endif
+
+/* clang reads the number from this line. */
+#define CUDA_VERSION 12000
 #define CUDAAPI
 #define CUDA_CB
 
@@ -422,15 +427,6 @@ typedef enum CUdriverProcAddressQueryResult {
   CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = 2,
 } CUdriverProcAddressQueryResult;
 
-/* How cuGraphInstantiateWithParams ended. */
-typedef enum CUgraphInstantiateResult {
-  CUDA_GRAPH_INSTANTIATE_SUCCESS = 0,
-  CUDA_GRAPH_INSTANTIATE_ERROR = 1,
-  CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = 2,
-  CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = 3,
-  CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = 4,
-} CUgraphInstantiateResult;
-
 /* Flags of a context. */
 typedef enum CUctx_flags {
   CU_CTX_SCHED_AUTO = 0,
@@ -481,6 +477,15 @@ typedef enum CUoccupancy_flags {
   CU_OCCUPANCY_DEFAULT = 0,
   CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE = 1,
 } CUoccupancy_flags;
+
+/* As cudaGraphInstantiateResult. */
+typedef enum CUgraphInstantiateResult {
+  CUDA_GRAPH_INSTANTIATE_SUCCESS = 0,
+  CUDA_GRAPH_INSTANTIATE_ERROR = 1,
+  CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = 2,
+  CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = 3,
+  CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = 4,
+} CUgraphInstantiateResult;
 
 /* As cudaLimit. */
 typedef enum CUlimit {
@@ -720,6 +725,14 @@ typedef size_t (*CUoccupancyB2DSize)(int);
 typedef CUlaunchAttributeID CUstreamAttrID;
 typedef union CUlaunchAttributeValue CUstreamAttrValue;
 
+/* As cudaGraphInstantiateParams. */
+typedef struct CUDA_GRAPH_INSTANTIATE_PARAMS {
+  cuuint64_t flags;
+  CUstream hUploadStream;
+  CUgraphNode hErrNode_out;
+  CUgraphInstantiateResult result_out;
+} CUDA_GRAPH_INSTANTIATE_PARAMS;
+
 /* As cudaMemLocation. */
 typedef struct CUmemLocation {
   CUmemLocationType type;
@@ -922,14 +935,6 @@ typedef struct CUDA_KERNEL_NODE_PARAMS {
   CUcontext ctx;
 } CUDA_KERNEL_NODE_PARAMS;
 
-/* How to instantiate a graph, and how that ended. */
-typedef struct CUDA_GRAPH_INSTANTIATE_PARAMS {
-  cuuint64_t flags;
-  CUstream hUploadStream;
-  CUgraphNode hErrNode_out;
-  CUgraphInstantiateResult result_out;
-} CUDA_GRAPH_INSTANTIATE_PARAMS;
-
 /* Wishes for a context, none of which can be met. */
 typedef struct CUctxCreateParams {
   void *execAffinityParams;
@@ -938,387 +943,401 @@ typedef struct CUctxCreateParams {
 } CUctxCreateParams;
 
 /* Looking up errors and calls */
-CUresult cuGetErrorName(CUresult error, const char **name);
-CUresult cuGetErrorString(CUresult error, const char **description);
-CUresult cuGetProcAddress(const char *name, void **function, int release, cuuint64_t flags);
-CUresult cuGetProcAddress_v2(const char *name, void **function, int release, cuuint64_t flags,
-    CUdriverProcAddressQueryResult *status);
-CUresult cuGetExportTable(const void **table, const CUuuid *id);
+CUresult cuGetErrorName(CUresult __error, const char **__name);
+CUresult cuGetErrorString(CUresult __error, const char **__description);
+CUresult cuGetProcAddress(const char *__name, void **__function, int __release, cuuint64_t __flags);
+CUresult cuGetProcAddress_v2(const char *__name, void **__function, int __release,
+    cuuint64_t __flags, CUdriverProcAddressQueryResult *__status);
+CUresult cuGetExportTable(const void **__table, const CUuuid *__id);
 
 /* Devices */
-CUresult cuInit(unsigned int flags);
-CUresult cuDriverGetVersion(int *version);
-CUresult cuDeviceGetCount(int *count);
-CUresult cuDeviceGet(CUdevice *device, int ordinal);
-CUresult cuDeviceGetName(char *name, int room, CUdevice device);
-CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device);
-CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device);
-CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device);
-CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device);
-CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device);
-CUresult cuDeviceGetPCIBusId(char *text, int room, CUdevice device);
-CUresult cuDeviceGetByPCIBusId(CUdevice *device, const char *text);
-CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer);
-CUresult cuDeviceGetP2PAttribute(int *value, CUdevice_P2PAttribute attribute, CUdevice source,
-    CUdevice target);
+CUresult cuInit(unsigned int __flags);
+CUresult cuDriverGetVersion(int *__version);
+CUresult cuDeviceGetCount(int *__count);
+CUresult cuDeviceGet(CUdevice *__device, int __ordinal);
+CUresult cuDeviceGetName(char *__name, int __room, CUdevice __device);
+CUresult cuDeviceGetUuid(CUuuid *__uuid, CUdevice __device);
+CUresult cuDeviceGetUuid_v2(CUuuid *__uuid, CUdevice __device);
+CUresult cuDeviceTotalMem_v2(size_t *__bytes, CUdevice __device);
+CUresult cuDeviceComputeCapability(int *__major, int *__minor, CUdevice __device);
+CUresult cuDeviceGetAttribute(int *__value, CUdevice_attribute __attr, CUdevice __device);
+CUresult cuDeviceGetPCIBusId(char *__text, int __room, CUdevice __device);
+CUresult cuDeviceGetByPCIBusId(CUdevice *__device, const char *__text);
+CUresult cuDeviceCanAccessPeer(int *__can, CUdevice __device, CUdevice __peer);
+CUresult cuDeviceGetP2PAttribute(int *__value, CUdevice_P2PAttribute __attr,
+    CUdevice __source, CUdevice __target);
 CUresult cuProfilerStart(void);
 CUresult cuProfilerStop(void);
 
 /* Contexts */
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device);
-CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device);
-CUresult cuDevicePrimaryCtxReset_v2(CUdevice device);
-CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned int flags);
-CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned int *flags, int *is_active);
-CUresult cuCtxCreate_v2(CUcontext *context, unsigned int flags, CUdevice device);
-CUresult cuCtxCreate_v3(CUcontext *context, void *affinities, int count, unsigned int flags,
-    CUdevice device);
-CUresult cuCtxCreate_v4(CUcontext *context, const CUctxCreateParams *wishes, unsigned int flags,
-    CUdevice device);
-CUresult cuCtxDestroy_v2(CUcontext context);
-CUresult cuCtxPushCurrent_v2(CUcontext context);
-CUresult cuCtxPopCurrent_v2(CUcontext *context);
-CUresult cuCtxSetCurrent(CUcontext context);
-CUresult cuCtxGetCurrent(CUcontext *context);
-CUresult cuCtxGetId(CUcontext context, unsigned long long *id);
-CUresult cuCtxGetApiVersion(CUcontext context, unsigned int *version);
-CUresult cuCtxGetDevice(CUdevice *device);
+CUresult cuDevicePrimaryCtxRetain(CUcontext *__context, CUdevice __device);
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice __device);
+CUresult cuDevicePrimaryCtxReset_v2(CUdevice __device);
+CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice __device, unsigned int __flags);
+CUresult cuDevicePrimaryCtxGetState(CUdevice __device, unsigned int *__flags, int *__is_active);
+CUresult cuCtxCreate_v2(CUcontext *__context, unsigned int __flags, CUdevice __device);
+CUresult cuCtxCreate_v3(CUcontext *__context, void *__affinities, int __count,
+    unsigned int __flags, CUdevice __device);
+CUresult cuCtxCreate_v4(CUcontext *__context, const CUctxCreateParams *__wishes,
+    unsigned int __flags, CUdevice __device);
+CUresult cuCtxDestroy_v2(CUcontext __context);
+CUresult cuCtxPushCurrent_v2(CUcontext __context);
+CUresult cuCtxPopCurrent_v2(CUcontext *__context);
+CUresult cuCtxSetCurrent(CUcontext __context);
+CUresult cuCtxGetCurrent(CUcontext *__context);
+CUresult cuCtxGetId(CUcontext __context, unsigned long long *__id);
+CUresult cuCtxGetApiVersion(CUcontext __context, unsigned int *__version);
+CUresult cuCtxGetDevice(CUdevice *__device);
 CUresult cuCtxSynchronize(void);
-CUresult cuCtxGetFlags(unsigned int *flags);
-CUresult cuCtxSetFlags(unsigned int flags);
-CUresult cuCtxGetLimit(size_t *value, CUlimit limit);
-CUresult cuCtxSetLimit(CUlimit limit, size_t value);
-CUresult cuCtxGetCacheConfig(CUfunc_cache *config);
-CUresult cuCtxSetCacheConfig(CUfunc_cache config);
-CUresult cuCtxGetSharedMemConfig(CUsharedconfig *config);
-CUresult cuCtxSetSharedMemConfig(CUsharedconfig config);
-CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest);
+CUresult cuCtxGetFlags(unsigned int *__flags);
+CUresult cuCtxSetFlags(unsigned int __flags);
+CUresult cuCtxGetLimit(size_t *__value, CUlimit __limit);
+CUresult cuCtxSetLimit(CUlimit __limit, size_t __value);
+CUresult cuCtxGetCacheConfig(CUfunc_cache *__config);
+CUresult cuCtxSetCacheConfig(CUfunc_cache __config);
+CUresult cuCtxGetSharedMemConfig(CUsharedconfig *__config);
+CUresult cuCtxSetSharedMemConfig(CUsharedconfig __config);
+CUresult cuCtxGetStreamPriorityRange(int *__least, int *__greatest);
 CUresult cuCtxResetPersistingL2Cache(void);
-CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned int flags);
-CUresult cuCtxDisablePeerAccess(CUcontext peer);
+CUresult cuCtxEnablePeerAccess(CUcontext __peer, unsigned int __flags);
+CUresult cuCtxDisablePeerAccess(CUcontext __peer);
 
 /* Modules and libraries */
-CUresult cuModuleLoad(CUmodule *module, const char *path);
-CUresult cuModuleLoadData(CUmodule *module, const void *image);
-CUresult cuModuleLoadFatBinary(CUmodule *module, const void *image);
-CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int count,
-    const CUjit_option *options, void **values);
-CUresult cuModuleUnload(CUmodule module);
-CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *mode);
-CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name);
-CUresult cuModuleGetFunctionCount(unsigned int *count, CUmodule module);
-CUresult cuModuleEnumerateFunctions(CUfunction *functions, unsigned int room, CUmodule module);
-CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *bytes, CUmodule module,
-    const char *name);
-CUresult cuLibraryLoadData(CUlibrary *library, const void *image, const CUjit_option *options,
-    void **values, unsigned int count, const CUlibraryOption *library_options,
-    void **library_values, unsigned int library_count);
-CUresult cuLibraryLoadFromFile(CUlibrary *library, const char *path, const CUjit_option *options,
-    void **values, unsigned int count, const CUlibraryOption *library_options,
-    void **library_values, unsigned int library_count);
-CUresult cuLibraryUnload(CUlibrary library);
-CUresult cuLibraryGetModule(CUmodule *module, CUlibrary library);
-CUresult cuLibraryGetKernel(CUkernel *kernel, CUlibrary library, const char *name);
-CUresult cuLibraryGetKernelCount(unsigned int *count, CUlibrary library);
-CUresult cuLibraryEnumerateKernels(CUkernel *kernels, unsigned int room, CUlibrary library);
-CUresult cuLibraryGetGlobal(CUdeviceptr *address, size_t *bytes, CUlibrary library,
-    const char *name);
-CUresult cuLibraryGetManaged(CUdeviceptr *address, size_t *bytes, CUlibrary library,
-    const char *name);
+CUresult cuModuleLoad(CUmodule *__module, const char *__path);
+CUresult cuModuleLoadData(CUmodule *__module, const void *__image);
+CUresult cuModuleLoadFatBinary(CUmodule *__module, const void *__image);
+CUresult cuModuleLoadDataEx(CUmodule *__module, const void *__image, unsigned int __count,
+    const CUjit_option *__options, void **__values);
+CUresult cuModuleUnload(CUmodule __module);
+CUresult cuModuleGetLoadingMode(CUmoduleLoadingMode *__mode);
+CUresult cuModuleGetFunction(CUfunction *__function, CUmodule __module, const char *__name);
+CUresult cuModuleGetFunctionCount(unsigned int *__count, CUmodule __module);
+CUresult cuModuleEnumerateFunctions(CUfunction *__functions, unsigned int __room,
+    CUmodule __module);
+CUresult cuModuleGetGlobal_v2(CUdeviceptr *__address, size_t *__bytes, CUmodule __module,
+    const char *__name);
+CUresult cuLibraryLoadData(CUlibrary *__library, const void *__image,
+    const CUjit_option *__options, void **__values, unsigned int __count,
+    const CUlibraryOption *__library_options, void **__library_values,
+    unsigned int __library_count);
+CUresult cuLibraryLoadFromFile(CUlibrary *__library, const char *__path,
+    const CUjit_option *__options, void **__values, unsigned int __count,
+    const CUlibraryOption *__library_options, void **__library_values,
+    unsigned int __library_count);
+CUresult cuLibraryUnload(CUlibrary __library);
+CUresult cuLibraryGetModule(CUmodule *__module, CUlibrary __library);
+CUresult cuLibraryGetKernel(CUkernel *__kernel, CUlibrary __library, const char *__name);
+CUresult cuLibraryGetKernelCount(unsigned int *__count, CUlibrary __library);
+CUresult cuLibraryEnumerateKernels(CUkernel *__kernels, unsigned int __room, CUlibrary __library);
+CUresult cuLibraryGetGlobal(CUdeviceptr *__address, size_t *__bytes, CUlibrary __library,
+    const char *__name);
+CUresult cuLibraryGetManaged(CUdeviceptr *__address, size_t *__bytes, CUlibrary __library,
+    const char *__name);
 
 /* Linking */
-CUresult cuLinkCreate_v2(unsigned int count, const CUjit_option *options, void **values,
-    CUlinkState *link);
-CUresult cuLinkAddData_v2(CUlinkState link, CUjitInputType kind, void *data, size_t bytes,
-    const char *name, unsigned int count, const CUjit_option *options, void **values);
-CUresult cuLinkAddFile_v2(CUlinkState link, CUjitInputType kind, const char *path,
-    unsigned int count, const CUjit_option *options, void **values);
-CUresult cuLinkComplete(CUlinkState link, void **image, size_t *bytes);
-CUresult cuLinkDestroy(CUlinkState link);
+CUresult cuLinkCreate_v2(unsigned int __count, const CUjit_option *__options, void **__values,
+    CUlinkState *__link);
+CUresult cuLinkAddData_v2(CUlinkState __link, CUjitInputType __kind, void *__data, size_t __bytes,
+    const char *__name, unsigned int __count, const CUjit_option *__options, void **__values);
+CUresult cuLinkAddFile_v2(CUlinkState __link, CUjitInputType __kind, const char *__path,
+    unsigned int __count, const CUjit_option *__options, void **__values);
+CUresult cuLinkComplete(CUlinkState __link, void **__image, size_t *__bytes);
+CUresult cuLinkDestroy(CUlinkState __link);
 
 /* Kernels. A CUkernel and its CUfunction are the same handle. */
-CUresult cuLaunchKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y,
-    unsigned int grid_z, unsigned int block_x, unsigned int block_y, unsigned int block_z,
-    unsigned int shared_bytes, CUstream stream, void **arguments, void **extra)
+CUresult cuLaunchKernel(CUfunction __function, unsigned int __grid_x, unsigned int __grid_y,
+    unsigned int __grid_z, unsigned int __block_x, unsigned int __block_y, unsigned int __block_z,
+    unsigned int __shared_bytes, CUstream __stream, void **__arguments, void **__extra)
     OFFRAMP_PER_THREAD(cuLaunchKernel_ptsz);
-CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned int grid_x, unsigned int grid_y,
-    unsigned int grid_z, unsigned int block_x, unsigned int block_y, unsigned int block_z,
-    unsigned int shared_bytes, CUstream stream, void **arguments)
+CUresult cuLaunchCooperativeKernel(CUfunction __function, unsigned int __grid_x,
+    unsigned int __grid_y, unsigned int __grid_z, unsigned int __block_x, unsigned int __block_y,
+    unsigned int __block_z, unsigned int __shared_bytes, CUstream __stream, void **__arguments)
     OFFRAMP_PER_THREAD(cuLaunchCooperativeKernel_ptsz);
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
-    void **extra) OFFRAMP_PER_THREAD(cuLaunchKernelEx_ptsz);
-CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config);
-CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig config);
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction function, int threads,
-    size_t shared_bytes);
-CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, CUfunction function,
-    int threads, size_t shared_bytes, unsigned int flags);
-CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, CUfunction function,
-    int blocks, int threads);
-CUresult cuOccupancyMaxPotentialBlockSize(int *blocks, int *threads, CUfunction function,
-    CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int limit);
-CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *blocks, int *threads, CUfunction function,
-    CUoccupancyB2DSize shared_bytes_for, size_t shared_bytes, int limit, unsigned int flags);
-CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function);
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);
-CUresult cuFuncGetModule(CUmodule *module, CUfunction function);
-CUresult cuFuncGetName(const char **name, CUfunction function);
-CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, size_t *bytes);
-CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel);
-CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,
-    CUdevice device);
-CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel,
-    CUdevice device);
-CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice device);
-CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel kernel);
-CUresult cuKernelGetName(const char **name, CUkernel kernel);
-CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, size_t *bytes);
+CUresult cuLaunchKernelEx(const CUlaunchConfig *__config, CUfunction __function,
+    void **__arguments, void **__extra) OFFRAMP_PER_THREAD(cuLaunchKernelEx_ptsz);
+CUresult cuFuncSetCacheConfig(CUfunction __function, CUfunc_cache __config);
+CUresult cuFuncSetSharedMemConfig(CUfunction __function, CUsharedconfig __config);
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *__blocks, CUfunction __function,
+    int __threads, size_t __shared_bytes);
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *__blocks, CUfunction __function,
+    int __threads, size_t __shared_bytes, unsigned int __flags);
+CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t *__shared_bytes, CUfunction __function,
+    int __blocks, int __threads);
+CUresult cuOccupancyMaxPotentialBlockSize(int *__blocks, int *__threads, CUfunction __function,
+    CUoccupancyB2DSize __shared_bytes_for, size_t __shared_bytes, int __limit);
+CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *__blocks, int *__threads,
+    CUfunction __function, CUoccupancyB2DSize __shared_bytes_for, size_t __shared_bytes,
+    int __limit, unsigned int __flags);
+CUresult cuFuncGetAttribute(int *__value, CUfunction_attribute __attr, CUfunction __function);
+CUresult cuFuncSetAttribute(CUfunction __function, CUfunction_attribute __attr, int __value);
+CUresult cuFuncGetModule(CUmodule *__module, CUfunction __function);
+CUresult cuFuncGetName(const char **__name, CUfunction __function);
+CUresult cuFuncGetParamInfo(CUfunction __function, size_t __index, size_t *__offset,
+    size_t *__bytes);
+CUresult cuKernelGetFunction(CUfunction *__function, CUkernel __kernel);
+CUresult cuKernelGetAttribute(int *__value, CUfunction_attribute __attr, CUkernel __kernel,
+    CUdevice __device);
+CUresult cuKernelSetAttribute(CUfunction_attribute __attr, int __value, CUkernel __kernel,
+    CUdevice __device);
+CUresult cuKernelSetCacheConfig(CUkernel __kernel, CUfunc_cache __config, CUdevice __device);
+CUresult cuKernelGetLibrary(CUlibrary *__library, CUkernel __kernel);
+CUresult cuKernelGetName(const char **__name, CUkernel __kernel);
+CUresult cuKernelGetParamInfo(CUkernel __kernel, size_t __index, size_t *__offset, size_t *__bytes);
 
 /* Allocation and pools */
-CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes);
-CUresult cuMemAlloc_v2(CUdeviceptr *pointer, size_t bytes);
-CUresult cuMemAllocPitch_v2(CUdeviceptr *pointer, size_t *pitch, size_t width, size_t height,
-    unsigned int element_bytes);
-CUresult cuMemAllocManaged(CUdeviceptr *pointer, size_t bytes, unsigned int flags);
-CUresult cuMemAllocHost_v2(void **pointer, size_t bytes);
-CUresult cuMemHostAlloc(void **pointer, size_t bytes, unsigned int flags);
-CUresult cuMemHostRegister_v2(void *pointer, size_t bytes, unsigned int flags);
-CUresult cuMemFree_v2(CUdeviceptr pointer);
-CUresult cuMemFreeHost(void *pointer);
-CUresult cuMemHostUnregister(void *pointer);
-CUresult cuMemHostGetFlags(unsigned int *flags, void *pointer);
-CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *pointer, void *host, unsigned int flags);
-CUresult cuMemGetAddressRange_v2(CUdeviceptr *start, size_t *bytes, CUdeviceptr pointer);
-CUresult cuMemAdvise(CUdeviceptr pointer, size_t bytes, CUmem_advise advice, CUdevice device);
-CUresult cuMemAdvise_v2(CUdeviceptr pointer, size_t bytes, CUmem_advise advice,
-    CUmemLocation location);
-CUresult cuMemPrefetchAsync(CUdeviceptr pointer, size_t bytes, CUdevice device, CUstream stream)
-    OFFRAMP_PER_THREAD(cuMemPrefetchAsync_ptsz);
-CUresult cuMemPrefetchAsync_v2(CUdeviceptr pointer, size_t bytes, CUmemLocation location,
-    unsigned int flags, CUstream stream) OFFRAMP_PER_THREAD(cuMemPrefetchAsync_v2_ptsz);
-CUresult cuMemAllocAsync(CUdeviceptr *pointer, size_t bytes, CUstream stream)
+CUresult cuMemGetInfo_v2(size_t *__free_bytes, size_t *__total_bytes);
+CUresult cuMemAlloc_v2(CUdeviceptr *__pointer, size_t __bytes);
+CUresult cuMemAllocPitch_v2(CUdeviceptr *__pointer, size_t *__pitch, size_t __width,
+    size_t __height, unsigned int __element_bytes);
+CUresult cuMemAllocManaged(CUdeviceptr *__pointer, size_t __bytes, unsigned int __flags);
+CUresult cuMemAllocHost_v2(void **__pointer, size_t __bytes);
+CUresult cuMemHostAlloc(void **__pointer, size_t __bytes, unsigned int __flags);
+CUresult cuMemHostRegister_v2(void *__pointer, size_t __bytes, unsigned int __flags);
+CUresult cuMemFree_v2(CUdeviceptr __pointer);
+CUresult cuMemFreeHost(void *__pointer);
+CUresult cuMemHostUnregister(void *__pointer);
+CUresult cuMemHostGetFlags(unsigned int *__flags, void *__pointer);
+CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *__pointer, void *__host, unsigned int __flags);
+CUresult cuMemGetAddressRange_v2(CUdeviceptr *__start, size_t *__bytes, CUdeviceptr __pointer);
+CUresult cuMemAdvise(CUdeviceptr __pointer, size_t __bytes, CUmem_advise __advice,
+    CUdevice __device);
+CUresult cuMemAdvise_v2(CUdeviceptr __pointer, size_t __bytes, CUmem_advise __advice,
+    CUmemLocation __location);
+CUresult cuMemPrefetchAsync(CUdeviceptr __pointer, size_t __bytes, CUdevice __device,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemPrefetchAsync_ptsz);
+CUresult cuMemPrefetchAsync_v2(CUdeviceptr __pointer, size_t __bytes, CUmemLocation __location,
+    unsigned int __flags, CUstream __stream) OFFRAMP_PER_THREAD(cuMemPrefetchAsync_v2_ptsz);
+CUresult cuMemAllocAsync(CUdeviceptr *__pointer, size_t __bytes, CUstream __stream)
     OFFRAMP_PER_THREAD(cuMemAllocAsync_ptsz);
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr *pointer, size_t bytes, CUmemoryPool pool,
-    CUstream stream) OFFRAMP_PER_THREAD(cuMemAllocFromPoolAsync_ptsz);
-CUresult cuMemFreeAsync(CUdeviceptr pointer, CUstream stream)
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr *__pointer, size_t __bytes, CUmemoryPool __pool,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemAllocFromPoolAsync_ptsz);
+CUresult cuMemFreeAsync(CUdeviceptr __pointer, CUstream __stream)
     OFFRAMP_PER_THREAD(cuMemFreeAsync_ptsz);
-CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *properties);
-CUresult cuMemPoolDestroy(CUmemoryPool pool);
-CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep_bytes);
-CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value);
-CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value);
-CUresult cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool pool,
-    const CUmemLocation *location);
-CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *access, size_t count);
-CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device);
-CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice device);
-CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool);
-CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void *value);
-CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attribute, void *value);
-CUresult cuDeviceGraphMemTrim(CUdevice device);
+CUresult cuMemPoolCreate(CUmemoryPool *__pool, const CUmemPoolProps *__properties);
+CUresult cuMemPoolDestroy(CUmemoryPool __pool);
+CUresult cuMemPoolTrimTo(CUmemoryPool __pool, size_t __keep_bytes);
+CUresult cuMemPoolGetAttribute(CUmemoryPool __pool, CUmemPool_attribute __attr, void *__value);
+CUresult cuMemPoolSetAttribute(CUmemoryPool __pool, CUmemPool_attribute __attr, void *__value);
+CUresult cuMemPoolGetAccess(CUmemAccess_flags *__flags, CUmemoryPool __pool,
+    const CUmemLocation *__location);
+CUresult cuMemPoolSetAccess(CUmemoryPool __pool, const CUmemAccessDesc *__access, size_t __count);
+CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *__pool, CUdevice __device);
+CUresult cuDeviceGetMemPool(CUmemoryPool *__pool, CUdevice __device);
+CUresult cuDeviceSetMemPool(CUdevice __device, CUmemoryPool __pool);
+CUresult cuDeviceGetGraphMemAttribute(CUdevice __device, CUgraphMem_attribute __attr,
+    void *__value);
+CUresult cuDeviceSetGraphMemAttribute(CUdevice __device, CUgraphMem_attribute __attr,
+    void *__value);
+CUresult cuDeviceGraphMemTrim(CUdevice __device);
 
 /* Pointers */
-CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr pointer);
-CUresult cuPointerGetAttributes(unsigned int count, const CUpointer_attribute *attributes,
-    void **values, CUdeviceptr pointer);
+CUresult cuPointerGetAttribute(void *__value, CUpointer_attribute __attr,
+    CUdeviceptr __pointer);
+CUresult cuPointerGetAttributes(unsigned int __count, const CUpointer_attribute *__attributes,
+    void **__values, CUdeviceptr __pointer);
 
 /* Memcpy and memset */
-CUresult cuMemcpy(CUdeviceptr target, CUdeviceptr source, size_t bytes)
+CUresult cuMemcpy(CUdeviceptr __target, CUdeviceptr __source, size_t __bytes)
     OFFRAMP_PER_THREAD(cuMemcpy_ptds);
-CUresult cuMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t bytes, CUstream stream)
-    OFFRAMP_PER_THREAD(cuMemcpyAsync_ptsz);
-CUresult cuMemcpyHtoD_v2(CUdeviceptr target, const void *source, size_t bytes)
+CUresult cuMemcpyAsync(CUdeviceptr __target, CUdeviceptr __source, size_t __bytes,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemcpyAsync_ptsz);
+CUresult cuMemcpyHtoD_v2(CUdeviceptr __target, const void *__source, size_t __bytes)
     OFFRAMP_PER_THREAD(cuMemcpyHtoD_v2_ptds);
-CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr target, const void *source, size_t bytes,
-    CUstream stream) OFFRAMP_PER_THREAD(cuMemcpyHtoDAsync_v2_ptsz);
-CUresult cuMemcpyDtoH_v2(void *target, CUdeviceptr source, size_t bytes)
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr __target, const void *__source, size_t __bytes,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemcpyHtoDAsync_v2_ptsz);
+CUresult cuMemcpyDtoH_v2(void *__target, CUdeviceptr __source, size_t __bytes)
     OFFRAMP_PER_THREAD(cuMemcpyDtoH_v2_ptds);
-CUresult cuMemcpyDtoHAsync_v2(void *target, CUdeviceptr source, size_t bytes, CUstream stream)
-    OFFRAMP_PER_THREAD(cuMemcpyDtoHAsync_v2_ptsz);
-CUresult cuMemcpyDtoD_v2(CUdeviceptr target, CUdeviceptr source, size_t bytes)
+CUresult cuMemcpyDtoHAsync_v2(void *__target, CUdeviceptr __source, size_t __bytes,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemcpyDtoHAsync_v2_ptsz);
+CUresult cuMemcpyDtoD_v2(CUdeviceptr __target, CUdeviceptr __source, size_t __bytes)
     OFFRAMP_PER_THREAD(cuMemcpyDtoD_v2_ptds);
-CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr target, CUdeviceptr source, size_t bytes,
-    CUstream stream) OFFRAMP_PER_THREAD(cuMemcpyDtoDAsync_v2_ptsz);
-CUresult cuMemcpyPeer(CUdeviceptr target, CUcontext to, CUdeviceptr source, CUcontext from,
-    size_t bytes) OFFRAMP_PER_THREAD(cuMemcpyPeer_ptds);
-CUresult cuMemcpyPeerAsync(CUdeviceptr target, CUcontext to, CUdeviceptr source, CUcontext from,
-    size_t bytes, CUstream stream) OFFRAMP_PER_THREAD(cuMemcpyPeerAsync_ptsz);
-CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D *copy) OFFRAMP_PER_THREAD(cuMemcpy2D_v2_ptds);
-CUresult cuMemcpy2DUnaligned_v2(const CUDA_MEMCPY2D *copy)
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr __target, CUdeviceptr __source, size_t __bytes,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemcpyDtoDAsync_v2_ptsz);
+CUresult cuMemcpyPeer(CUdeviceptr __target, CUcontext __to, CUdeviceptr __source, CUcontext __from,
+    size_t __bytes) OFFRAMP_PER_THREAD(cuMemcpyPeer_ptds);
+CUresult cuMemcpyPeerAsync(CUdeviceptr __target, CUcontext __to, CUdeviceptr __source,
+    CUcontext __from, size_t __bytes, CUstream __stream) OFFRAMP_PER_THREAD(cuMemcpyPeerAsync_ptsz);
+CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D *__copy) OFFRAMP_PER_THREAD(cuMemcpy2D_v2_ptds);
+CUresult cuMemcpy2DUnaligned_v2(const CUDA_MEMCPY2D *__copy)
     OFFRAMP_PER_THREAD(cuMemcpy2DUnaligned_v2_ptds);
-CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *copy, CUstream stream)
+CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *__copy, CUstream __stream)
     OFFRAMP_PER_THREAD(cuMemcpy2DAsync_v2_ptsz);
-CUresult cuMemcpy3D_v2(const CUDA_MEMCPY3D *copy) OFFRAMP_PER_THREAD(cuMemcpy3D_v2_ptds);
-CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *copy, CUstream stream)
+CUresult cuMemcpy3D_v2(const CUDA_MEMCPY3D *__copy) OFFRAMP_PER_THREAD(cuMemcpy3D_v2_ptds);
+CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *__copy, CUstream __stream)
     OFFRAMP_PER_THREAD(cuMemcpy3DAsync_v2_ptsz);
-CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *copy) OFFRAMP_PER_THREAD(cuMemcpy3DPeer_ptds);
-CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *copy, CUstream stream)
+CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *__copy) OFFRAMP_PER_THREAD(cuMemcpy3DPeer_ptds);
+CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *__copy, CUstream __stream)
     OFFRAMP_PER_THREAD(cuMemcpy3DPeerAsync_ptsz);
-CUresult cuMemsetD8_v2(CUdeviceptr target, unsigned char value, size_t count)
+CUresult cuMemsetD8_v2(CUdeviceptr __target, unsigned char __value, size_t __count)
     OFFRAMP_PER_THREAD(cuMemsetD8_v2_ptds);
-CUresult cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t count, CUstream stream)
-    OFFRAMP_PER_THREAD(cuMemsetD8Async_ptsz);
-CUresult cuMemsetD2D8_v2(CUdeviceptr target, size_t pitch, unsigned char value, size_t width,
-    size_t height) OFFRAMP_PER_THREAD(cuMemsetD2D8_v2_ptds);
-CUresult cuMemsetD2D8Async(CUdeviceptr target, size_t pitch, unsigned char value, size_t width,
-    size_t height, CUstream stream) OFFRAMP_PER_THREAD(cuMemsetD2D8Async_ptsz);
-CUresult cuMemsetD16_v2(CUdeviceptr target, unsigned short value, size_t count)
+CUresult cuMemsetD8Async(CUdeviceptr __target, unsigned char __value, size_t __count,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemsetD8Async_ptsz);
+CUresult cuMemsetD2D8_v2(CUdeviceptr __target, size_t __pitch, unsigned char __value,
+    size_t __width, size_t __height) OFFRAMP_PER_THREAD(cuMemsetD2D8_v2_ptds);
+CUresult cuMemsetD2D8Async(CUdeviceptr __target, size_t __pitch, unsigned char __value,
+    size_t __width, size_t __height, CUstream __stream) OFFRAMP_PER_THREAD(cuMemsetD2D8Async_ptsz);
+CUresult cuMemsetD16_v2(CUdeviceptr __target, unsigned short __value, size_t __count)
     OFFRAMP_PER_THREAD(cuMemsetD16_v2_ptds);
-CUresult cuMemsetD16Async(CUdeviceptr target, unsigned short value, size_t count, CUstream stream)
-    OFFRAMP_PER_THREAD(cuMemsetD16Async_ptsz);
-CUresult cuMemsetD2D16_v2(CUdeviceptr target, size_t pitch, unsigned short value, size_t width,
-    size_t height) OFFRAMP_PER_THREAD(cuMemsetD2D16_v2_ptds);
-CUresult cuMemsetD2D16Async(CUdeviceptr target, size_t pitch, unsigned short value, size_t width,
-    size_t height, CUstream stream) OFFRAMP_PER_THREAD(cuMemsetD2D16Async_ptsz);
-CUresult cuMemsetD32_v2(CUdeviceptr target, unsigned int value, size_t count)
+CUresult cuMemsetD16Async(CUdeviceptr __target, unsigned short __value, size_t __count,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemsetD16Async_ptsz);
+CUresult cuMemsetD2D16_v2(CUdeviceptr __target, size_t __pitch, unsigned short __value,
+    size_t __width, size_t __height) OFFRAMP_PER_THREAD(cuMemsetD2D16_v2_ptds);
+CUresult cuMemsetD2D16Async(CUdeviceptr __target, size_t __pitch, unsigned short __value,
+    size_t __width, size_t __height, CUstream __stream) OFFRAMP_PER_THREAD(cuMemsetD2D16Async_ptsz);
+CUresult cuMemsetD32_v2(CUdeviceptr __target, unsigned int __value, size_t __count)
     OFFRAMP_PER_THREAD(cuMemsetD32_v2_ptds);
-CUresult cuMemsetD32Async(CUdeviceptr target, unsigned int value, size_t count, CUstream stream)
-    OFFRAMP_PER_THREAD(cuMemsetD32Async_ptsz);
-CUresult cuMemsetD2D32_v2(CUdeviceptr target, size_t pitch, unsigned int value, size_t width,
-    size_t height) OFFRAMP_PER_THREAD(cuMemsetD2D32_v2_ptds);
-CUresult cuMemsetD2D32Async(CUdeviceptr target, size_t pitch, unsigned int value, size_t width,
-    size_t height, CUstream stream) OFFRAMP_PER_THREAD(cuMemsetD2D32Async_ptsz);
+CUresult cuMemsetD32Async(CUdeviceptr __target, unsigned int __value, size_t __count,
+    CUstream __stream) OFFRAMP_PER_THREAD(cuMemsetD32Async_ptsz);
+CUresult cuMemsetD2D32_v2(CUdeviceptr __target, size_t __pitch, unsigned int __value,
+    size_t __width, size_t __height) OFFRAMP_PER_THREAD(cuMemsetD2D32_v2_ptds);
+CUresult cuMemsetD2D32Async(CUdeviceptr __target, size_t __pitch, unsigned int __value,
+    size_t __width, size_t __height, CUstream __stream) OFFRAMP_PER_THREAD(cuMemsetD2D32Async_ptsz);
 
 /* Streams and events */
-CUresult cuStreamCreate(CUstream *stream, unsigned int flags);
-CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned int flags, int priority);
-CUresult cuEventCreate(CUevent *event, unsigned int flags);
-CUresult cuStreamDestroy_v2(CUstream stream);
-CUresult cuStreamQuery(CUstream stream) OFFRAMP_PER_THREAD(cuStreamQuery_ptsz);
-CUresult cuStreamSynchronize(CUstream stream) OFFRAMP_PER_THREAD(cuStreamSynchronize_ptsz);
-CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned int flags)
+CUresult cuStreamCreate(CUstream *__stream, unsigned int __flags);
+CUresult cuStreamCreateWithPriority(CUstream *__stream, unsigned int __flags, int __priority);
+CUresult cuEventCreate(CUevent *__event, unsigned int __flags);
+CUresult cuStreamDestroy_v2(CUstream __stream);
+CUresult cuStreamQuery(CUstream __stream) OFFRAMP_PER_THREAD(cuStreamQuery_ptsz);
+CUresult cuStreamSynchronize(CUstream __stream) OFFRAMP_PER_THREAD(cuStreamSynchronize_ptsz);
+CUresult cuStreamWaitEvent(CUstream __stream, CUevent __event, unsigned int __flags)
     OFFRAMP_PER_THREAD(cuStreamWaitEvent_ptsz);
-CUresult cuStreamGetFlags(CUstream stream, unsigned int *flags)
+CUresult cuStreamGetFlags(CUstream __stream, unsigned int *__flags)
     OFFRAMP_PER_THREAD(cuStreamGetFlags_ptsz);
-CUresult cuStreamGetPriority(CUstream stream, int *priority)
+CUresult cuStreamGetPriority(CUstream __stream, int *__priority)
     OFFRAMP_PER_THREAD(cuStreamGetPriority_ptsz);
-CUresult cuStreamGetId(CUstream stream, unsigned long long *id)
+CUresult cuStreamGetId(CUstream __stream, unsigned long long *__id)
     OFFRAMP_PER_THREAD(cuStreamGetId_ptsz);
-CUresult cuStreamGetAttribute(CUstream stream, CUstreamAttrID attribute, CUstreamAttrValue *value)
-    OFFRAMP_PER_THREAD(cuStreamGetAttribute_ptsz);
-CUresult cuStreamSetAttribute(CUstream stream, CUstreamAttrID attribute,
-    const CUstreamAttrValue *value) OFFRAMP_PER_THREAD(cuStreamSetAttribute_ptsz);
-CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr pointer, size_t bytes,
-    unsigned int flags) OFFRAMP_PER_THREAD(cuStreamAttachMemAsync_ptsz);
-CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
+CUresult cuStreamCopyAttributes(CUstream __target, CUstream __source)
+    OFFRAMP_PER_THREAD(cuStreamCopyAttributes_ptsz);
+CUresult cuStreamGetAttribute(CUstream __stream, CUstreamAttrID __attr,
+    CUstreamAttrValue *__value) OFFRAMP_PER_THREAD(cuStreamGetAttribute_ptsz);
+CUresult cuStreamSetAttribute(CUstream __stream, CUstreamAttrID __attr,
+    const CUstreamAttrValue *__value) OFFRAMP_PER_THREAD(cuStreamSetAttribute_ptsz);
+CUresult cuStreamAttachMemAsync(CUstream __stream, CUdeviceptr __pointer, size_t __bytes,
+    unsigned int __flags) OFFRAMP_PER_THREAD(cuStreamAttachMemAsync_ptsz);
+CUresult cuStreamGetCtx(CUstream __stream, CUcontext *__context)
     OFFRAMP_PER_THREAD(cuStreamGetCtx_ptsz);
-CUresult cuStreamGetDevice(CUstream stream, CUdevice *device)
+CUresult cuStreamGetDevice(CUstream __stream, CUdevice *__device)
     OFFRAMP_PER_THREAD(cuStreamGetDevice_ptsz);
-CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data)
+CUresult cuLaunchHostFunc(CUstream __stream, CUhostFn __function, void *__data)
     OFFRAMP_PER_THREAD(cuLaunchHostFunc_ptsz);
-CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback function, void *data,
-    unsigned int flags) OFFRAMP_PER_THREAD(cuStreamAddCallback_ptsz);
-CUresult cuStreamBeginCapture(CUstream stream) OFFRAMP_PER_THREAD(cuStreamBeginCapture_ptsz);
-CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode)
+CUresult cuStreamAddCallback(CUstream __stream, CUstreamCallback __function, void *__data,
+    unsigned int __flags) OFFRAMP_PER_THREAD(cuStreamAddCallback_ptsz);
+CUresult cuStreamBeginCapture(CUstream __stream) OFFRAMP_PER_THREAD(cuStreamBeginCapture_ptsz);
+CUresult cuStreamBeginCapture_v2(CUstream __stream, CUstreamCaptureMode __mode)
     OFFRAMP_PER_THREAD(cuStreamBeginCapture_v2_ptsz);
-CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
+CUresult cuStreamEndCapture(CUstream __stream, CUgraph *__graph)
     OFFRAMP_PER_THREAD(cuStreamEndCapture_ptsz);
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status)
+CUresult cuStreamIsCapturing(CUstream __stream, CUstreamCaptureStatus *__status)
     OFFRAMP_PER_THREAD(cuStreamIsCapturing_ptsz);
-CUresult cuStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id)
-    OFFRAMP_PER_THREAD(cuStreamGetCaptureInfo_ptsz);
-CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
-    CUgraph *graph, const CUgraphNode **frontier, size_t *count)
+CUresult cuStreamGetCaptureInfo(CUstream __stream, CUstreamCaptureStatus *__status,
+    cuuint64_t *__id) OFFRAMP_PER_THREAD(cuStreamGetCaptureInfo_ptsz);
+CUresult cuStreamGetCaptureInfo_v2(CUstream __stream, CUstreamCaptureStatus *__status,
+    cuuint64_t *__id, CUgraph *__graph, const CUgraphNode **__frontier, size_t *__count)
     OFFRAMP_PER_THREAD(cuStreamGetCaptureInfo_v2_ptsz);
-CUresult cuStreamUpdateCaptureDependencies(CUstream stream, const CUgraphNode *nodes, size_t count,
-    unsigned int flags) OFFRAMP_PER_THREAD(cuStreamUpdateCaptureDependencies_ptsz);
-CUresult cuEventDestroy_v2(CUevent event);
-CUresult cuEventRecord(CUevent event, CUstream stream) OFFRAMP_PER_THREAD(cuEventRecord_ptsz);
-CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned int flags)
+CUresult cuStreamUpdateCaptureDependencies(CUstream __stream, const CUgraphNode *__nodes,
+    size_t __count, unsigned int __flags)
+    OFFRAMP_PER_THREAD(cuStreamUpdateCaptureDependencies_ptsz);
+CUresult cuEventDestroy_v2(CUevent __event);
+CUresult cuEventRecord(CUevent __event, CUstream __stream) OFFRAMP_PER_THREAD(cuEventRecord_ptsz);
+CUresult cuEventRecordWithFlags(CUevent __event, CUstream __stream, unsigned int __flags)
     OFFRAMP_PER_THREAD(cuEventRecordWithFlags_ptsz);
-CUresult cuEventQuery(CUevent event);
-CUresult cuEventSynchronize(CUevent event);
-CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
-CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end);
-CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode);
+CUresult cuEventQuery(CUevent __event);
+CUresult cuEventSynchronize(CUevent __event);
+CUresult cuEventElapsedTime(float *__milliseconds, CUevent __start, CUevent __end);
+CUresult cuEventElapsedTime_v2(float *__milliseconds, CUevent __start, CUevent __end);
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *__mode);
 
 /* Graphs */
-CUresult cuGraphCreate(CUgraph *graph, unsigned int flags);
-CUresult cuGraphDestroy(CUgraph graph);
-CUresult cuGraphClone(CUgraph *clone, CUgraph original);
-CUresult cuGraphNodeFindInClone(CUgraphNode *node, CUgraphNode original, CUgraph clone);
-CUresult cuGraphDestroyNode(CUgraphNode node);
-CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *sort);
-CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode *nodes, size_t *count);
-CUresult cuGraphGetRootNodes(CUgraph graph, CUgraphNode *nodes, size_t *count);
-CUresult cuGraphGetEdges(CUgraph graph, CUgraphNode *from, CUgraphNode *to, size_t *count);
-CUresult cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode *nodes, size_t *count);
-CUresult cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode *nodes, size_t *count);
-CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
-    size_t count);
-CUresult cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
-    size_t count);
-CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, const CUDA_KERNEL_NODE_PARAMS_v1 *launch);
-CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS_v1 *launch);
-CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *launch);
-CUresult cuGraphExecKernelNodeSetParams(CUgraphExec executable, CUgraphNode node,
-    const CUDA_KERNEL_NODE_PARAMS_v1 *launch);
-CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, const CUDA_KERNEL_NODE_PARAMS *launch);
-CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS *launch);
-CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *launch);
-CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec executable, CUgraphNode node,
-    const CUDA_KERNEL_NODE_PARAMS *launch);
-CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, const CUDA_MEMCPY3D *copy, CUcontext context);
-CUresult cuGraphMemcpyNodeGetParams(CUgraphNode node, CUDA_MEMCPY3D *copy);
-CUresult cuGraphMemcpyNodeSetParams(CUgraphNode node, const CUDA_MEMCPY3D *copy);
-CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec executable, CUgraphNode node,
-    const CUDA_MEMCPY3D *copy, CUcontext context);
-CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context);
-CUresult cuGraphMemsetNodeGetParams(CUgraphNode node, CUDA_MEMSET_NODE_PARAMS *fill);
-CUresult cuGraphMemsetNodeSetParams(CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *fill);
-CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec executable, CUgraphNode node,
-    const CUDA_MEMSET_NODE_PARAMS *fill, CUcontext context);
-CUresult cuGraphAddHostNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, const CUDA_HOST_NODE_PARAMS *call);
-CUresult cuGraphHostNodeGetParams(CUgraphNode node, CUDA_HOST_NODE_PARAMS *call);
-CUresult cuGraphHostNodeSetParams(CUgraphNode node, const CUDA_HOST_NODE_PARAMS *call);
-CUresult cuGraphExecHostNodeSetParams(CUgraphExec executable, CUgraphNode node,
-    const CUDA_HOST_NODE_PARAMS *call);
-CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count);
-CUresult cuGraphAddChildGraphNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, CUgraph child);
-CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph *child);
-CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec executable, CUgraphNode node,
-    CUgraph child);
-CUresult cuGraphAddEventRecordNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, CUevent event);
-CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode node, CUevent *event);
-CUresult cuGraphEventRecordNodeSetEvent(CUgraphNode node, CUevent event);
-CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec executable, CUgraphNode node,
-    CUevent event);
-CUresult cuGraphAddEventWaitNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, CUevent event);
-CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode node, CUevent *event);
-CUresult cuGraphEventWaitNodeSetEvent(CUgraphNode node, CUevent event);
-CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec executable, CUgraphNode node, CUevent event);
-CUresult cuGraphAddMemAllocNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, CUDA_MEM_ALLOC_NODE_PARAMS *allocation);
-CUresult cuGraphMemAllocNodeGetParams(CUgraphNode node, CUDA_MEM_ALLOC_NODE_PARAMS *allocation);
-CUresult cuGraphAddMemFreeNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
-    size_t count, CUdeviceptr pointer);
-CUresult cuGraphMemFreeNodeGetParams(CUgraphNode node, CUdeviceptr *pointer);
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
-    unsigned long long flags);
-CUresult cuGraphInstantiate_v2(CUgraphExec *executable, CUgraph graph, CUgraphNode *culprit,
-    char *log, size_t room);
-CUresult cuGraphInstantiateWithParams(CUgraphExec *executable, CUgraph graph,
-    CUDA_GRAPH_INSTANTIATE_PARAMS *wishes) OFFRAMP_PER_THREAD(cuGraphInstantiateWithParams_ptsz);
-CUresult cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, CUgraphNode *culprit,
-    CUgraphExecUpdateResult *result);
-CUresult cuGraphExecUpdate_v2(CUgraphExec executable, CUgraph graph,
-    CUgraphExecUpdateResultInfo *info);
-CUresult cuGraphExecGetFlags(CUgraphExec executable, cuuint64_t *flags);
-CUresult cuGraphExecDestroy(CUgraphExec executable);
-CUresult cuGraphNodeSetEnabled(CUgraphExec executable, CUgraphNode node, unsigned int is_on);
-CUresult cuGraphNodeGetEnabled(CUgraphExec executable, CUgraphNode node, unsigned int *is_on);
-CUresult cuGraphUpload(CUgraphExec executable, CUstream stream)
+CUresult cuGraphCreate(CUgraph *__graph, unsigned int __flags);
+CUresult cuGraphDestroy(CUgraph __graph);
+CUresult cuGraphClone(CUgraph *__clone, CUgraph __original);
+CUresult cuGraphNodeFindInClone(CUgraphNode *__node, CUgraphNode __original, CUgraph __clone);
+CUresult cuGraphDestroyNode(CUgraphNode __node);
+CUresult cuGraphNodeGetType(CUgraphNode __node, CUgraphNodeType *__sort);
+CUresult cuGraphGetNodes(CUgraph __graph, CUgraphNode *__nodes, size_t *__count);
+CUresult cuGraphGetRootNodes(CUgraph __graph, CUgraphNode *__nodes, size_t *__count);
+CUresult cuGraphGetEdges(CUgraph __graph, CUgraphNode *__from, CUgraphNode *__to, size_t *__count);
+CUresult cuGraphNodeGetDependencies(CUgraphNode __node, CUgraphNode *__nodes, size_t *__count);
+CUresult cuGraphNodeGetDependentNodes(CUgraphNode __node, CUgraphNode *__nodes, size_t *__count);
+CUresult cuGraphAddDependencies(CUgraph __graph, const CUgraphNode *__from,
+    const CUgraphNode *__to, size_t __count);
+CUresult cuGraphRemoveDependencies(CUgraph __graph, const CUgraphNode *__from,
+    const CUgraphNode *__to, size_t __count);
+CUresult cuGraphAddKernelNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, const CUDA_KERNEL_NODE_PARAMS_v1 *__launch);
+CUresult cuGraphKernelNodeGetParams(CUgraphNode __node, CUDA_KERNEL_NODE_PARAMS_v1 *__launch);
+CUresult cuGraphKernelNodeSetParams(CUgraphNode __node, const CUDA_KERNEL_NODE_PARAMS_v1 *__launch);
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec __executable, CUgraphNode __node,
+    const CUDA_KERNEL_NODE_PARAMS_v1 *__launch);
+CUresult cuGraphAddKernelNode_v2(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, const CUDA_KERNEL_NODE_PARAMS *__launch);
+CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode __node, CUDA_KERNEL_NODE_PARAMS *__launch);
+CUresult cuGraphKernelNodeSetParams_v2(CUgraphNode __node, const CUDA_KERNEL_NODE_PARAMS *__launch);
+CUresult cuGraphExecKernelNodeSetParams_v2(CUgraphExec __executable, CUgraphNode __node,
+    const CUDA_KERNEL_NODE_PARAMS *__launch);
+CUresult cuGraphAddMemcpyNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, const CUDA_MEMCPY3D *__copy, CUcontext __context);
+CUresult cuGraphMemcpyNodeGetParams(CUgraphNode __node, CUDA_MEMCPY3D *__copy);
+CUresult cuGraphMemcpyNodeSetParams(CUgraphNode __node, const CUDA_MEMCPY3D *__copy);
+CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec __executable, CUgraphNode __node,
+    const CUDA_MEMCPY3D *__copy, CUcontext __context);
+CUresult cuGraphAddMemsetNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, const CUDA_MEMSET_NODE_PARAMS *__fill, CUcontext __context);
+CUresult cuGraphMemsetNodeGetParams(CUgraphNode __node, CUDA_MEMSET_NODE_PARAMS *__fill);
+CUresult cuGraphMemsetNodeSetParams(CUgraphNode __node, const CUDA_MEMSET_NODE_PARAMS *__fill);
+CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec __executable, CUgraphNode __node,
+    const CUDA_MEMSET_NODE_PARAMS *__fill, CUcontext __context);
+CUresult cuGraphAddHostNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, const CUDA_HOST_NODE_PARAMS *__call);
+CUresult cuGraphHostNodeGetParams(CUgraphNode __node, CUDA_HOST_NODE_PARAMS *__call);
+CUresult cuGraphHostNodeSetParams(CUgraphNode __node, const CUDA_HOST_NODE_PARAMS *__call);
+CUresult cuGraphExecHostNodeSetParams(CUgraphExec __executable, CUgraphNode __node,
+    const CUDA_HOST_NODE_PARAMS *__call);
+CUresult cuGraphAddEmptyNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count);
+CUresult cuGraphAddChildGraphNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, CUgraph __child);
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode __node, CUgraph *__child);
+CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec __executable, CUgraphNode __node,
+    CUgraph __child);
+CUresult cuGraphAddEventRecordNode(CUgraphNode *__node, CUgraph __graph,
+    const CUgraphNode *__after, size_t __count, CUevent __event);
+CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode __node, CUevent *__event);
+CUresult cuGraphEventRecordNodeSetEvent(CUgraphNode __node, CUevent __event);
+CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec __executable, CUgraphNode __node,
+    CUevent __event);
+CUresult cuGraphAddEventWaitNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, CUevent __event);
+CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode __node, CUevent *__event);
+CUresult cuGraphEventWaitNodeSetEvent(CUgraphNode __node, CUevent __event);
+CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec __executable, CUgraphNode __node,
+    CUevent __event);
+CUresult cuGraphAddMemAllocNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, CUDA_MEM_ALLOC_NODE_PARAMS *__allocation);
+CUresult cuGraphMemAllocNodeGetParams(CUgraphNode __node, CUDA_MEM_ALLOC_NODE_PARAMS *__allocation);
+CUresult cuGraphAddMemFreeNode(CUgraphNode *__node, CUgraph __graph, const CUgraphNode *__after,
+    size_t __count, CUdeviceptr __pointer);
+CUresult cuGraphMemFreeNodeGetParams(CUgraphNode __node, CUdeviceptr *__pointer);
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *__executable, CUgraph __graph,
+    unsigned long long __flags);
+CUresult cuGraphInstantiate_v2(CUgraphExec *__executable, CUgraph __graph, CUgraphNode *__culprit,
+    char *__log, size_t __room);
+CUresult cuGraphInstantiateWithParams(CUgraphExec *__executable, CUgraph __graph,
+    CUDA_GRAPH_INSTANTIATE_PARAMS *__wishes) OFFRAMP_PER_THREAD(cuGraphInstantiateWithParams_ptsz);
+CUresult cuGraphDebugDotPrint(CUgraph __graph, const char *__path, unsigned int __flags);
+CUresult cuGraphExecUpdate(CUgraphExec __executable, CUgraph __graph, CUgraphNode *__culprit,
+    CUgraphExecUpdateResult *__result);
+CUresult cuGraphExecUpdate_v2(CUgraphExec __executable, CUgraph __graph,
+    CUgraphExecUpdateResultInfo *__info);
+CUresult cuGraphExecGetFlags(CUgraphExec __executable, cuuint64_t *__flags);
+CUresult cuGraphExecDestroy(CUgraphExec __executable);
+CUresult cuGraphNodeSetEnabled(CUgraphExec __executable, CUgraphNode __node, unsigned int __is_on);
+CUresult cuGraphNodeGetEnabled(CUgraphExec __executable, CUgraphNode __node, unsigned int *__is_on);
+CUresult cuGraphUpload(CUgraphExec __executable, CUstream __stream)
     OFFRAMP_PER_THREAD(cuGraphUpload_ptsz);
-CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
+CUresult cuGraphLaunch(CUgraphExec __executable, CUstream __stream)
     OFFRAMP_PER_THREAD(cuGraphLaunch_ptsz);
 
 /* Calls whose symbols have a version. */

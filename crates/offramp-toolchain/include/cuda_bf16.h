@@ -16,6 +16,9 @@ typedef struct __align__(4) __nv_bfloat162_raw {
 
 #ifdef __cplusplus
 
+#define __CUDA_BF16_TYPES_EXIST__
+#define __CUDA_BF16_HPP__
+
 #define __OFFRAMP_T __nv_bfloat16
 #define __OFFRAMP_T2 __nv_bfloat162
 #define __OFFRAMP_RAW __nv_bfloat16_raw

@@ -16,6 +16,9 @@ typedef struct __align__(4) __half2_raw {
 
 #ifdef __cplusplus
 
+#define __CUDA_FP16_TYPES_EXIST__
+#define __CUDA_FP16_HPP__
+
 #define __OFFRAMP_T __half
 #define __OFFRAMP_T2 __half2
 #define __OFFRAMP_RAW __half_raw

@@ -31,7 +31,18 @@
 #include <string.h>
 #include <time.h>
 
+#include <initializer_list>
 #include <new>
+#include <utility>
+
+#if !defined(__OFFRAMP_CC) && !defined(__CUDA_ARCH__)
+extern "C" __attribute__((__weak__, __visibility__("hidden"))) char __start_offramp_unmanaged;
+__attribute__((__constructor__(101))) static void __offramp_refuse_managed() {
+  if (!&__start_offramp_unmanaged) return;
+  fputs("offramp: a __managed__ variable needs nvcc or `offramp cc` as its compiler\n", stderr);
+  _Exit(1);
+}
+#endif
 #endif
 
 #include "cuda_runtime_api.h"

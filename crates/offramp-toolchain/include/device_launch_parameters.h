@@ -3,10 +3,20 @@
 
 #include "vector_types.h"
 
-#ifdef __CUDA__
+#ifdef __OFFRAMP_CC
 
-/* Each is an empty object whose members are properties that read a special register. Macros would
- * be simpler, but host code often has variables of its own with these names. */
+/* The build turns what reads these into reads of the special registers. */
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
+
+#elif defined(__CUDA_BUILTIN_VARS_H)
+
+/* clang has declared them all. */
+
+#elif defined(__CUDA__)
+
+/* With clang alone, each is an empty object whose members are properties that read a register.
+ * Macros would be simpler, but host code often has variables of its own with these names. */
 #define __OFFRAMP_AXIS(__register, __axis)                     \
     static __OFFRAMP_DEVICE unsigned int __read_##__axis() {   \
         return __nvvm_read_ptx_sreg_##__register##_##__axis(); \
@@ -31,13 +41,16 @@ __OFFRAMP_COORDINATES(gridDim, nctaid)
 #undef __OFFRAMP_COORDINATES
 #undef __OFFRAMP_AXIS
 
-constexpr int warpSize = 32;
-
 #else
 
 /* Editors and host compilers only need to parse code that names them. */
 extern const uint3 threadIdx, blockIdx;
 extern const dim3 blockDim, gridDim;
-extern const int warpSize;
 
+#endif
+
+#ifndef __CUDA__
+extern const int warpSize;
+#elif !defined(__CUDA_BUILTIN_VARS_H)
+constexpr int warpSize = 32;
 #endif

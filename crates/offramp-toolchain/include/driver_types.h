@@ -260,6 +260,9 @@ typedef enum cudaMemAllocationHandleType {
 typedef enum cudaMemLocationType {
   cudaMemLocationTypeInvalid = 0,
   cudaMemLocationTypeDevice = 1,
+  cudaMemLocationTypeHost = 2,
+  cudaMemLocationTypeHostNuma = 3,
+  cudaMemLocationTypeHostNumaCurrent = 4,
 } cudaMemLocationType;
 
 /* What a device may do with a pool. */
@@ -437,6 +440,29 @@ typedef enum cudaGraphInstantiateFlags {
   cudaGraphInstantiateFlagDeviceLaunch = 4,
   cudaGraphInstantiateFlagUseNodePriority = 8,
 } cudaGraphInstantiateFlags;
+
+/* How cudaGraphInstantiateWithParams ended. */
+typedef enum cudaGraphInstantiateResult {
+  cudaGraphInstantiateSuccess = 0,
+  cudaGraphInstantiateError = 1,
+  cudaGraphInstantiateInvalidStructure = 2,
+  cudaGraphInstantiateNodeOperationNotSupported = 3,
+  cudaGraphInstantiateMultipleDevicesNotSupported = 4,
+} cudaGraphInstantiateResult;
+
+/* What cudaGraphDebugDotPrint shows. */
+typedef enum cudaGraphDebugDotFlags {
+  cudaGraphDebugDotFlagsVerbose = 1,
+  cudaGraphDebugDotFlagsKernelNodeParams = 4,
+  cudaGraphDebugDotFlagsMemcpyNodeParams = 8,
+  cudaGraphDebugDotFlagsMemsetNodeParams = 16,
+  cudaGraphDebugDotFlagsHostNodeParams = 32,
+  cudaGraphDebugDotFlagsEventNodeParams = 64,
+  cudaGraphDebugDotFlagsExtSemasSignalNodeParams = 128,
+  cudaGraphDebugDotFlagsExtSemasWaitNodeParams = 256,
+  cudaGraphDebugDotFlagsKernelNodeAttributes = 512,
+  cudaGraphDebugDotFlagsHandles = 1024,
+} cudaGraphDebugDotFlags;
 
 /* How cudaGraphExecUpdate ended. */
 typedef enum cudaGraphExecUpdateResult {
@@ -874,6 +900,14 @@ typedef struct cudaMemAllocNodeParams {
   size_t bytesize;
   void *dptr;
 } cudaMemAllocNodeParams;
+
+/* What cudaGraphInstantiateWithParams takes and gives. */
+typedef struct cudaGraphInstantiateParams {
+  unsigned long long flags;
+  cudaStream_t uploadStream;
+  cudaGraphNode_t errNode_out;
+  cudaGraphInstantiateResult result_out;
+} cudaGraphInstantiateParams;
 
 /* Why and where an update failed. */
 typedef struct cudaGraphExecUpdateResultInfo {

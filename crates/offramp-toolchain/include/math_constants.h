@@ -1,6 +1,8 @@
 /* Named constants. Those ending in _F are floats, and the others doubles. */
 #pragma once
 
+#define __MATH_CONSTANTS_H__
+
 #define CUDART_INF_F __builtin_inff()
 #define CUDART_NAN_F __builtin_nanf("0x3fffff")
 #define CUDART_NEG_ZERO_F (-0.0f)

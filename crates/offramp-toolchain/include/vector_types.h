@@ -1,6 +1,10 @@
 /* The vector types (char1 to double4), their make_ functions, and dim3. Valid C and C++. */
 #pragma once
 
+/* Programs test these names to learn whether the types and the functions are declared. */
+#define __VECTOR_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__
+
 #include "offramp/host_defines.h"
 
 #define __OFFRAMP_VECTOR(__name, __alignment, __members, __parameters, ...) \
@@ -37,20 +41,31 @@ __OFFRAMP_VECTORS(double, double)
 #undef __OFFRAMP_VECTORS
 #undef __OFFRAMP_VECTOR
 
-#if defined(__cplusplus) && __cplusplus >= 201103L
+#ifdef __cplusplus
+#if __cplusplus >= 201103L
+#define __OFFRAMP_CONSTEXPR __OFFRAMP_HOST_DEVICE constexpr
+#else
+#define __OFFRAMP_CONSTEXPR __OFFRAMP_HOST_DEVICE
+#endif
 extern "C++" {
 struct dim3 {
     unsigned int x, y, z;
 
-    __OFFRAMP_HOST_DEVICE constexpr dim3(unsigned int __x = 1, unsigned int __y = 1,
-                                         unsigned int __z = 1)
+    __OFFRAMP_CONSTEXPR dim3(unsigned int __x = 1, unsigned int __y = 1, unsigned int __z = 1)
         : x(__x), y(__y), z(__z) {}
-    /* A template, so that the copy constructor wins for blockDim, which converts to both types. */
+#if defined(__CUDA__) && !defined(__OFFRAMP_CC)
+    /* So that the copy constructor wins for a blockDim that converts to both types. */
     template <class = void>
-    __OFFRAMP_HOST_DEVICE constexpr dim3(uint3 __v) : x(__v.x), y(__v.y), z(__v.z) {}
-    __OFFRAMP_HOST_DEVICE constexpr operator uint3() const { return uint3{x, y, z}; }
+#endif
+    __OFFRAMP_CONSTEXPR dim3(uint3 __v) : x(__v.x), y(__v.y), z(__v.z) {}
+#if __cplusplus >= 201103L
+    __OFFRAMP_CONSTEXPR operator uint3() const { return uint3{x, y, z}; }
+#else
+    __OFFRAMP_CONSTEXPR operator uint3() const { return make_uint3(x, y, z); }
+#endif
 };
 }
+#undef __OFFRAMP_CONSTEXPR
 #else
 typedef struct dim3 {
     unsigned int x, y, z;

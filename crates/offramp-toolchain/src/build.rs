@@ -65,6 +65,7 @@ pub fn build(
             (Goal::HostSource, None) => {
                 dir.join(source.file_name().unwrap_or_default()).with_added_extension("cpp.ii")
             }
+            (Goal::Image, None) if options.is_cubin => dir.join(named_after(source, "cubin")),
             (Goal::Image, None) => dir.join(named_after(source, "fatbin")),
             (Goal::CodeObject, None) => dir.join(named_after(source, "hsaco")),
             (Goal::Ptx, None) => dir.join(named_after(source, "ptx")),
@@ -214,6 +215,9 @@ fn check_files(options: &Options) -> Result<(), Error> {
     }
     if options.on_device && goal == Goal::SharedLibrary {
         return usage("`--on-device` builds a program, not a shared library");
+    }
+    if options.runs && goal != Goal::Program {
+        return usage("`--run` needs a program, which these flags do not build");
     }
     if options.auto && options.on_device {
         return usage("`--auto` and `--on-device` cannot be combined");

@@ -43,6 +43,20 @@ impl Clang {
         &self.path
     }
 
+    /// The OpenMP library that its code calls, if that is installed beside it.
+    pub fn openmp_library(&self) -> Option<PathBuf> {
+        let library = self.path.canonicalize().ok()?.parent()?.parent()?.join("lib/libomp.so");
+        library.exists().then_some(library)
+    }
+
+    /// A file of LLVM's bitcode for the device that defines nothing.
+    pub fn empty_bitcode(&self) -> Option<Vec<u8>> {
+        let mut command = self.command();
+        command.args(["--target=nvptx64-nvidia-cuda", "-nogpulib", "-c", "-emit-llvm"]);
+        let output = child::output(command.args(["-o", "-", "-x", "ir", "/dev/null"])).ok()?;
+        output.status.success().then_some(output.stdout)
+    }
+
     pub(crate) fn check_version(&self) -> Result<(), Error> {
         // Asking takes as long as a small compilation.
         if self.path.ends_with(format!("clang++-{VERSION}")) {
@@ -64,6 +78,10 @@ impl Clang {
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
         command.args(["--driver-mode=g++", "-Qunused-arguments", "-fno-crash-diagnostics"]);
+        // valgrind 3.19 cannot read clang's DWARF 5.
+        command.arg("-fdebug-default-version=4");
+        // Projects pass GCC's flags.
+        command.args(["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]);
         command
     }
 }

@@ -14,9 +14,20 @@ pub(crate) struct Diagnostics {
 impl Diagnostics {
     /// Adds the messages of one run of clang, less those that an earlier run gave.
     pub fn add(&mut self, output: &str) {
+        self.add_unless(output, |_| false);
+    }
+
+    /// The same messages, less the warnings that `flag` turns on.
+    pub fn without(&self, flag: &str) -> Self {
+        let mut rest = Self::default();
+        rest.add_unless(&self.text, |headline| headline.contains(flag));
+        rest
+    }
+
+    fn add_unless(&mut self, output: &str, is_unwanted: impl Fn(&str) -> bool) {
         let mut headlines = Vec::new();
         let mut include_stack = String::new();
-        let mut is_repeat = false;
+        let mut is_dropped = false;
         for line in output.lines() {
             let plain = without_colour(line);
             if is_count(&plain) || is_stack_frame(&plain) {
@@ -27,10 +38,10 @@ impl Diagnostics {
                 continue;
             }
             if is_headline(&plain) {
-                is_repeat = self.seen.contains(&plain);
+                is_dropped = self.seen.contains(&plain) || is_unwanted(&plain);
                 headlines.push(plain);
             }
-            if !is_repeat {
+            if !is_dropped {
                 self.text.extend([&include_stack, line, "\n"]);
             }
             include_stack.clear();

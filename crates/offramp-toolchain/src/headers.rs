@@ -22,6 +22,24 @@ pub(crate) const VA_ARG: &str = "offramp/on_device/va_arg.h";
 /// The sources of its C library, from the `libc` folder.
 pub(crate) const LIBC: &str = "offramp/libc";
 
+/// NVIDIA's internal headers that clang's wrapper includes; see `offramp/clang_wrapper.h`.
+const FOR_CLANGS_WRAPPER: [&str; 14] = [
+    "crt/device_double_functions.hpp",
+    "crt/device_functions.hpp",
+    "crt/host_runtime.h",
+    "crt/math_functions.hpp",
+    "device_atomic_functions.hpp",
+    "host_config.h",
+    "sm_20_atomic_functions.hpp",
+    "sm_20_intrinsics.hpp",
+    "sm_32_atomic_functions.hpp",
+    "sm_60_atomic_functions.hpp",
+    "sm_61_intrinsics.hpp",
+    "surface_indirect_functions.h",
+    "texture_fetch_functions.h",
+    "texture_indirect_functions.h",
+];
+
 /// The names by which source includes them.
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     FILES.iter().map(|(name, _)| *name)
@@ -37,6 +55,7 @@ pub fn folder_name() -> String {
 pub fn unpack() -> Result<PathBuf, Error> {
     let unpacked = data::unpack(&folder_name(), |dir| {
         data::ensure(&dir.join(IMPLICIT), b"#include \"cuda_runtime.h\"\n")?;
+        FOR_CLANGS_WRAPPER.iter().try_for_each(|name| data::ensure(&dir.join(name), b""))?;
         FILES.iter().try_for_each(|(name, text)| data::ensure(&dir.join(name), text))
     })?;
     Ok(unpacked.path)

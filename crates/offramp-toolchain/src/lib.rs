@@ -17,8 +17,10 @@ pub mod data;
 mod depfile;
 mod device_link;
 mod diagnostics;
+mod dialect;
 mod error;
 mod flags;
+mod gcov;
 mod headers;
 mod ir;
 mod lambdas;
@@ -30,7 +32,6 @@ mod reuse;
 mod scratch;
 mod search;
 mod snapshot;
-mod spelling;
 #[cfg(test)]
 mod tests;
 
@@ -43,13 +44,13 @@ pub use error::Error;
 pub use flags::{flag_help, flag_takes_next};
 pub use headers::{folder_name as headers_folder_name, unpack as unpack_headers};
 use options::{Dialect, Language};
-pub use options::{Driver, Goal, Options};
+pub use options::{Driver, Goal, Options, Query, TARGETS};
 pub use reuse::{Reusable, Slot};
 pub use scratch::Scratch;
 
 /// What build files call the runtime, after `-l`. Each means offramp's one library.
-pub const RUNTIME_NAMES: [&str; 6] =
-    ["cudart", "cudart_static", "cudadevrt", "cuda", "amdhip64", "nvToolsExt"];
+pub const RUNTIME_NAMES: [&str; 7] =
+    ["cudart", "cudart_static", "cudadevrt", "cuda", "amdhip64", "nvToolsExt", "nvidia-ml"];
 
 /// CUDA source.
 #[derive(Clone, Copy, Debug)]

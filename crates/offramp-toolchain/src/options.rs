@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::Error;
 
 /// The compute capabilities that the headers are written for.
-pub(crate) const TARGETS: [u32; 8] = [70, 72, 75, 80, 86, 87, 89, 90];
+pub const TARGETS: [u32; 8] = [70, 72, 75, 80, 86, 87, 89, 90];
 
 /// What a build produces. The later in this list, the earlier it stops.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +37,15 @@ pub enum Goal {
     Preprocessed,
     /// A Make rule for each source.
     Rules,
+}
+
+/// A question for the compiler.
+#[derive(Clone, Copy, Debug)]
+pub enum Query {
+    /// Its release.
+    Version,
+    /// Its [`TARGETS`], each after this word.
+    Targets(&'static str),
 }
 
 /// The compiler whose command line is being read.
@@ -92,8 +101,17 @@ pub struct Options {
     pub(crate) emit_cuda: Option<PathBuf>,
     /// Whether a flag that is not nvcc's goes to the host compiler.
     pub(crate) forwards_unknown: bool,
-    /// Whether the version is wanted, rather than a build.
-    pub version: bool,
+    /// Whether warnings are turned off.
+    pub(crate) is_quiet: bool,
+    /// What is wanted in place of a build.
+    pub query: Option<Query>,
+    /// Whether an image is named as NVIDIA's machine code is.
+    pub(crate) is_cubin: bool,
+    /// Whether the program is run once it is built.
+    pub(crate) runs: bool,
+    pub(crate) run_arguments: Vec<OsString>,
+    /// What `-ccbin` names.
+    pub(crate) host_compiler: Option<PathBuf>,
     /// Where the result goes.
     pub output: Option<PathBuf>,
     /// Where results go that are not named.
@@ -156,6 +174,20 @@ impl Options {
         self.stop_at.unwrap_or(if self.shared { Goal::SharedLibrary } else { Goal::Program })
     }
 
+    /// With `--run`, the program to run after the build, and its arguments.
+    pub fn to_run(&self) -> Option<(PathBuf, &[OsString])> {
+        let program = self.built_program().or(self.output.clone());
+        let program = program.unwrap_or_else(|| self.output_dir.join("a.out"));
+        self.runs.then(|| (Path::new(".").join(program), &self.run_arguments[..]))
+    }
+
+    /// With `--run`, an input that is a program already. Meson runs its probe so, and adds quotes.
+    pub fn built_program(&self) -> Option<PathBuf> {
+        let [input] = Vec::from_iter(self.inputs())[..] else { return None };
+        let path = input.to_str().map_or(input, |name| Path::new(name.trim_matches('"')));
+        (self.runs && self.language_of(path).is_err() && path.is_file()).then(|| path.into())
+    }
+
     /// Adds line information for both sides if it is `wanted`, unless a flag says otherwise.
     pub fn with_lines(mut self, wanted: bool) -> Self {
         if wanted {
@@ -194,7 +226,7 @@ impl Options {
 
     /// Whether the build leaves any file but a program of its own naming.
     pub fn keeps_files(&self) -> bool {
-        self.goal() != Goal::Program || self.output.is_some() || self.rule.is_wanted
+        self.goal() != Goal::Program || self.output.is_some() || self.runs || self.rule.is_wanted
     }
 
     /// Whether the build has more to show than its result, so that a cached one will not do.

@@ -44,6 +44,17 @@ fn place_of(device: c_int) -> Result<c_int> {
     Ok(devices::numbered(device)?.context.driver().map_or(HOST, |driver| driver.number()))
 }
 
+/// The number by which the older calls name a place.
+fn number_of(location: cudaMemLocation) -> Result<c_int> {
+    match location.r#type {
+        cudaMemLocationTypeDevice => Ok(location.id),
+        cudaMemLocationTypeHost
+        | cudaMemLocationTypeHostNuma
+        | cudaMemLocationTypeHostNumaCurrent => Ok(cudaCpuDeviceId),
+        _ => Err(cudaErrorInvalidValue.into()),
+    }
+}
+
 calls! {
     fn cudaMalloc(pointer: Out<Pointer>, bytes: usize) {
         allocate(pointer, MemoryKind::Device, bytes, 0)
@@ -144,7 +155,7 @@ calls! {
         Ok(())
     }
 
-    /// On the CPU managed memory never moves, so this and the next two only check their arguments.
+    /// On the CPU managed memory never moves, so advice, prefetches and attachments only check their arguments.
     fn cudaMemAdvise(pointer: ConstPointer, bytes: usize, advice: cudaMemoryAdvise, device: c_int) {
         require(advice.is_named())?;
         let place = match advice {
@@ -164,6 +175,21 @@ calls! {
         let (place, stream) = (place_of(device)?, contexts::stream(stream, null)?);
         check_movable(stream.context(), pointer, bytes)?;
         Ok(stream.migrate(pointer, bytes, Migration::Prefetch(place))?)
+    }
+
+    /// Some advice has no location.
+    fn cudaMemAdvise_v2(
+        pointer: ConstPointer, bytes: usize, advice: cudaMemoryAdvise, location: cudaMemLocation,
+    ) {
+        cudaMemAdvise(pointer, bytes, advice, number_of(location).unwrap_or(cudaInvalidDeviceId))
+    }
+
+    fn cudaMemPrefetchAsync_v2, cudaMemPrefetchAsync_v2_ptsz[null](
+        pointer: ConstPointer, bytes: usize, location: cudaMemLocation, flags: c_uint,
+        stream: cudaStream_t = 0,
+    ) {
+        require(flags == 0)?;
+        cudaMemPrefetchAsync(null, pointer, bytes, number_of(location)?, stream)
     }
 
     /// An allocation is attached as a whole, and no bytes mean all of it.

@@ -20,7 +20,7 @@ fn bus_address(device: c_int) -> Result<String> {
 }
 
 /// The domain, bus and device in such an address, whose domain and function may be left out.
-fn parse_bus_address(text: &str) -> Option<[c_int; 3]> {
+pub fn parse_bus_address(text: &str) -> Option<[c_int; 3]> {
     let parts = text.strip_suffix(".0").unwrap_or(text).split(':');
     let numbers: Option<Vec<_>> = parts.map(|part| c_int::from_str_radix(part, 16).ok()).collect();
     match numbers?[..] {

@@ -321,6 +321,26 @@ calls! {
         occupancy(blocks, kernel, threads, shared_bytes)
     }
 
+    /// A cluster is one block.
+    fn cudaOccupancyMaxPotentialClusterSize(
+        blocks: Out<c_int>, kernel: ConstPointer, config: In<cudaLaunchConfig_t>,
+    ) {
+        config.get()?;
+        contexts::current_device()?.kernel(kernel)?;
+        blocks.set(1)
+    }
+
+    fn cudaOccupancyMaxActiveClusters(
+        clusters: Out<c_int>, kernel: ConstPointer, config: In<cudaLaunchConfig_t>,
+    ) {
+        let (config, kernel) = (config.get()?, contexts::current_device()?.kernel(kernel)?);
+        residency(config.attrs, config.numAttrs)?;
+        let threads = config.blockDim.0.into_iter().fold(1, u32::saturating_mul);
+        require(threads > 0)?;
+        let each = kernel.inner.occupancy(threads, config.dynamicSmemBytes);
+        clusters.set(saturate(each * kernel.inner.properties().multiprocessors))
+    }
+
     fn cudaOccupancyAvailableDynamicSMemPerBlock(
         shared_bytes: Out<usize>, kernel: ConstPointer, blocks: c_int, threads: c_int,
     ) {

@@ -145,7 +145,7 @@ fn from_properties(device: &Properties, number: c_int) -> cudaDeviceProp {
 }
 
 /// As much of `text` as fits with a zero after it.
-fn c_text<const N: usize>(text: &str) -> [c_char; N] {
+pub fn c_text<const N: usize>(text: &str) -> [c_char; N] {
     let kept = &text.as_bytes()[..text.floor_char_boundary(N - 1)];
     std::array::from_fn(|index| kept.get(index).map_or(0, |&byte| byte as c_char))
 }

@@ -99,6 +99,13 @@ calls! {
         check_hint(attribute, value.get()?)
     }
 
+    /// No attribute that can be set is kept, so there is none to copy.
+    fn cudaStreamCopyAttributes, cudaStreamCopyAttributes_ptsz[null](
+        target: cudaStream_t, source: cudaStream_t,
+    ) {
+        Ok(contexts::stream(target, null).and(contexts::stream(source, null)).map(drop)?)
+    }
+
     /// What was set later is not followed, so each has the value that the stream was made with.
     fn cudaStreamGetAttribute, cudaStreamGetAttribute_ptsz[null](
         stream: cudaStream_t, attribute: cudaStreamAttrID, value: Out<cudaStreamAttrValue>,

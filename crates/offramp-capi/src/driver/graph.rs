@@ -212,21 +212,12 @@ driver_calls! {
             cuGraphInstantiateWithFlags(executable, graph, 0)
         }
 
-        /// There is nothing to upload, so that flag and its stream change nothing.
-        fn cuGraphInstantiateWithParams[_ptsz _null](
+        fn cuGraphInstantiateWithParams[_ptsz](
             executable: Out<CUgraphExec>, graph: CUgraph,
             wishes: Out<CUDA_GRAPH_INSTANTIATE_PARAMS>,
-        ) {
-            let given = wishes.get()?;
-            let flags = given.flags & !(cudaGraphInstantiateFlagUpload.0 as cuuint64_t);
-            let made = cuGraphInstantiateWithFlags(executable, graph, flags);
-            let result_out = match made {
-                Ok(()) => CUDA_GRAPH_INSTANTIATE_SUCCESS,
-                Err(_) => CUDA_GRAPH_INSTANTIATE_ERROR,
-            };
-            wishes.set(CUDA_GRAPH_INSTANTIATE_PARAMS { hErrNode_out: 0, result_out, ..given })?;
-            made
-        }
+        ) = graph::executable::cudaGraphInstantiateWithParams;
+        fn cuGraphDebugDotPrint(graph: CUgraph, path: In<c_char>, flags: c_uint)
+            = graph::dot::cudaGraphDebugDotPrint;
 
         fn cuGraphExecUpdate(
             executable: CUgraphExec, graph: CUgraph, culprit: Out<CUgraphNode>,

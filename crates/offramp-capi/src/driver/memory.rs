@@ -1,22 +1,10 @@
 //! Allocating, registering and freeing, with and without pools.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::c_uint;
 
 use crate::calls::allocation;
 use crate::entry::{In, Out, require};
-use crate::errors::Result;
 use crate::types::driver::*;
-
-/// The number by which the older calls name a place.
-fn number_of(location: CUmemLocation) -> Result<c_int> {
-    match location.r#type {
-        cudaMemLocationTypeDevice => Ok(location.id),
-        CU_MEM_LOCATION_TYPE_HOST
-        | CU_MEM_LOCATION_TYPE_HOST_NUMA
-        | CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT => Ok(cudaCpuDeviceId),
-        _ => Err(cudaErrorInvalidValue.into()),
-    }
-}
 
 driver_calls! {
     in_context {
@@ -63,24 +51,18 @@ driver_calls! {
         fn cuMemAdvise(pointer: CUdeviceptr, bytes: usize, advice: CUmem_advise, device: CUdevice)
             = allocation::cudaMemAdvise;
 
-        /// Some advice has no location.
         fn cuMemAdvise_v2 since 12020 (
             pointer: CUdeviceptr, bytes: usize, advice: CUmem_advise, location: CUmemLocation,
-        ) {
-            cuMemAdvise(pointer, bytes, advice, number_of(location).unwrap_or(cudaInvalidDeviceId))
-        }
+        ) = allocation::cudaMemAdvise_v2;
 
         fn cuMemPrefetchAsync[_ptsz](
             pointer: CUdeviceptr, bytes: usize, device: CUdevice, stream: CUstream,
         ) = allocation::cudaMemPrefetchAsync;
 
-        fn cuMemPrefetchAsync_v2 since 12020 [_ptsz null](
+        fn cuMemPrefetchAsync_v2 since 12020 [_ptsz](
             pointer: CUdeviceptr, bytes: usize, location: CUmemLocation, flags: c_uint,
             stream: CUstream,
-        ) {
-            require(flags == 0)?;
-            cuMemPrefetchAsync(null, pointer, bytes, number_of(location)?, stream)
-        }
+        ) = allocation::cudaMemPrefetchAsync_v2;
 
         fn cuMemAllocAsync[_ptsz](pointer: Out<CUdeviceptr>, bytes: usize, stream: CUstream)
             = pool::cudaMallocAsync;

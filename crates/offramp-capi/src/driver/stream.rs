@@ -31,6 +31,8 @@ driver_calls! {
         fn cuStreamGetPriority[_ptsz](stream: CUstream, priority: Out<c_int>)
             = stream::cudaStreamGetPriority;
         fn cuStreamGetId[_ptsz](stream: CUstream, id: Out<c_ulonglong>) = stream::cudaStreamGetId;
+        fn cuStreamCopyAttributes[_ptsz](target: CUstream, source: CUstream)
+            = stream::cudaStreamCopyAttributes;
         fn cuStreamGetAttribute[_ptsz](
             stream: CUstream, attribute: CUstreamAttrID, value: Out<CUstreamAttrValue>,
         ) = stream::cudaStreamGetAttribute;

@@ -83,7 +83,7 @@ refusals! {
 
     // The rest of graphs
     cuStreamBeginCaptureToGraph, cuGraphKernelNodeCopyAttributes, cuGraphKernelNodeGetAttribute,
-    cuGraphKernelNodeSetAttribute, cuGraphDebugDotPrint, cuUserObjectCreate, cuUserObjectRetain,
+    cuGraphKernelNodeSetAttribute, cuUserObjectCreate, cuUserObjectRetain,
     cuUserObjectRelease, cuGraphRetainUserObject, cuGraphReleaseUserObject, cuGraphAddNode,
     cuGraphNodeSetParams + _v2, cuGraphExecNodeSetParams, cuGraphConditionalHandleCreate,
 
@@ -97,7 +97,7 @@ refusals! {
 
     // Others
     cuCtxRecordEvent, cuCtxWaitEvent, cuLibraryGetUnifiedFunction, cuMemRangeGetAttribute,
-    cuMemRangeGetAttributes, cuPointerSetAttribute, cuStreamCopyAttributes, cuFuncIsLoaded,
+    cuMemRangeGetAttributes, cuPointerSetAttribute, cuFuncIsLoaded,
     cuFuncLoad, cuLaunchCooperativeKernelMultiDevice,
 
     // Later forms, which a lookup must not answer with the earlier ones

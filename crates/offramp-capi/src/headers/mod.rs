@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 pub use text::{Function, Header};
 
 use crate::calls::*;
-use crate::hip;
 use crate::types::{self, attributes, graphs, options, status, structures};
+use crate::{hip, nvml};
 
 const INCLUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../offramp-toolchain/include");
 
@@ -26,6 +26,7 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Kernels. One is named by its address as host code sees it.", kernel::FUNCTIONS),
     ("Stream capture", capture::FUNCTIONS),
     ("Graphs", graph::structure::FUNCTIONS),
+    ("Drawing a graph", graph::dot::FUNCTIONS),
     ("Nodes", graph::nodes::FUNCTIONS),
     ("Executable graphs", graph::executable::FUNCTIONS),
     ("These return cudaErrorNotSupported.", unsupported::FUNCTIONS),
@@ -78,7 +79,21 @@ fn driver_api() -> String {
     let lines = pairs.filter(|(name, symbol)| name != symbol);
     let lines = lines.map(|(name, symbol)| format!("#define {name} {symbol}\n"));
     header.item(&[" Calls whose symbols have a version."], &String::from_iter(lines));
-    header.within(include_str!("cuda.h.in"))
+    header
+        .within(&include_str!("cuda.h.in").replace("@VERSION@", &types::CUDART_VERSION.to_string()))
+}
+
+fn nvml() -> String {
+    let mut header = Header::default();
+    nvml::types::write_enumerations(&mut header);
+    nvml::types::write_macros(&mut header);
+    nvml::types::write_structures(&mut header);
+    header.functions(
+        "A device's index is its number in the runtime.",
+        "nvmlReturn_t",
+        nvml::FUNCTIONS,
+    );
+    header.within(include_str!("nvml.h.in"))
 }
 
 /// Whatever CUDA's headers name gets a HIP name, unless the library defines that too.
@@ -105,6 +120,7 @@ fn the_headers_are_current() {
         ("driver_types.h", driver_types()),
         ("cuda_runtime_api.h", runtime_api()),
         ("cuda.h", driver_api()),
+        ("nvml.h", nvml()),
         ("hip/hip_names.h", hip_names()),
     ] {
         expect_test::expect_file![format!("{INCLUDE}/{name}")].assert_eq(&text);

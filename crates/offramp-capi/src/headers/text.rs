@@ -56,7 +56,10 @@ fn is_typedef(alias: &str) -> bool {
 impl Function {
     fn declaration(&self, result: &str) -> String {
         let parameters = self.parameters.iter().map(|(name, r#type, default)| {
-            let declared = declare(name.trim_start_matches('_'), r#type);
+            // No macro of the program's can have such a name, but `__attribute` is a keyword.
+            let name = name.trim_start_matches("r#").trim_start_matches('_');
+            let name = if name == "attribute" { "__attr".into() } else { format!("__{name}") };
+            let declared = declare(&name, r#type);
             if default.is_empty() {
                 declared
             } else {

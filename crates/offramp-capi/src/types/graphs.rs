@@ -1,6 +1,6 @@
 //! The choices and structures of graphs and of stream capture.
 
-use std::ffi::c_uint;
+use std::ffi::{c_uint, c_ulonglong};
 
 use super::*;
 use crate::entry::In;
@@ -28,6 +28,29 @@ enumerations! {
         cudaGraphInstantiateFlagUpload = 2,
         cudaGraphInstantiateFlagDeviceLaunch = 4,
         cudaGraphInstantiateFlagUseNodePriority = 8,
+    }
+
+    /// How cudaGraphInstantiateWithParams ended.
+    enum cudaGraphInstantiateResult {
+        cudaGraphInstantiateSuccess = 0,
+        cudaGraphInstantiateError = 1,
+        cudaGraphInstantiateInvalidStructure = 2,
+        cudaGraphInstantiateNodeOperationNotSupported = 3,
+        cudaGraphInstantiateMultipleDevicesNotSupported = 4,
+    }
+
+    /// What cudaGraphDebugDotPrint shows.
+    enum cudaGraphDebugDotFlags {
+        cudaGraphDebugDotFlagsVerbose = 1,
+        cudaGraphDebugDotFlagsKernelNodeParams = 4,
+        cudaGraphDebugDotFlagsMemcpyNodeParams = 8,
+        cudaGraphDebugDotFlagsMemsetNodeParams = 16,
+        cudaGraphDebugDotFlagsHostNodeParams = 32,
+        cudaGraphDebugDotFlagsEventNodeParams = 64,
+        cudaGraphDebugDotFlagsExtSemasSignalNodeParams = 128,
+        cudaGraphDebugDotFlagsExtSemasWaitNodeParams = 256,
+        cudaGraphDebugDotFlagsKernelNodeAttributes = 512,
+        cudaGraphDebugDotFlagsHandles = 1024,
     }
 
     /// How cudaGraphExecUpdate ended.
@@ -101,6 +124,14 @@ structures! {
         accessDescs: In<cudaMemAccessDesc>;
         accessDescCount, bytesize: usize;
         dptr: Pointer;
+    }
+
+    /// What cudaGraphInstantiateWithParams takes and gives.
+    struct cudaGraphInstantiateParams(32) {
+        flags: c_ulonglong;
+        uploadStream: cudaStream_t;
+        errNode_out: cudaGraphNode_t;
+        result_out: cudaGraphInstantiateResult;
     }
 
     /// Why and where an update failed.

@@ -115,6 +115,9 @@ enumerations! {
     enum cudaMemLocationType {
         cudaMemLocationTypeInvalid = 0,
         cudaMemLocationTypeDevice = 1,
+        cudaMemLocationTypeHost = 2,
+        cudaMemLocationTypeHostNuma = 3,
+        cudaMemLocationTypeHostNumaCurrent = 4,
     }
 
     /// What a device may do with a pool.

@@ -72,6 +72,7 @@ impl CpuQueue {
         if memcpy.is_small() && self.queue.is_past(self.queue.submitted()) {
             // SAFETY: The caller vouches for the memory, and all earlier work is complete.
             unsafe { memcpy.run(0..memcpy.pieces()) };
+            self.queue.announce();
             return Ok(());
         }
         self.submit(device, Work::Move(memcpy))
@@ -81,7 +82,7 @@ impl CpuQueue {
 impl Queue for CpuQueue {
     fn wait_for_room(&self) {
         let submitted = self.queue.submitted();
-        if !self.queue.is_past(submitted.saturating_sub(MAX_LENGTH)) {
+        if self.queue.completed() < submitted.saturating_sub(MAX_LENGTH) {
             // Submitting reports any error.
             let _ = wait(&self.device, &self.queue, submitted - MAX_LENGTH / 2);
         }
@@ -125,6 +126,7 @@ impl Queue for CpuQueue {
 
     fn record(&self, timed: bool) -> Result<Arc<dyn Event>> {
         let device = self.device()?.clone();
+        self.queue.announce();
         let time = timed.then(Arc::<OnceLock<_>>::default);
         let ticket = match &time {
             Some(time) => self.queue.submit(&device, Operation::Stamp(time.clone())),
@@ -139,6 +141,7 @@ impl Queue for CpuQueue {
         if !queue.is_past(*ticket) && !Arc::ptr_eq(queue, &self.queue) {
             self.queue.submit(device, Operation::Follow(queue.clone(), *ticket));
         }
+        self.queue.announce();
         Ok(())
     }
 

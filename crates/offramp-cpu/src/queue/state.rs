@@ -13,6 +13,7 @@ use std::time::Instant;
 
 use offramp_backend::{Fault, FaultKind, HostFunction};
 use offramp_os::limits::with_mapping_limit;
+use offramp_os::thread_sanitizer;
 
 use crate::device::Device;
 use crate::job::Job;
@@ -58,12 +59,22 @@ impl QueueState {
     }
 
     pub fn is_past(&self, ticket: u64) -> bool {
-        self.completed() >= ticket
+        let is_past = self.completed() >= ticket;
+        if is_past {
+            thread_sanitizer::acquire(&self.completed);
+        }
+        is_past
+    }
+
+    /// Tells ThreadSanitizer that what this thread has done comes before the queue's later work.
+    pub fn announce(&self) {
+        thread_sanitizer::release(&self.completed);
     }
 
     /// Appends an operation, and returns its ticket.
     pub fn submit(self: &Arc<Self>, device: &Arc<Device>, mut operation: Operation) -> u64 {
         crate::process::Process::watch_for_forks();
+        self.announce();
         let mut state = lock(&self.state);
         let ticket = self.submitted.load(Relaxed) + 1;
         self.submitted.store(ticket, Release);
@@ -114,6 +125,9 @@ impl QueueState {
     fn complete(&self, released: &mut Vec<Arc<Self>>) -> Option<Operation> {
         let mut state = lock(&self.state);
         let completed = self.completed.load(Relaxed) + 1;
+        // The queues that follow go on from this thread.
+        thread_sanitizer::acquire(&self.completed);
+        self.announce();
         self.completed.store(completed, Release);
         let followers = state.followers.extract_if(.., |(ticket, _)| *ticket <= completed);
         released.extend(followers.map(|(_, queue)| queue));
@@ -160,6 +174,7 @@ impl QueueState {
         };
         let (queue, shared) = (self.clone(), device.clone());
         let started = device.callers.start(Box::new(move || {
+            thread_sanitizer::acquire(&queue.completed);
             if catch_unwind(AssertUnwindSafe(function)).is_err() {
                 fail(&shared, "a host function panicked".into());
             }

@@ -21,6 +21,8 @@ use parking_lot::{Condvar, Mutex};
 use serde::de::DeserializeOwned;
 pub use server::serve_compiler;
 
+/// Tells the child of the CPU that the program sees.
+const CPU_VARIABLE: &str = "OFFRAMP_INTERNAL_PROGRAM_CPU";
 const SEARCH_VARIABLE: &str = "LD_LIBRARY_PATH";
 
 /// A launch that has waited this long says so on a terminal.
@@ -70,6 +72,7 @@ impl ChildCompiler {
             let (ours, theirs) = UnixStream::pair()?;
             let mut command = Command::new(&self.executable);
             command.arg("serve-compiler").env_remove("LD_PRELOAD");
+            command.env(CPU_VARIABLE, offramp_cpu::describe_cpu());
             // A bundle has LLVM beside the compiler.
             let inherited = std::env::var_os(SEARCH_VARIABLE).filter(|it| !it.is_empty());
             let inherited = inherited.iter().flat_map(std::env::split_paths);

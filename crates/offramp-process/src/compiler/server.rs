@@ -66,9 +66,14 @@ fn end_with_client() {
 }
 
 pub(super) fn serve(socket: &UnixStream, compiler: &dyn Compiler) -> io::Result<()> {
+    let cpu = std::env::var(super::CPU_VARIABLE).unwrap_or_default();
     while let Some(question) = receive(socket)? {
         match question {
-            Question::Cpu(request) => send(socket, &compile(socket, compiler, &request))?,
+            Question::Cpu(request) => {
+                let mut request = Request::clone(&request);
+                request.cpu = offramp_cpu::cpu_meant(&request.cpu, &cpu).into();
+                send(socket, &compile(socket, compiler, &request))?;
+            }
             Question::Amd(request) => send(socket, &compiler.compile_for_amd(&request))?,
         }
     }

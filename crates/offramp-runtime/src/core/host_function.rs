@@ -27,6 +27,7 @@ pub fn enter(function: impl FnOnce()) {
     }
 
     let _restore = Restore(IS_INSIDE.replace(true));
+    let _revealed = offramp_os::thread_sanitizer::reveal();
     function();
 }
 

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use offramp_backend::{Address, MemoryKind};
+use offramp_os::thread_sanitizer;
 
 use super::pool::PoolId;
 use super::regions::{Origin, Region};
@@ -37,6 +38,8 @@ impl Context {
         self.captures.check_unrecorded_call()?;
         let Some(size) = NonZeroUsize::new(bytes) else { return Ok(0) };
         let address = self.allocate_from_backend(kind, size)?;
+        // Another thread may have had the same bytes.
+        thread_sanitizer::acquire(&self.regions);
         self.regions.insert(Region { flags, ..Region::new(address, bytes, kind, Origin::Backend) });
         Ok(address)
     }
@@ -83,6 +86,7 @@ impl Context {
             return self.check();
         }
         self.captures.check_unrecorded_call()?;
+        thread_sanitizer::release(&self.regions);
         if let Some(peer) = self.peer_with(address) {
             let here = self.synchronize();
             // SAFETY: the contract is the same, and this device's work has stopped.

@@ -12,7 +12,9 @@ const ATTEMPTS: usize = 3;
 
 /// The time on a clock that all processes share.
 pub fn now() -> Duration {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::Monotonic);
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: this only fills `time`. Unlike rustix's call, it works under valgrind.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 

@@ -16,10 +16,10 @@
 #ifdef __CUDA__
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
-#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
-#define hipLaunchKernelGGL(kernel, grid, block, shared_bytes, stream, ...) \
-  do {                                                                     \
-    kernel<<<(grid), (block), (shared_bytes), (stream)>>>(__VA_ARGS__);    \
+#define HIP_DYNAMIC_SHARED(__type, __name) extern __shared__ __type __name[];
+#define hipLaunchKernelGGL(__kernel, __grid, __block, __shared_bytes, __stream, ...) \
+  do {                                                                               \
+    __kernel<<<(__grid), (__block), (__shared_bytes), (__stream)>>>(__VA_ARGS__);    \
   } while (0)
 
 #define hipThreadIdx_x threadIdx.x
@@ -37,7 +37,7 @@
 
 /* HIP's masks have 64 bits whatever the size of a warp. */
 __OFFRAMP_DEVICE unsigned long long __ballot64(int __predicate) { return __ballot(__predicate); }
-#define __ballot(predicate) __ballot64(predicate)
+#define __ballot(__predicate) __ballot64(__predicate)
 
 __OFFRAMP_DEVICE unsigned __lane_id() { return __nvvm_read_ptx_sreg_laneid(); }
 __OFFRAMP_DEVICE unsigned long long __lanemask_lt() { return (1u << __lane_id()) - 1; }

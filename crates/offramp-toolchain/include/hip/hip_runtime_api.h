@@ -17,7 +17,7 @@
 typedef int hipDevice_t;
 typedef void *hipDeviceptr_t;
 
-#define HIP_SYMBOL(variable) variable
+#define HIP_SYMBOL(__variable) __variable
 
 /* Former names of errors. */
 #define hipErrorMemoryAllocation hipErrorOutOfMemory
@@ -56,49 +56,52 @@ typedef void *hipDeviceptr_t;
 #define hipGraphInstantiate __offramp_former_instantiate
 #define hipGraphExecUpdate __offramp_former_update
 
-#define OFFRAMP_COPIES(name, kind)                                                              \
-  static __inline__ hipError_t name(void *target, const void *source, size_t bytes) {           \
-    return cudaMemcpy(target, source, bytes, kind);                                             \
-  }                                                                                             \
-  static __inline__ hipError_t name##Async(void *target, const void *source, size_t bytes,      \
-                                           hipStream_t stream) {                                \
-    return cudaMemcpyAsync(target, source, bytes, kind, stream);                                \
+#define __OFFRAMP_COPIES(__name, __kind)                                                           \
+  static __inline__ hipError_t __name(void *__target, const void *__source, size_t __bytes) {      \
+    return cudaMemcpy(__target, __source, __bytes, __kind);                                        \
+  }                                                                                                \
+  static __inline__ hipError_t __name##Async(void *__target, const void *__source, size_t __bytes, \
+                                             hipStream_t __stream) {                               \
+    return cudaMemcpyAsync(__target, __source, __bytes, __kind, __stream);                         \
   }
 
-OFFRAMP_COPIES(hipMemcpyHtoD, cudaMemcpyHostToDevice)
-OFFRAMP_COPIES(hipMemcpyDtoH, cudaMemcpyDeviceToHost)
-OFFRAMP_COPIES(hipMemcpyDtoD, cudaMemcpyDeviceToDevice)
+__OFFRAMP_COPIES(hipMemcpyHtoD, cudaMemcpyHostToDevice)
+__OFFRAMP_COPIES(hipMemcpyDtoH, cudaMemcpyDeviceToHost)
+__OFFRAMP_COPIES(hipMemcpyDtoD, cudaMemcpyDeviceToDevice)
 
-#undef OFFRAMP_COPIES
+#undef __OFFRAMP_COPIES
 
-static __inline__ hipError_t hipMemcpyWithStream(void *target, const void *source, size_t bytes,
-                                                 hipMemcpyKind kind, hipStream_t stream) {
-  hipError_t status = cudaMemcpyAsync(target, source, bytes, kind, stream);
-  return status == cudaSuccess ? cudaStreamSynchronize(stream) : status;
+static __inline__ hipError_t hipMemcpyWithStream(void *__target, const void *__source,
+                                                 size_t __bytes, hipMemcpyKind __kind,
+                                                 hipStream_t __stream) {
+  hipError_t __status = cudaMemcpyAsync(__target, __source, __bytes, __kind, __stream);
+  return __status == cudaSuccess ? cudaStreamSynchronize(__stream) : __status;
 }
 
-static __inline__ hipError_t hipInit(unsigned int flags) {
-  int count;
-  return flags ? cudaErrorInvalidValue : cudaGetDeviceCount(&count);
+static __inline__ hipError_t hipInit(unsigned int __flags) {
+  int __count;
+  return __flags ? cudaErrorInvalidValue : cudaGetDeviceCount(&__count);
 }
 
 /* A device's handle is its number. */
-static __inline__ hipError_t hipDeviceGet(hipDevice_t *device, int number) {
-  hipError_t status = device ? cudaInitDevice(number, 0, 0) : cudaErrorInvalidValue;
-  if (status == cudaSuccess) *device = number;
-  return status;
+static __inline__ hipError_t hipDeviceGet(hipDevice_t *__device, int __number) {
+  hipError_t __status = __device ? cudaInitDevice(__number, 0, 0) : cudaErrorInvalidValue;
+  if (__status == cudaSuccess) *__device = __number;
+  return __status;
 }
 
-static __inline__ hipError_t hipDeviceComputeCapability(int *major, int *minor,
-                                                        hipDevice_t device) {
-  hipError_t status = cudaDeviceGetAttribute(major, cudaDevAttrComputeCapabilityMajor, device);
-  if (status != cudaSuccess) return status;
-  return cudaDeviceGetAttribute(minor, cudaDevAttrComputeCapabilityMinor, device);
+static __inline__ hipError_t hipDeviceComputeCapability(int *__major, int *__minor,
+                                                        hipDevice_t __device) {
+  hipError_t __status =
+      cudaDeviceGetAttribute(__major, cudaDevAttrComputeCapabilityMajor, __device);
+  if (__status != cudaSuccess) return __status;
+  return cudaDeviceGetAttribute(__minor, cudaDevAttrComputeCapabilityMinor, __device);
 }
 
-static __inline__ hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device) {
-  hipDeviceProp_t properties;
-  hipError_t status = bytes ? cudaGetDeviceProperties(&properties, device) : cudaErrorInvalidValue;
-  if (status == cudaSuccess) *bytes = properties.totalGlobalMem;
-  return status;
+static __inline__ hipError_t hipDeviceTotalMem(size_t *__bytes, hipDevice_t __device) {
+  hipDeviceProp_t __properties;
+  hipError_t __status =
+      __bytes ? cudaGetDeviceProperties(&__properties, __device) : cudaErrorInvalidValue;
+  if (__status == cudaSuccess) *__bytes = __properties.totalGlobalMem;
+  return __status;
 }

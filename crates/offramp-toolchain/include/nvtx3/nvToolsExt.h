@@ -66,22 +66,22 @@ typedef struct nvtxEventAttributes_v2 {
 /* NVTX_DISABLE turns each declaration into a definition that does nothing. */
 #ifdef NVTX_DISABLE
 #pragma GCC system_header
-#define __OFFRAMP_NVTX(type, signature, nothing) static __inline__ type signature { return nothing; }
+#define __OFFRAMP_NVTX(__type, __signature, __nothing) static __inline__ __type __signature { return __nothing; }
 #elif defined(__cplusplus)
-#define __OFFRAMP_NVTX(type, signature, nothing) extern "C" type signature;
+#define __OFFRAMP_NVTX(__type, __signature, __nothing) extern "C" __type __signature;
 #else
-#define __OFFRAMP_NVTX(type, signature, nothing) type signature;
+#define __OFFRAMP_NVTX(__type, __signature, __nothing) __type __signature;
 #endif
 
 /* Declares the A and the W form. The parameters end in the text, which is left out here. */
-#define __OFFRAMP_NVTX_TEXT(type, nothing, name, ...)              \
-  __OFFRAMP_NVTX(type, name##A(__VA_ARGS__ char *text), nothing) \
-  __OFFRAMP_NVTX(type, name##W(__VA_ARGS__ wchar_t *text), nothing)
+#define __OFFRAMP_NVTX_TEXT(__type, __nothing, __name, ...)              \
+  __OFFRAMP_NVTX(__type, __name##A(__VA_ARGS__ char *__text), __nothing) \
+  __OFFRAMP_NVTX(__type, __name##W(__VA_ARGS__ wchar_t *__text), __nothing)
 
 /* Declares the Ex form, for the default domain and for any. */
-#define __OFFRAMP_NVTX_EVENT(type, nothing, name)                                 \
-  __OFFRAMP_NVTX(type, nvtx##name##Ex(const nvtxEventAttributes_t *event), nothing) \
-  __OFFRAMP_NVTX(type, nvtxDomain##name##Ex(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event), nothing)
+#define __OFFRAMP_NVTX_EVENT(__type, __nothing, __name)                                 \
+  __OFFRAMP_NVTX(__type, nvtx##__name##Ex(const nvtxEventAttributes_t *__event), __nothing) \
+  __OFFRAMP_NVTX(__type, nvtxDomain##__name##Ex(nvtxDomainHandle_t __domain, const nvtxEventAttributes_t *__event), __nothing)
 
 /* An instant. */
 __OFFRAMP_NVTX_TEXT(void, , nvtxMark, const)
@@ -90,32 +90,32 @@ __OFFRAMP_NVTX_EVENT(void, , Mark)
 /* A range that any thread may end, in any order. */
 __OFFRAMP_NVTX_TEXT(nvtxRangeId_t, 0, nvtxRangeStart, const)
 __OFFRAMP_NVTX_EVENT(nvtxRangeId_t, 0, RangeStart)
-__OFFRAMP_NVTX(void, nvtxRangeEnd(nvtxRangeId_t range), )
-__OFFRAMP_NVTX(void, nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range), )
+__OFFRAMP_NVTX(void, nvtxRangeEnd(nvtxRangeId_t __range), )
+__OFFRAMP_NVTX(void, nvtxDomainRangeEnd(nvtxDomainHandle_t __domain, nvtxRangeId_t __range), )
 
 /* Ranges that nest within a thread and a domain. These return the range's depth, from zero. */
 __OFFRAMP_NVTX_TEXT(int, NVTX_NO_PUSH_POP_TRACKING, nvtxRangePush, const)
 __OFFRAMP_NVTX_EVENT(int, NVTX_NO_PUSH_POP_TRACKING, RangePush)
 __OFFRAMP_NVTX(int, nvtxRangePop(void), NVTX_NO_PUSH_POP_TRACKING)
-__OFFRAMP_NVTX(int, nvtxDomainRangePop(nvtxDomainHandle_t domain), NVTX_NO_PUSH_POP_TRACKING)
+__OFFRAMP_NVTX(int, nvtxDomainRangePop(nvtxDomainHandle_t __domain), NVTX_NO_PUSH_POP_TRACKING)
 
 /* A domain's name goes before those of its marks and ranges. */
 __OFFRAMP_NVTX_TEXT(nvtxDomainHandle_t, 0, nvtxDomainCreate, const)
-__OFFRAMP_NVTX(void, nvtxDomainDestroy(nvtxDomainHandle_t domain), )
-__OFFRAMP_NVTX_TEXT(nvtxStringHandle_t, 0, nvtxDomainRegisterString, nvtxDomainHandle_t domain, const)
+__OFFRAMP_NVTX(void, nvtxDomainDestroy(nvtxDomainHandle_t __domain), )
+__OFFRAMP_NVTX_TEXT(nvtxStringHandle_t, 0, nvtxDomainRegisterString, nvtxDomainHandle_t __domain, const)
 
-/* `thread` is what gettid gives. Any other number means the caller. */
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameOsThread, uint32_t thread, const)
+/* `__tid` is what gettid gives. Any other number means the caller. */
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameOsThread, uint32_t __tid, const)
 
 /* These have no effect. */
-__OFFRAMP_NVTX(void, nvtxInitialize(const void *reserved), )
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameCategory, uint32_t category, const)
-__OFFRAMP_NVTX_TEXT(void, , nvtxDomainNameCategory, nvtxDomainHandle_t domain, uint32_t category, const)
+__OFFRAMP_NVTX(void, nvtxInitialize(const void *__reserved), )
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameCategory, uint32_t __category, const)
+__OFFRAMP_NVTX_TEXT(void, , nvtxDomainNameCategory, nvtxDomainHandle_t __domain, uint32_t __category, const)
 
 #ifdef UNICODE
-#define __OFFRAMP_NVTX_USUAL(name) name##W
+#define __OFFRAMP_NVTX_USUAL(__name) __name##W
 #else
-#define __OFFRAMP_NVTX_USUAL(name) name##A
+#define __OFFRAMP_NVTX_USUAL(__name) __name##A
 #endif
 #define nvtxMark __OFFRAMP_NVTX_USUAL(nvtxMark)
 #define nvtxRangeStart __OFFRAMP_NVTX_USUAL(nvtxRangeStart)

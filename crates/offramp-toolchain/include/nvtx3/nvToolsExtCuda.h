@@ -4,10 +4,10 @@
 #include "../cuda.h"
 #include "nvToolsExt.h"
 
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameCuStream, CUstream stream, const)
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameCuDevice, CUdevice device, const)
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameCuContext, CUcontext context, const)
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameCuEvent, CUevent event, const)
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameCuStream, CUstream __stream, const)
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameCuDevice, CUdevice __device, const)
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameCuContext, CUcontext __context, const)
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameCuEvent, CUevent __event, const)
 
 #define nvtxNameCuStream __OFFRAMP_NVTX_USUAL(nvtxNameCuStream)
 #define nvtxNameCuDevice __OFFRAMP_NVTX_USUAL(nvtxNameCuDevice)

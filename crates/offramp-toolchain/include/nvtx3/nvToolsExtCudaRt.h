@@ -4,9 +4,9 @@
 #include "../driver_types.h"
 #include "nvToolsExt.h"
 
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameCudaStream, cudaStream_t stream, const)
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameCudaDevice, int device, const)
-__OFFRAMP_NVTX_TEXT(void, , nvtxNameCudaEvent, cudaEvent_t event, const)
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameCudaStream, cudaStream_t __stream, const)
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameCudaDevice, int __device, const)
+__OFFRAMP_NVTX_TEXT(void, , nvtxNameCudaEvent, cudaEvent_t __event, const)
 
 #define nvtxNameCudaStream __OFFRAMP_NVTX_USUAL(nvtxNameCudaStream)
 #define nvtxNameCudaDevice __OFFRAMP_NVTX_USUAL(nvtxNameCudaDevice)

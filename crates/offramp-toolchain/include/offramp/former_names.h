@@ -13,21 +13,22 @@
 #define cudaStreamAttributePriority cudaLaunchAttributePriority
 
 /* No node is to blame for a failure, and the log stays empty. */
-static __inline__ cudaError_t __offramp_former_instantiate(cudaGraphExec_t *executable,
-                                                           cudaGraph_t graph,
-                                                           cudaGraphNode_t *culprit, char *log,
-                                                           size_t room) {
-  if (culprit) *culprit = NULL;
-  if (log && room) *log = 0;
-  return cudaGraphInstantiate(executable, graph, 0);
+static __inline__ cudaError_t __offramp_former_instantiate(cudaGraphExec_t *__executable,
+                                                           cudaGraph_t __graph,
+                                                           cudaGraphNode_t *__culprit, char *__log,
+                                                           size_t __room) {
+  if (__culprit) *__culprit = NULL;
+  if (__log && __room) *__log = 0;
+  return cudaGraphInstantiate(__executable, __graph, 0);
 }
 
-static __inline__ cudaError_t __offramp_former_update(cudaGraphExec_t executable, cudaGraph_t graph,
-                                                      cudaGraphNode_t *culprit,
-                                                      cudaGraphExecUpdateResult *result) {
-  cudaGraphExecUpdateResultInfo info;
-  cudaError_t status = cudaGraphExecUpdate(executable, graph, &info);
-  if (culprit) *culprit = info.errorNode;
-  if (result) *result = info.result;
-  return status;
+static __inline__ cudaError_t __offramp_former_update(cudaGraphExec_t __executable,
+                                                      cudaGraph_t __graph,
+                                                      cudaGraphNode_t *__culprit,
+                                                      cudaGraphExecUpdateResult *__result) {
+  cudaGraphExecUpdateResultInfo __info;
+  cudaError_t __status = cudaGraphExecUpdate(__executable, __graph, &__info);
+  if (__culprit) *__culprit = __info.errorNode;
+  if (__result) *__result = __info.result;
+  return __status;
 }

@@ -2,6 +2,8 @@
  * that use them. */
 #pragma once
 
+#define __HOST_DEFINES_H__
+
 #if defined(__CUDA__) && defined(__clang__)
 
 /* The C++ library reads this too, and leaves out __float128 when it is set. */
@@ -12,6 +14,8 @@
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
 #define __CUDACC_VER_BUILD__ 0
+#define __CUDA_API_VER_MAJOR__ __CUDACC_VER_MAJOR__
+#define __CUDA_API_VER_MINOR__ __CUDACC_VER_MINOR__
 #endif
 
 #define __OFFRAMP_CUDA_ATTRIBUTE(...) __attribute__((__VA_ARGS__))
@@ -46,7 +50,12 @@
 
 /* clang ignores its `managed` attribute in CUDA source, so the build rewrites what is marked. Of
  * the marks that it could use, only a section is kept on a mere declaration. */
+#ifdef __OFFRAMP_CC
 #define __managed__ __OFFRAMP_CUDA_ATTRIBUTE(device, section("offramp.managed"))
+#else
+/* With clang alone nothing rewrites it. Editors can still read the file, and the program stops. */
+#define __managed__ __OFFRAMP_CUDA_ATTRIBUTE(device, section("offramp_unmanaged"))
+#endif
 
 /* Hints that change no result. */
 #define __maxnreg__(__registers)

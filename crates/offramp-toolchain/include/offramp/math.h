@@ -19,4 +19,5 @@
 #include <cstdlib>
 #include <math.h>
 
+#include "math/builtins.h"
 #include "math/library_gaps.h"

@@ -12,12 +12,12 @@
 extern "C" {
 #endif
 
-/* Is told of one kernel's launches. Times are in seconds, and `name` lasts until this returns. */
-typedef void (*offrampKernelVisitor)(const char *name, uint64_t count, double total, double min, double max,
-                                     void *user);
+/* Is told of one kernel's launches. Times are in seconds, and `__name` lasts until this returns. */
+typedef void (*offrampKernelVisitor)(const char *__name, uint64_t __count, double __total,
+                                     double __min, double __max, void *__user);
 
 /* Visits each kernel, from the longest total down. */
-cudaError_t offrampProfilerRead(offrampKernelVisitor visit, void *user);
+cudaError_t offrampProfilerRead(offrampKernelVisitor __visit, void *__user);
 
 /* Forgets the records and the peak of memory. The trace keeps what it has. */
 cudaError_t offrampProfilerClear(void);

@@ -1,6 +1,5 @@
 //! The passes over a CUDA or HIP file.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{self, Path, PathBuf};
@@ -9,15 +8,16 @@ use std::process::Command;
 use offramp_cache::Key;
 use offramp_ptx::image;
 
-use super::recipe::{DEVICE, DEVICE_CODE, HOST, UNOPTIMISED_IR, math_flags};
+use super::lenient::Preprocessed;
+use super::recipe::{DEVICE, DEVICE_CODE, HOST, REDECLARATIONS, UNOPTIMISED_IR, math_flags};
 use super::{Compiler, Log, Pass, operand, text};
 use crate::ir::Registered;
 use crate::options::{Dialect, Language, TARGETS};
 use crate::parallel::in_parallel;
-use crate::{Error, Options, Source, ir, ptx, spelling};
+use crate::{Error, Options, Source, ir, ptx};
 
 /// Which half of a file a pass compiles.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
     /// The device's, for one of the [`TARGETS`].
     Device(u32),
@@ -47,6 +47,16 @@ pub(super) struct File<'a> {
     pub name: &'a Path,
     /// For each of its passes, but not for the precompiled header.
     pub flags: Vec<OsString>,
+    /// The same, for the host's pass alone.
+    pub host_flags: Vec<OsString>,
+    /// What clang reads in its place, on a second try.
+    pub preprocessed: Vec<Preprocessed>,
+}
+
+impl File<'_> {
+    pub fn flags(&self, side: Side) -> impl Iterator<Item = &OsString> {
+        self.flags.iter().chain(self.host_flags.iter().filter(move |_| side == Side::Host))
+    }
 }
 
 impl Compiler<'_> {
@@ -89,7 +99,8 @@ impl Compiler<'_> {
         targets: &[u32],
         log: &mut Log,
     ) -> Result<Vec<String>, Error> {
-        self.in_nvccs_spelling(file, log, |file, log| {
+        let sides = Vec::from_iter(targets.iter().copied().map(Side::Device));
+        self.in_nvccs_dialect(file, &sides, log, |file, log| {
             each(targets, log, |&target, log| {
                 let ir = self.unoptimised_ir(file, Side::Device(target), log)?;
                 self.device_code(file, target, &ir, &Registered::default(), log)
@@ -119,6 +130,7 @@ impl Compiler<'_> {
         let mut command = self.host_back_end(source, dialect, log)?;
         command.args(["-S", "-fno-integrated-as", "-fno-verbose-asm", "-o", "-"]);
         let assembly = text(self.run(command)?.conclude("compile", source, log)?);
+        self.finish_coverage(source)?;
         Ok(format!("__asm__(R\"offramp(\n{assembly}.text\n)offramp\");\n"))
     }
 
@@ -129,9 +141,8 @@ impl Compiler<'_> {
         dialect: Dialect,
         log: &mut Log,
     ) -> Result<Command, Error> {
-        let file = self.file(source, dialect);
-        let (targets, mut host) = self.in_nvccs_spelling(file, log, |file, log| {
-            let sides = Side::all(self.options);
+        let (file, sides) = (self.file(source, dialect), Side::all(self.options));
+        let (targets, mut host) = self.in_nvccs_dialect(file, &sides, log, |file, log| {
             let mut device = each(&sides, log, |&side, log| self.unoptimised_ir(file, side, log))?;
             let mut host = device.pop().unwrap_or_default();
             ir::register_extern_definitions(&mut host, &device[0]);
@@ -158,38 +169,6 @@ impl Compiler<'_> {
             .args(["-x", "ir"])
             .arg(self.write_scratch("host.ll", host.to_string())?);
         Ok(command)
-    }
-
-    /// Runs `compile`. If that fails, and the file or a header is spelt as only nvcc
-    /// allows, runs it again with clang reading mended copies in their place.
-    fn in_nvccs_spelling<T>(
-        &self,
-        mut file: File<'_>,
-        log: &mut Log,
-        compile: impl Fn(&File<'_>, &mut Log) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let error = match compile(&file, log) {
-            Err(error @ Error::Failed { .. }) => error,
-            result => return result,
-        };
-        let mut listing = Log::default();
-        for side in Side::all(self.options) {
-            let _ = self.cuda_preprocess(&file, side)?.conclude(file.name, &mut listing);
-        }
-        let flags = file.flags.len();
-        let files: BTreeSet<_> = listing.files_read.into_iter().collect();
-        for path in files.into_iter().filter(|path| !self.owns(path) || path == file.path) {
-            if let Some(text) = fs::read(&path).ok().and_then(|text| spelling::mend(&text)) {
-                let copy = self.write_scratch("mended.cu", text)?;
-                let pair = [path.as_os_str(), copy.as_os_str()].join(";".as_ref());
-                file.flags.extend(["-Xclang".into(), "-remap-file".into(), "-Xclang".into(), pair]);
-            }
-        }
-        if file.flags.len() == flags {
-            return Err(error);
-        }
-        *log = Log::default();
-        compile(&file, log)
     }
 
     pub(super) fn cuda_preprocess(&self, file: &File<'_>, side: Side) -> Result<Pass, Error> {
@@ -219,6 +198,12 @@ impl Compiler<'_> {
             }
             Side::Host => command.args(HOST).args(self.host_flags()),
         };
+        // clang knows none of nvcc's, so `-Wall` must not bring this warning.
+        let is_asked_for =
+            command.get_args().any(|it| it.as_encoded_bytes().ends_with(b"unknown-pragmas"));
+        command.args((!is_asked_for).then_some("-Wno-unknown-pragmas"));
+        // `-w` would silence the next too.
+        command.args(self.options.is_quiet.then_some("-Wno-everything")).args(REDECLARATIONS);
         command
     }
 
@@ -233,6 +218,8 @@ impl Compiler<'_> {
             dialect,
             name: path,
             flags: options.relocatable.then(id).into_iter().collect(),
+            host_flags: self.coverage_files(path),
+            preprocessed: Vec::new(),
         }
     }
 
@@ -242,7 +229,7 @@ impl Compiler<'_> {
         side: Side,
         log: &mut Log,
     ) -> Result<ir::Module, Error> {
-        Ok(ir::Module::parse(&text(self.cuda_pass(side, file, &[])?.conclude(file.name, log)?)))
+        Ok(ir::Module::parse(&self.front_end_output(file, side, &[], log)?))
     }
 
     pub(super) fn write_scratch(

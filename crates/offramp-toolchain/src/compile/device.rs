@@ -6,7 +6,9 @@ use offramp_ptx::names::readable;
 use offramp_ptx::{KernelSignature, MemoryLimits, Program};
 
 use super::cuda::{File, Side};
-use super::recipe::{BACK_END, DEVICE_CODE, EVERY_VARIABLE, NO_SWITCH_TABLES, math_flags};
+use super::recipe::{
+    BACK_END, DEVICE_CODE, EVERY_VARIABLE, INLINING, NO_SWITCH_TABLES, math_flags,
+};
 use super::{Compiler, Log, text};
 use crate::ir::Registered;
 use crate::options::{Dialect, TARGETS};
@@ -66,15 +68,23 @@ impl Compiler<'_> {
     ) -> Result<String, Error> {
         let variables = &registered.variables;
         if !ir::defines_all(&ir, variables) {
-            let pass = self.cuda_pass(Side::Device(target), file, EVERY_VARIABLE)?;
-            let mut whole = ir::Module::parse(&text(pass.conclude(file.name, log)?));
+            let whole = self.front_end_output(file, Side::Device(target), EVERY_VARIABLE, log)?;
+            let mut whole = ir::Module::parse(&whole);
             ir::drop_spare_variables(&mut whole, &ir, variables);
             ir = whole;
         }
         let constants = ir::declared_constants(&ir, variables);
         ir::mend_device(&mut ir, variables);
+        let mut inlined = None;
+        if ir::may_lend_indices(&ir) {
+            let path = self.write_scratch("device.ll", ir.to_string())?;
+            let text = self.device_back_end(file, target, &path, INLINING, log)?;
+            inlined = Some(ir::Module::parse(&text));
+        }
+        let finished = inlined.as_mut().unwrap_or(&mut ir);
+        ir::copy_indices(finished);
 
-        let path = self.write_scratch("device.ll", ir.to_string())?;
+        let path = self.write_scratch("device.ll", finished.to_string())?;
         let mut code = self.device_back_end(file, target, &path, &[], log)?;
         if ptx::has_table_of_shared_addresses(&code) {
             code = self.device_back_end(file, target, &path, NO_SWITCH_TABLES, log)?;

@@ -1,5 +1,6 @@
 //! From objects to a program or a library.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -17,8 +18,20 @@ impl Compiler<'_> {
         output: &Path,
         log: &mut Log,
     ) -> Result<(), Error> {
-        let mut command = self.command();
-        command.args(self.host_flags()).args(self.options.shared.then_some("-shared"));
+        let gcc = self.gcc_linker();
+        let has_openmp = |flag: &OsString| gcc.is_some() && flag == "-fopenmp";
+        let needs_openmp =
+            self.options.host.iter().chain(self.options.link_flags()).any(has_openmp);
+        let mut command = gcc.unwrap_or_else(|| {
+            let mut command = self.command();
+            command.args(self.host_flags());
+            command
+        });
+        command.args(self.options.shared.then_some("-shared"));
+        // It must come before GCC's own, which clang's code cannot call.
+        if let Some(library) = self.clang.openmp_library().filter(|_| needs_openmp) {
+            command.arg("-Wl,--push-state,--no-as-needed").arg(library).arg("-Wl,--pop-state");
+        }
         // As with nvcc, the order of libraries does not matter. Not every linker can nest groups.
         let is_grouped = self.options.link_flags().any(|flag| {
             let flag = flag.to_string_lossy();

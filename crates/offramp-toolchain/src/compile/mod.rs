@@ -3,7 +3,9 @@
 mod auto;
 mod cuda;
 mod device;
+mod gcc;
 mod host_macros;
+mod lenient;
 mod link;
 mod on_device;
 mod precompiled;
@@ -19,9 +21,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 pub(crate) use auto::HOST_SIDE;
 pub use auto::{LoopFinder, Loops};
-use recipe::{C_DIALECT, DIALECT, GPU, RELOCATABLE, macros};
+use recipe::{C_DIALECT, DIALECT, GPU, RELOCATABLE, gpu_standard, macros};
 
 use crate::diagnostics::Diagnostics;
+use crate::flags::gcc::for_clang;
 use crate::options::{Language, TARGETS};
 use crate::{Clang, Error, Options, Scratch, child, depfile, headers};
 
@@ -53,6 +56,7 @@ pub(crate) struct Compiler<'a> {
     /// The precompiled runtime header, for each dialect, and for each target and the host.
     precompiled: [[OnceLock<Option<PathBuf>>; TARGETS.len() + 1]; 2],
     host_macros: OnceLock<Vec<String>>,
+    gcc: OnceLock<Option<gcc::Gcc>>,
 }
 
 /// A finished command, and what to call its program.
@@ -62,8 +66,8 @@ impl<'a> Compiler<'a> {
     pub fn new(clang: &'a Clang, options: &'a Options) -> Result<Self, Error> {
         clang.check_version()?;
         let (headers, scratch) = (headers::unpack()?, Scratch::new()?);
-        let (scratch_files, precompiled, host_macros) = Default::default();
-        Ok(Self { clang, options, headers, scratch, scratch_files, precompiled, host_macros })
+        let (scratch_files, precompiled, host_macros, gcc) = Default::default();
+        Ok(Self { clang, options, headers, scratch, scratch_files, precompiled, host_macros, gcc })
     }
 
     /// A new path for an intermediate file.
@@ -85,14 +89,17 @@ impl<'a> Compiler<'a> {
         log: &mut Log,
     ) -> Result<(), Error> {
         if let Language::Gpu(dialect) = language {
-            return self.cuda_object(source, dialect, output, log);
+            self.cuda_object(source, dialect, output, log)?;
+            return self.finish_coverage(source);
         }
         if self.options.on_device {
             return self.wrap_ptx(source, self.on_device_ptx(source, language, log)?, output, log);
         }
         let mut command = self.front_end(language);
-        command.args(self.host_flags()).arg("-c").arg("-o").arg(operand(output));
-        self.read_source(command, source)?.conclude(source, log).map(drop)
+        command.args(self.host_flags()).args(self.coverage_files(source));
+        command.arg("-c").arg("-o").arg(operand(output));
+        self.read_source(command, source)?.conclude(source, log)?;
+        self.finish_coverage(source)
     }
 
     fn command(&self) -> Command {
@@ -103,7 +110,8 @@ impl<'a> Compiler<'a> {
 
     fn host_flags(&self) -> impl Iterator<Item = OsString> {
         let position_independent = self.options.shared.then(|| "-fPIC".into());
-        position_independent.into_iter().chain(self.options.host.iter().cloned())
+        let given = self.options.host.iter().flat_map(for_clang);
+        position_independent.into_iter().chain(given).chain(self.coverage_version())
     }
 
     fn front_end(&self, language: Language) -> Command {
@@ -119,13 +127,15 @@ impl<'a> Compiler<'a> {
             Language::C => command.args(["-x", "c"]).args(C_DIALECT).args(&options.c_standard),
             Language::Cxx => command.args(["-x", "c++"]).args(DIALECT).args(&options.cxx_standard),
             Language::Gpu(dialect) => {
-                command.args(["-x", "cuda"]).args(DIALECT).args(&options.cxx_standard).args(GPU);
+                command.args(["-x", "cuda"]).args(DIALECT).args(GPU);
+                command.args(options.cxx_standard.as_deref().map(gpu_standard));
                 command.args(macros(dialect));
                 command.args(if options.relocatable { RELOCATABLE } else { &[] });
                 command.args(options.math.fast.then_some("-D__USE_FAST_MATH__"));
                 command.args(["-include", headers::IMPLICIT])
             }
         };
+        command.args((options.is_quiet && !matches!(language, Language::Gpu(_))).then_some("-w"));
         command.arg("-isystem").arg(&self.headers).args(&options.common);
         command
     }

@@ -24,7 +24,7 @@ impl Compiler<'_> {
     ) -> Result<Pass, Error> {
         let run = |header: Option<&PathBuf>| {
             let mut command = self.cuda_command(side, file.dialect);
-            command.args(&file.flags).args(extra).args(["-o", "-"]);
+            command.args(file.flags(side)).args(extra).args(["-o", "-"]);
             if let Some(header) = header {
                 command.arg("-include-pch").arg(header);
             }

@@ -5,12 +5,50 @@ use crate::options::{Dialect, Math};
 /// What nvcc and GCC accept quietly, and existing programs therefore contain.
 pub(super) const DIALECT: &[&str] = &[
     "-Wno-register",
-    "-Wno-unknown-warning-option",
     "-Wno-vla-cxx-extension",
     "-Wno-error=c++11-narrowing",
     "-Wno-error=reserved-user-defined-literal",
+    "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-error=non-pod-varargs",
+    "-Wno-inconsistent-missing-override",
+    "-Wno-cuda-compat",
+    "-Wno-error=invalid-constexpr",
     "-fno-strict-return",
 ];
+
+/// Has clang tell of a function whose declarations differ in their qualifiers.
+pub(super) const REDECLARATIONS: &[&str] = &["-Wnvcc-compat", "-Wno-error=nvcc-compat"];
+
+/// For preprocessed source that is being respelt.
+pub(super) const LENIENT: &[&str] = &[
+    "-Xclang=-fno-diagnostics-use-presumed-location",
+    "-fno-diagnostics-show-line-numbers",
+    "-ferror-limit=0",
+    "-Wno-fatal-errors",
+    // clang spares a macro's text these, and can no longer tell it from the rest.
+    "-Wno-gnu-line-marker",
+    "-Wno-parentheses",
+    "-Wno-dangling-else",
+    "-Wno-empty-body",
+    "-Wno-misleading-indentation",
+    "-Wno-old-style-cast",
+    "-Wno-zero-as-null-pointer-constant",
+    "-Wno-constant-logical-operand",
+    "-Wno-tautological-compare",
+    "-Wno-self-assign",
+    "-Wno-unused-value",
+];
+
+/// Lets device code call the host's functions, for the pass that does not compile it.
+pub(super) const LENIENT_HOST: &[&str] = &["-Xclang=--hipstdpar"];
+
+/// Has it pass over any failed call in what it does not compile. It may then miss a template's
+/// instance, which fails the link or the launch, so this is the last resort.
+pub(super) const UNCHECKED_CALLS: &[&str] = &["-Xclang=-fgpu-defer-diag"];
+
+/// Has it read a template's body only when that is used, as nvcc does.
+pub(super) const LATE_TEMPLATES: &[&str] =
+    &["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"];
 
 /// Old C, of which GCC 12 only warns.
 pub(super) const C_DIALECT: &[&str] = &[
@@ -19,7 +57,6 @@ pub(super) const C_DIALECT: &[&str] = &[
     "-Wno-error=int-conversion",
     "-Wno-error=incompatible-pointer-types",
     "-Wno-error=return-mismatch",
-    "-Wno-unknown-warning-option",
 ];
 
 pub(super) const GPU: &[&str] = &[
@@ -32,12 +69,19 @@ pub(super) const GPU: &[&str] = &[
     "-Xclang",
     "-target-sdk-version=12.0",
     "-D__CUDACC__",
+    // Tells the headers that the IR will be edited.
+    "-D__OFFRAMP_CC",
     "-Wno-pass-failed",
 ];
 
+/// The headers need C++11, which takes nearly all that C++03 does.
+pub(super) fn gpu_standard(flag: &str) -> &str {
+    if flag.ends_with("++98") || flag.ends_with("++03") { "-std=gnu++11" } else { flag }
+}
+
 pub(super) fn macros(dialect: Dialect) -> &'static [&'static str] {
     match dialect {
-        Dialect::Cuda => &["-D__NVCC__"],
+        Dialect::Cuda => &["-D__NVCC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__"],
         Dialect::Hip => &["-D__HIPCC__", "-D__HIP__"],
     }
 }
@@ -56,6 +100,10 @@ pub(super) const EVERY_VARIABLE: &[&str] = &["-fkeep-persistent-storage-variable
 
 /// For a file in which the optimiser makes a `switch` into a table that PTX does not allow.
 pub(super) const NO_SWITCH_TABLES: &[&str] = &["-mllvm", "-switch-to-lookup=false"];
+
+/// Has the [`BACK_END`] give IR again, in which functions are inlined.
+pub(super) const INLINING: &[&str] =
+    &["-emit-llvm", "-fno-unroll-loops", "-mllvm", "-switch-to-lookup=false"];
 
 /// How the device's IR becomes PTX in the [`BACK_END`]. The front end prepares for it.
 pub(super) const DEVICE_CODE: &[&str] = &[

@@ -24,6 +24,11 @@ impl Arguments {
         self.reversed.pop()
     }
 
+    /// Whether the next one is a number.
+    pub fn is_at_number(&self) -> bool {
+        self.reversed.last().and_then(|next| next.to_str()?.parse::<u32>().ok()).is_some()
+    }
+
     /// Makes `words` the next arguments.
     pub fn insert(&mut self, words: impl DoubleEndedIterator<Item = OsString>) {
         self.reversed.extend(words.rev());

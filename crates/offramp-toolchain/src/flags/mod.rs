@@ -1,6 +1,7 @@
 //! Reading nvcc's and hipcc's command line. The flags themselves are in [`table`].
 
 mod files;
+pub(crate) mod gcc;
 mod lists;
 mod table;
 #[cfg(test)]
@@ -16,7 +17,7 @@ use std::path::Path;
 use files::Arguments;
 use table::FLAGS;
 pub(crate) use values::without_values;
-use values::{apply_to_hip_device, forward};
+use values::{apply_to_hip_device, forward, keep_own_nvml};
 
 use crate::options::{Dialect, Driver, Language, Operand};
 use crate::{Error, Options};
@@ -106,6 +107,8 @@ impl Options {
             // To clang these are all warnings, and `-Werror` takes no value.
             let is_warning = driver == Driver::Hipcc && argument.as_bytes().starts_with(b"-W");
             match (argument.as_bytes(), find(&argument).filter(|_| !is_warning)) {
+                // As with GCC, the level may be left out.
+                (b"-O", _) if !rest.is_at_number() => options.host.push("-O1".into()),
                 (_, Some((flag, value))) => {
                     apply(flag, &argument, value, &mut rest, &mut options).map_err(Error::Usage)?;
                 }
@@ -120,6 +123,7 @@ impl Options {
                 _ => options.operands.push(Operand::Input(argument.into())),
             }
         }
+        keep_own_nvml(&mut options);
         if options.is_hip() {
             unknown.iter().for_each(|flag| apply_to_hip_device(&mut options, flag));
         } else if let Some(flag) = unknown.first().filter(|_| !options.forwards_unknown) {

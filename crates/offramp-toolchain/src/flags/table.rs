@@ -4,7 +4,7 @@ use super::Action::{Expands, Joined, Switch, Unsupported, Value};
 use super::values::*;
 use super::warnings::{Severity, front_end_flags, make_errors, set_severity};
 use super::{Action, Flag};
-use crate::options::Goal;
+use crate::options::{Goal, Query};
 
 const fn flag(names: &'static [&'static str], help: &'static str, action: Action) -> Flag {
     Flag { names, action, help }
@@ -26,12 +26,15 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-dc", "--device-c"], "The same, with -rdc=true", Switch(compile_relocatable)),
     flag(&["-ptx", "--ptx"], "Stop at the PTX of each source", Switch(|o| stop_at(o, Goal::Ptx))),
     flag(&["-fatbin", "--fatbin"], "Stop at an image of each source, for cuModuleLoad", Switch(|o| stop_at(o, Goal::Image))),
+    flag(&["-cubin", "--cubin"], "The same, named .cubin", Switch(cubin)),
     flag(&["--genco"], "Stop at a code object for an AMD GPU", Switch(|o| stop_at(o, Goal::CodeObject))),
     flag(&["-cuda", "--cuda"], "Stop at C++ that any host compiler can finish", Switch(|o| stop_at(o, Goal::HostSource))),
     flag(&["-E", "--preprocess"], "Print each source, preprocessed", Switch(|o| stop_at(o, Goal::Preprocessed))),
     flag(&["-shared", "--shared"], "Build a shared library", Switch(|o| o.shared = true)),
     flag(&["-lib", "--lib", "--emit-static-lib"], "Build a static library", Switch(|o| stop_at(o, Goal::Archive))),
     flag(&["-dlink", "--device-link"], "Write the object that a host link expects", Switch(|o| stop_at(o, Goal::DeviceLink))),
+    flag(&["-run", "--run"], "Build a program, and then run it", Switch(|o| o.runs = true)),
+    flag(&["-run-args", "--run-args"], "With these arguments", Value("A,B", run_arguments)),
 
     flag(&["--on-device"], "Run main itself, in C or C++, as a kernel", Switch(|o| o.on_device = true)),
     flag(&["--blocks"], "With --on-device, in this many blocks", Value("N", blocks)),
@@ -54,6 +57,8 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-fno-gpu-rdc"], "hipcc's -rdc=false", Switch(|o| o.relocatable = false)),
     flag(&["-x", "--x"], "The language of every source", Joined("cu|hip|c++|c", language)),
     flag(&["-std", "--std"], "The language standard; c++17 by default", Value("c++NN", standard)),
+    flag(&["-ftemplate-depth", "--ftemplate-depth"], "How deep templates may nest", Value("N", template_depth)),
+    flag(&["-noeh", "--no-exceptions"], "No exceptions in host code", Switch(|o| add_host_flag(o, "-fno-exceptions".into()))),
 
     flag(&["-I", "--include-path"], "Search here for headers", Joined("DIR", |o, v| header_dirs(o, "-I", v))),
     flag(&["-isystem", "--system-include"], "Search here for system headers", Joined("DIR", |o, v| header_dirs(o, "-isystem", v))),
@@ -65,6 +70,7 @@ pub(super) const FLAGS: &[Flag] = &[
 
     flag(&["-O", "--optimize"], "Optimise host code; device code always is", Joined("LEVEL", optimise)),
     flag(&["-g", "--debug"], "Debug information for host code", Switch(|o| o.host.push("-g".into()))),
+    flag(&["-pg"], "Instrument host code for gprof", Switch(|o| o.host.push("-pg".into()))),
     flag(&["-lineinfo", "--generate-line-info"], "Line information for device code", Switch(line_info)),
     flag(&["-G", "--device-debug"], "Unoptimised device code, for gdb", Switch(device_debug)),
     flag(&["-arch", "--gpu-architecture"], "The compute capability; 7.0 at least", Value("sm_NN", architecture)),
@@ -85,13 +91,13 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-Xcompiler", "--compiler-options"], "Flags for the host compiler, clang", Value("A,B", host_flags)),
     flag(&["-Xlinker", "--linker-options"], "Flags for the linker", Value("A,B", linker_flags)),
     flag(&["-fopenmp"], "OpenMP in host code", Switch(|o| add_host_flag(o, "-fopenmp".into()))),
-    flag(&["-ccbin", "--compiler-bindir"], "With an MPI wrapper, add its flags", Expands("COMPILER", host_compiler)),
+    flag(&["-ccbin", "--compiler-bindir"], "The project's GCC, or an MPI wrapper", Expands("COMPILER", host_compiler)),
     flag(&["-forward-unknown-to-host-compiler", "--forward-unknown-to-host-compiler", "-forward-unknown-to-host-linker",
         "--forward-unknown-to-host-linker", "-forward-unknown-opts", "--forward-unknown-opts", "--hip-link"],
         "Give unknown flags to clang", Switch(|o| o.forwards_unknown = true)),
     flag(&["--offload-arch", "--amdgpu-target"], "The same, and the GPU for --genco", Value("gfxNNN", amd_architecture)),
     flag(&["--options-file", "-optf"], "Read more arguments here, as does @FILE", Expands("FILE", options_files)),
-    flag(&["-w", "--disable-warnings"], "No warnings", Switch(|o| o.common.push("-w".into()))),
+    flag(&["-w", "--disable-warnings"], "No warnings", Switch(|o| o.is_quiet = true)),
     flag(&["-Werror", "--Werror"], "Make errors of all-warnings, or of a kind", Value("KIND", make_errors)),
     flag(&["-Wreorder", "--Wreorder"], "Warn of members initialised out of order", Switch(|o| o.common.push("-Wreorder".into()))),
     flag(&["-Wno-deprecated-declarations", "--Wno-deprecated-declarations"], "Do not warn of what is deprecated",
@@ -101,7 +107,9 @@ pub(super) const FLAGS: &[Flag] = &[
     flag(&["-diag-error", "--diag-error"], "Make errors of them", Value("N,N", |o, v| set_severity(o, Severity::Error, v))),
     flag(&["-Xcudafe"], "The same, as --diag_suppress=N and its kin", Value("A,B", front_end_flags)),
     flag(&["-v", "--verbose"], "Print each command", Switch(|o| o.verbose = true)),
-    flag(&["--version", "-V"], "Print the releases of offramp and of CUDA", Switch(|o| o.version = true)),
+    flag(&["--version", "-V"], "Print the releases of offramp and of CUDA", Switch(|o| o.query = Some(Query::Version))),
+    flag(&["--list-gpu-arch", "-arch-ls"], "List the targets, as compute_NN", Switch(|o| o.query = Some(Query::Targets("compute")))),
+    flag(&["--list-gpu-code", "-code-ls"], "The same, as sm_NN", Switch(|o| o.query = Some(Query::Targets("sm")))),
 
     // How NVIDIA's tools work, and what they report.
     ignored(&["-m64", "--m64"]),
@@ -119,6 +127,14 @@ pub(super) const FLAGS: &[Flag] = &[
     ignored(&["-Wno-deprecated-gpu-targets", "--Wno-deprecated-gpu-targets"]),
     ignored(&["-Wdefault-stream-launch", "--Wdefault-stream-launch",
         "-Wext-lambda-captures-this", "--Wext-lambda-captures-this", "-Wmissing-launch-bounds", "--Wmissing-launch-bounds"]),
+    ignored(&["-objtemp", "--objdir-as-tempdir"]),
+    ignored(&["-noprof", "--dont-use-profile"]),
+    ignored(&["-use-local-env", "--use-local-env"]),
+    ignored(&["-nohdinitlist", "--no-host-device-initializer-list"]),
+    ignored(&["-nohdmoveforward", "--no-host-device-move-forward"]),
+    ignored(&["-keep-device-functions", "--keep-device-functions"]),
+    ignored(&["-no-err-no", "--no-display-error-number"]),
+    ignored(&["-gen-opt-lto", "--gen-opt-lto"]),
     flag(&["--machine", "-m"], "", Value("", machine)),
     ignored_with_value(&["-code", "--gpu-code"]),
     ignored_with_value(&["-cudart", "--cudart"]),
@@ -129,6 +145,15 @@ pub(super) const FLAGS: &[Flag] = &[
     ignored_with_value(&["-split-compile", "--split-compile"]),
     ignored_with_value(&["-maxrregcount", "--maxrregcount"]),
     ignored_with_value(&["-ftemplate-backtrace-limit", "--ftemplate-backtrace-limit"]),
+    ignored_with_value(&["-compress-mode", "--compress-mode"]),
+    ignored_with_value(&["-split-compile-extended", "--split-compile-extended"]),
+    ignored_with_value(&["-brief-diag", "--brief-diagnostics"]),
+    ignored_with_value(&["-opt-info", "--optimization-info"]),
+    ignored_with_value(&["-jtd", "--jump-table-density"]),
+    ignored_with_value(&["-Ofc", "--Ofast-compile"]),
+    ignored_with_value(&["-static-global-template-stub", "--static-global-template-stub"]),
+    ignored_with_value(&["-device-entity-has-hidden-visibility", "--device-entity-has-hidden-visibility"]),
+    ignored_with_value(&["-Xcicc"]),
     ignored_with_value(&["-Xptxas", "--ptxas-options"]),
     ignored_with_value(&["-Xnvlink", "--nvlink-options"]),
     ignored_with_value(&["-Xfatbin", "--fatbin-options"]),
@@ -141,6 +166,6 @@ pub(super) const FLAGS: &[Flag] = &[
     ignored_with_value(&["--gpu-max-threads-per-block"]),
     ignored_with_value(&["-mllvm"]),
 
-    flag(&["-cubin", "--cubin", "-optix-ir", "--optix-ir", "-S", "-run", "--run", "-dryrun", "--dryrun"], "", Unsupported),
+    flag(&["-optix-ir", "--optix-ir", "-S", "-dryrun", "--dryrun"], "", Unsupported),
     flag(&["-ltoir", "--ltoir", "-ldir", "--libdevice-directory", "-mwavefrontsize64", "-m32", "--m32"], "", Unsupported),
 ];

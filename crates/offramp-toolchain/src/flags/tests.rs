@@ -84,6 +84,7 @@ fn host_flags_are_split_and_only_some_reach_the_device() {
     assert_eq!(options.host, ["-O1", "-DA", "-Wl,-s", "-ffast-math"]);
     assert_eq!(options.device, ["-DA", "-Wl,-s"]);
     assert_eq!(parse("-Xcompiler -I,dir,-O2").device, ["-I", "dir"]);
+    assert_eq!(parse("-O -Idir -O 2").host, ["-O1", "-O2"]);
     assert_eq!(parse(r#"-Xcompiler ,"-g","-DA=\"a\"",it's"#).host, ["-g", r#"-DA="a""#, "it's"]);
     assert!(!options.asks_for_warnings());
     assert!(parse("-Xcompiler=-Wall").asks_for_warnings());

@@ -8,7 +8,7 @@ use std::process::Command;
 use super::Applied;
 use super::files::{self, Arguments};
 use super::lists::{items, macros, paths, words};
-use crate::options::{Dialect, Driver, Goal, Language, Options, TARGETS};
+use crate::options::{Dialect, Driver, Goal, Language, Operand, Options, TARGETS};
 use crate::{child, depfile};
 
 /// The host compiler's flags that take the next argument as their value.
@@ -17,6 +17,8 @@ const TAKES_NEXT: &[&str] = &[
     "-D", "-U", "-I", "-include", "-isystem", "-iquote", "-idirafter", "-imacros", "-isysroot",
     "--sysroot", "--param", "-Xclang", "-Xassembler", "-Xpreprocessor", "-mllvm", "-B", "-T", "-u", "-z",
 ];
+
+const NVML: &str = "-lnvidia-ml";
 
 pub(super) fn output(options: &mut Options, value: &OsStr) -> Applied {
     options.output = Some(non_empty(value, "a file")?.into());
@@ -97,6 +99,7 @@ pub(super) fn library_dirs(options: &mut Options, value: &OsStr) -> Applied {
 pub(super) fn libraries(options: &mut Options, value: &OsStr) -> Applied {
     for name in items(value) {
         match name.to_str() {
+            Some("nvidia-ml") => options.add_link_flag(NVML),
             Some(name) if crate::RUNTIME_NAMES.contains(&name) => {}
             // clang's code calls its own OpenMP library, which offers GCC's calls too. With both,
             // one would start the threads and the other be asked their numbers.
@@ -104,6 +107,30 @@ pub(super) fn libraries(options: &mut Options, value: &OsStr) -> Applied {
             _ => options.add_link_flag(joined("-l", &name)),
         }
     }
+    Ok(())
+}
+
+/// NVML is offramp's, unless `-L` names a folder that has another.
+pub(super) fn keep_own_nvml(options: &mut Options) {
+    let has_nvml = |dir: &[u8]| Path::new(OsStr::from_bytes(dir)).join("libnvidia-ml.so").exists();
+    if !options.link_flags().filter_map(|flag| flag.as_bytes().strip_prefix(b"-L")).any(has_nvml) {
+        options.operands.retain(|it| !matches!(it, Operand::LinkFlag(flag) if flag == NVML));
+    }
+}
+
+pub(super) fn cubin(options: &mut Options) {
+    stop_at(options, Goal::Image);
+    options.is_cubin = true;
+}
+
+pub(super) fn run_arguments(options: &mut Options, value: &OsStr) -> Applied {
+    options.run_arguments.extend(words(value));
+    Ok(())
+}
+
+pub(super) fn template_depth(options: &mut Options, value: &OsStr) -> Applied {
+    any_number(options, value)?;
+    add_host_flag(options, joined("-ftemplate-depth=", value));
     Ok(())
 }
 
@@ -159,6 +186,7 @@ pub(super) fn host_compiler(
     value: &OsStr,
 ) -> Result<(), String> {
     if !Path::new(value).file_name().is_some_and(|name| name.as_bytes().starts_with(b"mpi")) {
+        options.host_compiler = Some(value.into());
         return Ok(());
     }
     let fail =
@@ -251,7 +279,6 @@ pub(super) fn machine(_: &mut Options, value: &OsStr) -> Applied {
     if value == "64" { Ok(()) } else { Err("only 64") }
 }
 
-/// For a flag that has no effect, but whose name starts those of others.
 pub(super) fn any_number(_: &mut Options, value: &OsStr) -> Applied {
     value.to_str().and_then(|text| text.parse::<u32>().ok()).map(drop).ok_or("a number")
 }
@@ -284,7 +311,7 @@ pub(super) fn add_host_flag(options: &mut Options, flag: OsString) {
     // Both passes must read the source alike. Other flags would change the device's code.
     #[rustfmt::skip]
     const BOTH_PASSES: &[&str] = &[
-        "-D", "-U", "-I", "-i", "--sysroot", "-Xpreprocessor", "-stdlib=", "-std=", "-W", "-w",
+        "-D", "-U", "-I", "-i", "--sysroot", "-Xpreprocessor", "-stdlib=", "-std=", "-W",
         "-pthread",
     ];
     // The same for these, after `-f` or `-fno-`.
@@ -294,12 +321,16 @@ pub(super) fn add_host_flag(options: &mut Options, flag: OsString) {
         "exceptions", "rtti", "openmp", "ms-extensions", "operator-names", "constexpr-",
         "template-", "bracket-depth", "macro-prefix-map", "file-prefix-map",
     ];
+    if flag == "-w" {
+        options.is_quiet = true;
+        return;
+    }
     // A value goes where its flag went, though it may come in an `-Xcompiler` of its own.
     let decider = options.host.last().filter(|last| takes_next(last)).unwrap_or(&flag);
     let decider = decider.to_string_lossy();
     let feature = decider.strip_prefix("-fno-").or(decider.strip_prefix("-f")).unwrap_or_default();
     if BOTH_PASSES.iter().any(|start| decider.starts_with(start))
-        || LANGUAGE.iter().any(|start| feature.starts_with(start))
+        || LANGUAGE.iter().any(|start| feature.starts_with(start)) && feature != "openmp-simd"
     {
         options.device.push(flag.clone());
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::module::{Module, Variable};
 use super::symbols::without_suffix;
-use super::syntax::{Operand, Term, Word};
+use super::syntax::Word;
 use super::{CONSTANT_SPACE, GLOBAL_SPACE};
 
 const ANNOTATIONS: &str = "@llvm.global.annotations";
@@ -39,25 +39,8 @@ fn annotated(module: &Module) -> HashSet<Word> {
 }
 
 fn move_where(module: &mut Module, is_chosen: impl Fn(&Variable) -> bool) {
-    let [from, to] = [CONSTANT_SPACE, GLOBAL_SPACE].map(Term::address_space);
-    let change_space = |Operand(terms): &mut Operand| {
-        terms.iter_mut().filter(|term| **term == from).for_each(|term| *term = to.clone());
-    };
-    let (annotated, mut moved) = (annotated(module), HashSet::new());
-    for variable in &mut module.variables {
-        if variable.is_in_space(CONSTANT_SPACE)
-            && is_chosen(variable)
-            && !annotated.contains(&variable.name)
-        {
-            change_space(&mut variable.qualifiers);
-            moved.insert(variable.name.clone());
-        }
-    }
-    if !moved.is_empty() {
-        module.walk_uses(|operand| {
-            if operand.0.iter().any(|term| moved.contains(&term.word)) {
-                change_space(operand);
-            }
-        });
-    }
+    let annotated = annotated(module);
+    module.move_variables(CONSTANT_SPACE, GLOBAL_SPACE, |variable| {
+        is_chosen(variable) && !annotated.contains(&variable.name)
+    });
 }

@@ -9,6 +9,7 @@ mod constants;
 mod conversions;
 mod cycles;
 mod host;
+mod indices;
 mod managed;
 mod module;
 mod on_device;
@@ -21,15 +22,18 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod varargs;
+mod wide_conversions;
 
 pub(crate) use constants::{declared_constants, move_tables_to_global_memory};
 pub(crate) use cycles::break_cycles;
 pub(crate) use host::complete;
+pub(crate) use indices::{copy_indices, may_lend_indices};
 pub(crate) use managed::managed_variables;
 pub(crate) use module::Module;
 pub(crate) use on_device::{holder, loader};
 pub(crate) use registration::{Registered, register_extern_definitions};
 pub(crate) use relocatable::SECTION as RELOCATABLE_SECTION;
+pub(crate) use shared::SECTION as SHARED_SECTION;
 pub(crate) use symbols::{defines_all, drop_spare_variables};
 
 const GLOBAL_SPACE: u32 = 1;
@@ -39,6 +43,8 @@ const CONSTANT_SPACE: u32 = 4;
 /// Makes the device half of a CUDA file mean what it would to nvcc. The host uses the `registered`
 /// variables.
 pub(crate) fn mend_device(module: &mut Module, registered: &[String]) {
+    indices::read_registers(module);
+    shared::define_marked(module);
     mend(module, registered);
     alignment::keep_accesses_whole(module);
 }
@@ -55,4 +61,5 @@ fn mend(module: &mut Module, registered: &[String]) {
     symbols::export(module, registered);
     shared::build_constants_on_the_stack(module);
     conversions::use_cvt(module);
+    wide_conversions::define(module);
 }

@@ -1,6 +1,6 @@
 //! A file of LLVM's IR: its variables, its functions, and the lines around them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Display, Formatter};
 
 use super::syntax::{Operand, Parser, Statement, Term, Word, attribute, globals};
@@ -113,6 +113,32 @@ impl Module {
                 names.get(&term.word).inspect(|&new| term.word = new.clone());
             }
         });
+    }
+
+    /// Moves the chosen variables of one address space to another.
+    pub(super) fn move_variables(
+        &mut self,
+        from: u32,
+        to: u32,
+        is_chosen: impl Fn(&Variable) -> bool,
+    ) {
+        let [old, new] = [from, to].map(Term::address_space);
+        let change_space = |Operand(terms): &mut Operand| {
+            terms.iter_mut().filter(|term| **term == old).for_each(|term| *term = new.clone());
+        };
+        let mut moved = HashSet::new();
+        for variable in self.variables.iter_mut().filter(|it| it.is_in_space(from) && is_chosen(it))
+        {
+            change_space(&mut variable.qualifiers);
+            moved.insert(variable.name.clone());
+        }
+        if !moved.is_empty() {
+            self.walk_uses(|operand| {
+                if operand.0.iter().any(|term| moved.contains(&term.word)) {
+                    change_space(operand);
+                }
+            });
+        }
     }
 
     /// Has `function` run before `main`, in rising order of priority. A program's own start at 101.

@@ -13,6 +13,7 @@ use crate::errors::Result;
 use crate::types::*;
 
 const AUTO_FREE: c_ulonglong = cudaGraphInstantiateFlagAutoFreeOnLaunch.0 as _;
+const UPLOAD: c_ulonglong = cudaGraphInstantiateFlagUpload.0 as _;
 const DEVICE_LAUNCH: c_ulonglong = cudaGraphInstantiateFlagDeviceLaunch.0 as _;
 /// It changes nothing, since there is one priority.
 const NODE_PRIORITY: c_ulonglong = cudaGraphInstantiateFlagUseNodePriority.0 as _;
@@ -43,6 +44,17 @@ calls! {
         executable: Out<cudaGraphExec_t>, graph: cudaGraph_t, flags: c_ulonglong = 0,
     ) {
         instantiate(executable, graph, flags)
+    }
+
+    /// There is nothing to upload, so that flag and its stream change nothing.
+    fn cudaGraphInstantiateWithParams, cudaGraphInstantiateWithParams_ptsz[_null](
+        executable: Out<cudaGraphExec_t>, graph: cudaGraph_t, wishes: Out<cudaGraphInstantiateParams>,
+    ) {
+        let given = wishes.get()?;
+        let made = instantiate(executable, graph, given.flags & !UPLOAD);
+        let result_out = if made.is_ok() { cudaGraphInstantiateSuccess } else { cudaGraphInstantiateError };
+        wishes.set(cudaGraphInstantiateParams { errNode_out: 0, result_out, ..given })?;
+        made
     }
 
     fn cudaGraphExecGetFlags(executable: cudaGraphExec_t, flags: Out<c_ulonglong>) {

@@ -1,5 +1,6 @@
 //! Graphs.
 
+pub mod dot;
 pub mod executable;
 pub mod nodes;
 pub mod structure;

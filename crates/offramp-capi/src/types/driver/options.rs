@@ -120,15 +120,6 @@ enumerations! {
         CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = 2,
     }
 
-    /// How cuGraphInstantiateWithParams ended.
-    enum CUgraphInstantiateResult {
-        CUDA_GRAPH_INSTANTIATE_SUCCESS = 0,
-        CUDA_GRAPH_INSTANTIATE_ERROR = 1,
-        CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = 2,
-        CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = 3,
-        CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = 4,
-    }
-
     /// Flags of a context.
     enum CUctx_flags {
         CU_CTX_SCHED_AUTO = 0,

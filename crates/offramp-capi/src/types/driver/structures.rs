@@ -55,14 +55,6 @@ structures! {
         ctx: CUcontext;
     }
 
-    /// How to instantiate a graph, and how that ended.
-    struct CUDA_GRAPH_INSTANTIATE_PARAMS(32) {
-        flags: cuuint64_t;
-        hUploadStream: CUstream;
-        hErrNode_out: CUgraphNode;
-        result_out: CUgraphInstantiateResult;
-    }
-
     /// Wishes for a context, none of which can be met.
     struct CUctxCreateParams(24) {
         execAffinityParams: Pointer;

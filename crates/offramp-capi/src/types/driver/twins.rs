@@ -48,6 +48,14 @@ macro_rules! twin_structures {
 }
 
 twin_enumerations! {
+    enum CUgraphInstantiateResult = cudaGraphInstantiateResult {
+        CUDA_GRAPH_INSTANTIATE_SUCCESS = cudaGraphInstantiateSuccess,
+        CUDA_GRAPH_INSTANTIATE_ERROR = cudaGraphInstantiateError,
+        CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE = cudaGraphInstantiateInvalidStructure,
+        CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED = cudaGraphInstantiateNodeOperationNotSupported,
+        CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = cudaGraphInstantiateMultipleDevicesNotSupported,
+    }
+
     enum CUlimit = cudaLimit {
         CU_LIMIT_STACK_SIZE = cudaLimitStackSize,
         CU_LIMIT_PRINTF_FIFO_SIZE = cudaLimitPrintfFifoSize,
@@ -127,9 +135,9 @@ twin_enumerations! {
     enum CUmemLocationType = cudaMemLocationType {
         CU_MEM_LOCATION_TYPE_INVALID = cudaMemLocationTypeInvalid,
         CU_MEM_LOCATION_TYPE_DEVICE = cudaMemLocationTypeDevice,
-        CU_MEM_LOCATION_TYPE_HOST = cudaMemLocationType(2),
-        CU_MEM_LOCATION_TYPE_HOST_NUMA = cudaMemLocationType(3),
-        CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT = cudaMemLocationType(4),
+        CU_MEM_LOCATION_TYPE_HOST = cudaMemLocationTypeHost,
+        CU_MEM_LOCATION_TYPE_HOST_NUMA = cudaMemLocationTypeHostNuma,
+        CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT = cudaMemLocationTypeHostNumaCurrent,
     }
 
     enum CUmemAccess_flags = cudaMemAccessFlags {
@@ -228,6 +236,13 @@ twin_enumerations! {
 }
 
 twin_structures! {
+    struct CUDA_GRAPH_INSTANTIATE_PARAMS = cudaGraphInstantiateParams {
+        flags: cuuint64_t;
+        hUploadStream: CUstream;
+        hErrNode_out: CUgraphNode;
+        result_out: CUgraphInstantiateResult;
+    }
+
     struct CUmemLocation = cudaMemLocation {
         r#type: CUmemLocationType;
         id: c_int;

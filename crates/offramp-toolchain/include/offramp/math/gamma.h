@@ -7,58 +7,62 @@
 namespace __offramp_math {
 
 // log |x|, for a finite pair other than zero.
-__OFFRAMP_MATH pair<double> log_of_pair(pair<double> x) {
-    pair<double> l = precise_log(fabs(x.hi));
-    return {l.hi, l.lo + x.lo / x.hi};
+__OFFRAMP_MATH __pair<double> __log_of_pair(__pair<double> __x) {
+    __pair<double> __l = __precise_log(fabs(__x.__hi));
+    return {__l.__hi, __l.__lo + __x.__lo / __x.__hi};
 }
 
 // log |gamma(x)|, away from the poles and from overflow. Its absolute error is small enough for the
 // exponential to give gamma itself.
-__OFFRAMP_MATH pair<double> precise_lgamma(double x) {
-    using c = constants<double>;
-    using wide = pair<double>;
+__OFFRAMP_MATH __pair<double> __precise_lgamma(double __x) {
+    using __c = __constants<double>;
+    using __wide = __pair<double>;
     // Either way, the result is sum + log |product|, or sum - log |product| for x < 1.5.
-    wide sum, product = {1, 0};
-    double a = fabs(x), n = rint(x);
-    if (a < 10) {
+    __wide __sum, __product = {1, 0};
+    double __a = fabs(__x), __n = rint(__x);
+    if (__a < 10) {
         // Step from gamma(2 + t) to gamma(n + t).
-        double t = x - n;
-        sum = (wide{c::digamma2, c::digamma2_lo} + exact_product(t, lgamma_tail(t))) * t;
-        for (double j = at_most(n, 2.0); j < at_least(n, 2.0); j++) {
-            product = product * ordered_sum(j, t);
+        double __t = __x - __n;
+        __sum = (__wide{__c::__digamma2, __c::__digamma2_lo} +
+                 __exact_product(__t, __lgamma_tail(__t))) *
+                __t;
+        for (double __j = __at_most(__n, 2.0); __j < __at_least(__n, 2.0); __j++) {
+            __product = __product * __ordered_sum(__j, __t);
         }
     } else {
         // Stirling's series, and the reflection gamma(-a) = -pi / (a sin(pi a) gamma(a)).
-        double inverse = 1 / a;
-        double tail = fma(inverse, stirling_tail(inverse * inverse), c::half_log_two_pi_lo);
-        sum = (precise_log(a) + wide{-1, 0}) * ordered_sum(a, -0.5) +
-              ordered_sum(c::half_log_two_pi - 0.5, tail);
-        if (x < 0) {
-            sum = -sum;
-            product = exact_product(a, sinpi(a)) / wide{2 * c::half_pi, 2 * c::half_pi_lo};
+        double __inverse = 1 / __a;
+        double __tail =
+            fma(__inverse, __stirling_tail(__inverse * __inverse), __c::__half_log_two_pi_lo);
+        __sum = (__precise_log(__a) + __wide{-1, 0}) * __ordered_sum(__a, -0.5) +
+              __ordered_sum(__c::__half_log_two_pi - 0.5, __tail);
+        if (__x < 0) {
+            __sum = -__sum;
+            __product = __exact_product(__a, sinpi(__a)) /
+                        __wide{2 * __c::__half_pi, 2 * __c::__half_pi_lo};
         }
     }
-    wide l = log_of_pair(product);
-    sum = sum + (n < 2 ? -l : l);
-    return exact_sum(sum.hi, sum.lo);
+    __wide __l = __log_of_pair(__product);
+    __sum = __sum + (__n < 2 ? -__l : __l);
+    return __exact_sum(__sum.__hi, __sum.__lo);
 }
 
-__OFFRAMP_MATH double lgamma(double x) {
-    bool pole = (x <= 0) & (trunc(x) == x);
-    double value = precise_lgamma(x).hi;
+__OFFRAMP_MATH double lgamma(double __x) {
+    bool __pole = (__x <= 0) & (trunc(__x) == __x);
+    double __value = __precise_lgamma(__x).__hi;
     // Where a pair has overflowed, it holds a NaN.
-    return select(pole | ((x == x) & (value != value)), double(infinity), value);
+    return __select(__pole | ((__x == __x) & (__value != __value)), double(__infinity), __value);
 }
 
-__OFFRAMP_MATH double tgamma(double x) {
-    double value = exp_of_pair(precise_lgamma(at_most(x, 200.0)));
-    bool negative = (x < 0) & (floor(x / 2) != floor(x) / 2);
-    value = select(negative, -value, value);
-    value = select((x < 0) & (trunc(x) == x), double(not_a_number), value);
-    return select(x == 0, copysign(double(infinity), x), value);
+__OFFRAMP_MATH double tgamma(double __x) {
+    double __value = __exp_of_pair(__precise_lgamma(__at_most(__x, 200.0)));
+    bool __negative = (__x < 0) & (floor(__x / 2) != floor(__x) / 2);
+    __value = __select(__negative, -__value, __value);
+    __value = __select((__x < 0) & (trunc(__x) == __x), double(__not_a_number), __value);
+    return __select(__x == 0, copysign(double(__infinity), __x), __value);
 }
 
-__OFFRAMP_MATH float lgamma(float x) { return float(lgamma(double(x))); }
-__OFFRAMP_MATH float tgamma(float x) { return float(tgamma(double(x))); }
+__OFFRAMP_MATH float lgamma(float __x) { return float(lgamma(double(__x))); }
+__OFFRAMP_MATH float tgamma(float __x) { return float(tgamma(double(__x))); }
 
 }  // namespace __offramp_math

@@ -6,67 +6,71 @@
 namespace __offramp_math {
 
 template <class _Fp>
-__OFFRAMP_MATH exponential<_Fp> exp_of_magnitude(_Fp x) {
-    return precise_exp(at_most(fabs(x), exponent_limit<_Fp>() * constants<_Fp>::ln2));
+__OFFRAMP_MATH __exponential<_Fp> __exp_of_magnitude(_Fp __x) {
+    return __precise_exp(__at_most(fabs(__x), __exponent_limit<_Fp>() * __constants<_Fp>::__ln2));
 }
 
 template <class _Fp>
-__OFFRAMP_MATH _Fp sinh(_Fp x) {
+__OFFRAMP_MATH _Fp sinh(_Fp __x) {
     // With m = e^|x| - 1, twice the result is m + m / (m + 1), in which nothing cancels.
-    exponential<_Fp> e = exp_of_magnitude(x);
-    _Fp unit = inverse_scale(e.k);
-    pair<_Fp> m = mantissa_less_one(e), ratio = m / (m + pair<_Fp>{unit, _Fp(-0.0)});
-    _Fp twice = fma(unit, ratio.hi, m.hi) + fma(unit, ratio.lo, m.lo);
-    return copysign(scale(twice, e.k.low_bits - 1), x);
+    __exponential<_Fp> __e = __exp_of_magnitude(__x);
+    _Fp __unit = __inverse_scale(__e.__k);
+    __pair<_Fp> __m = __mantissa_less_one(__e),
+                __ratio = __m / (__m + __pair<_Fp>{__unit, _Fp(-0.0)});
+    _Fp __twice = fma(__unit, __ratio.__hi, __m.__hi) + fma(__unit, __ratio.__lo, __m.__lo);
+    return copysign(__scale(__twice, __e.__k.__low_bits - 1), __x);
 }
 
 template <class _Fp>
-__OFFRAMP_MATH _Fp cosh(_Fp x) {
-    exponential<_Fp> e = exp_of_magnitude(x);
-    _Fp unit = inverse_scale(e.k);
-    pair<_Fp> m = e.mantissa();
-    return scale(m.hi + (m.lo + div_rn(unit * unit, rounded(m))), e.k.low_bits - 1);
+__OFFRAMP_MATH _Fp cosh(_Fp __x) {
+    __exponential<_Fp> __e = __exp_of_magnitude(__x);
+    _Fp __unit = __inverse_scale(__e.__k);
+    __pair<_Fp> __m = __e.__mantissa();
+    return __scale(__m.__hi + (__m.__lo + __div_rn(__unit * __unit, __rounded(__m))),
+                   __e.__k.__low_bits - 1);
 }
 
-__OFFRAMP_MATH float tanh(float x) {
-    float a = at_most(fabs(x), 10.0f), square = a * a;
-    float near = fma(a * square, tanh_tail(square), a);
-    float doublings = a * (2 * constants<float>::log2_e);
-    float grown = __OFFRAMP_MATH_PICK(__nvvm_ex2_approx_ftz_f(doublings), exp2_normal(doublings));
-    float far = fma(reciprocal(grown + 1), -2.0f, 1.0f);
-    return copysign(select(a < 0.625f, near, far), x);
+__OFFRAMP_MATH float tanh(float __x) {
+    float __a = __at_most(fabs(__x), 10.0f), __square = __a * __a;
+    float __near = fma(__a * __square, __tanh_tail(__square), __a);
+    float __doublings = __a * (2 * __constants<float>::__log2_e);
+    float __grown =
+        __OFFRAMP_MATH_PICK(__nvvm_ex2_approx_ftz_f(__doublings), __exp2_normal(__doublings));
+    float __far = fma(__reciprocal(__grown + 1), -2.0f, 1.0f);
+    return copysign(__select(__a < 0.625f, __near, __far), __x);
 }
 
-__OFFRAMP_MATH double tanh(double x) {
+__OFFRAMP_MATH double tanh(double __x) {
     // With m = e^|2 x| - 1, the result is m / (m + 2).
-    exponential<double> e = precise_exp(2 * at_most(fabs(x), 20.0));
-    pair<double> m = mantissa_less_one(e), two = {2 * inverse_scale(e.k), -0.0};
-    return copysign(rounded(m / (m + two)), x);
+    __exponential<double> __e = __precise_exp(2 * __at_most(fabs(__x), 20.0));
+    __pair<double> __m = __mantissa_less_one(__e), __two = {2 * __inverse_scale(__e.__k), -0.0};
+    return copysign(__rounded(__m / (__m + __two)), __x);
 }
 
 // From here on, x + sqrt(x^2 +- 1) rounds to 2 x, which may overflow.
 template <class _Fp>
-__OFFRAMP_MATH bool dwarfs_one(_Fp x) {
-    return x > 4 / format<_Fp>::epsilon;
+__OFFRAMP_MATH bool __dwarfs_one(_Fp __x) {
+    return __x > 4 / __format<_Fp>::__epsilon;
 }
 
 template <class _Fp>
-__OFFRAMP_MATH _Fp asinh(_Fp x) {
-    _Fp a = fabs(x), excess = fma(a, div_rn(a, 1 + sqrt_rn(fma(a, a, _Fp(1)))), a);
-    return copysign(log1p(select(dwarfs_one(a), a, excess), _Fp(dwarfs_one(a))), x);
+__OFFRAMP_MATH _Fp asinh(_Fp __x) {
+    _Fp __a = fabs(__x),
+        __excess = fma(__a, __div_rn(__a, 1 + __sqrt_rn(fma(__a, __a, _Fp(1)))), __a);
+    return copysign(log1p(__select(__dwarfs_one(__a), __a, __excess), _Fp(__dwarfs_one(__a))), __x);
 }
 
 template <class _Fp>
-__OFFRAMP_MATH _Fp acosh(_Fp x) {
-    _Fp t = x - 1, excess = t + sqrt_rn(fma(t, t, 2 * t));
-    _Fp value = log1p(select(dwarfs_one(x), x, excess), _Fp(dwarfs_one(x)));
-    return select(x < 1, _Fp(not_a_number), value);
+__OFFRAMP_MATH _Fp acosh(_Fp __x) {
+    _Fp __t = __x - 1, __excess = __t + __sqrt_rn(fma(__t, __t, 2 * __t));
+    _Fp __value = log1p(__select(__dwarfs_one(__x), __x, __excess), _Fp(__dwarfs_one(__x)));
+    return __select(__x < 1, _Fp(__not_a_number), __value);
 }
 
 template <class _Fp>
-__OFFRAMP_MATH _Fp atanh(_Fp x) {
-    _Fp a = fabs(x), value = log1p(fma(2 * a, div_rn(a, 1 - a), 2 * a)) / 2;
-    return select(a > 1, _Fp(not_a_number), copysign(value, x));
+__OFFRAMP_MATH _Fp atanh(_Fp __x) {
+    _Fp __a = fabs(__x), __value = log1p(fma(2 * __a, __div_rn(__a, 1 - __a), 2 * __a)) / 2;
+    return __select(__a > 1, _Fp(__not_a_number), copysign(__value, __x));
 }
 
 }  // namespace __offramp_math

@@ -4,14 +4,16 @@
 #include "functions.h"
 
 // The `float` overloads of the C library's extensions, for the host.
-__OFFRAMP_MATH_HOST float exp10(float x) { return exp10f(x); }
-__OFFRAMP_MATH_HOST void sincos(float x, float* sine, float* cosine) { sincosf(x, sine, cosine); }
-__OFFRAMP_MATH_HOST float j0(float x) { return j0f(x); }
-__OFFRAMP_MATH_HOST float j1(float x) { return j1f(x); }
-__OFFRAMP_MATH_HOST float jn(int n, float x) { return jnf(n, x); }
-__OFFRAMP_MATH_HOST float y0(float x) { return y0f(x); }
-__OFFRAMP_MATH_HOST float y1(float x) { return y1f(x); }
-__OFFRAMP_MATH_HOST float yn(int n, float x) { return ynf(n, x); }
+__OFFRAMP_MATH_HOST float exp10(float __x) { return exp10f(__x); }
+__OFFRAMP_MATH_HOST void sincos(float __x, float* __sine, float* __cosine) {
+    sincosf(__x, __sine, __cosine);
+}
+__OFFRAMP_MATH_HOST float j0(float __x) { return j0f(__x); }
+__OFFRAMP_MATH_HOST float j1(float __x) { return j1f(__x); }
+__OFFRAMP_MATH_HOST float jn(int __n, float __x) { return jnf(__n, __x); }
+__OFFRAMP_MATH_HOST float y0(float __x) { return y0f(__x); }
+__OFFRAMP_MATH_HOST float y1(float __x) { return y1f(__x); }
+__OFFRAMP_MATH_HOST float yn(int __n, float __x) { return ynf(__n, __x); }
 
 namespace std {
 

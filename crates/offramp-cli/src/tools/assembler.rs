@@ -1,0 +1,83 @@
+//! `ptxas` and `fatbinary`, as clang runs them when it is itself the CUDA compiler.
+//!
+//! offramp's only format is PTX. So the first passes its input on, and the second makes an image.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use offramp_ptx::image;
+use offramp_toolchain::{Driver, Error};
+
+use super::{Arguments, after, identity, print, refuse};
+use crate::{Result, toolkit};
+
+fn read(path: &Path) -> Result<String> {
+    Ok(fs::read_to_string(path).map_err(Error::io("read", path))?)
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    Ok(fs::write(path, bytes).map_err(Error::io("write", path))?)
+}
+
+fn version(tool: &str) -> Result<()> {
+    let release = toolkit::version(Driver::Nvcc);
+    print(&format!("{}\n{}", identity(tool), release.lines().last().unwrap_or_default()))
+}
+
+pub fn ptxas(tool: &str, arguments: &[OsString]) -> Result<()> {
+    let (mut arguments, mut input, mut output) =
+        (Arguments::new(arguments), None, "elf.o".as_ref());
+    while let Some(name) = arguments.next() {
+        match name {
+            "" => input = Some(Path::new(arguments.last)),
+            "-o" | "--output-file" => output = arguments.value()?,
+            "-V" | "--version" => return version(tool),
+            "-arch" | "--gpu-name" | "-maxrregcount" | "--maxrregcount" => drop(arguments.value()?),
+            "-m64"
+            | "-O0"
+            | "-O1"
+            | "-O2"
+            | "-O3"
+            | "-g"
+            | "-v"
+            | "--verbose"
+            | "-lineinfo"
+            | "--dont-merge-basicblocks"
+            | "--return-at-end" => {}
+            _ => return refuse(tool, arguments.last),
+        }
+    }
+    let input = input.ok_or(Error::Usage("no input files".into()))?;
+    let ptx = read(input)?;
+    offramp_ptx::Program::link([(&*input.to_string_lossy(), &*ptx)])?;
+    write(output.as_ref(), ptx.as_bytes())
+}
+
+pub fn fatbinary(tool: &str, arguments: &[OsString]) -> Result<()> {
+    let (mut arguments, mut targets, mut output) =
+        (Arguments::new(arguments), BTreeMap::new(), None);
+    while let Some(name) = arguments.next() {
+        match name {
+            "--create" => output = Some(Path::new(arguments.value()?)),
+            "--image" | "--image2" | "--image3" => {
+                let description = arguments.value()?;
+                let Some(file) = after(description, b"file=") else {
+                    return refuse(tool, description);
+                };
+                let ptx = read(file.as_ref())?;
+                let target = image::target_of(&ptx);
+                targets
+                    .insert(target.ok_or_else(|| format!("{} is not PTX", file.display()))?, ptx);
+            }
+            "-V" | "--version" => return version(tool),
+            "-64" | "--64" | "--cuda" | "-g" | "--compress-all" | "-compress-all" => {}
+            _ => return refuse(tool, arguments.last),
+        }
+    }
+    let output = output.filter(|_| !targets.is_empty());
+    let output = output.ok_or(Error::Usage("`--create` and `--image` are needed".into()))?;
+    let name = output.file_name().unwrap_or_default().to_string_lossy();
+    write(output, &image::encode_targets(&name, &Vec::from_iter(targets.into_values())))
+}
