@@ -72,7 +72,8 @@ def build_benchmark(offramp: str, path: Path, programs: Path) -> Benchmark:
     source = path.relative_to(ROOT)
     benchmark = Benchmark(str(source.with_suffix("")), str(source))
     for flags, program in (([], benchmark.program), (REFERENCE_FLAGS, benchmark.reference)):
-        command = [offramp, "cc", *BENCHMARK_FLAGS, *flags, str(source), "-o", programs / program]
+        output = str(programs / program)
+        command = [offramp, "cc", *BENCHMARK_FLAGS, *flags, str(source), "-o", output]
         subprocess.run(command, cwd=ROOT, check=True)
     return benchmark
 

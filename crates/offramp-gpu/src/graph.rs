@@ -64,9 +64,10 @@ impl<'a> Captured<'a> {
 
     fn capture(device: &'a Arc<Device>, nodes: &[Node<'_>]) -> Result<Self> {
         let queue = GpuQueue::new(device, false, 0)?;
-        // SAFETY: the stream is live, and nobody else has it.
-        device
-            .call(|api| checked(unsafe { (api.begin_capture)(queue.stream, CAPTURE_RELAXED) }))?;
+        device.call(|api| {
+            // SAFETY: the stream is live, and nobody else has it.
+            checked(unsafe { (api.begin_capture)(queue.stream, CAPTURE_RELAXED) })
+        })?;
         let added = add_all(device, &queue, nodes);
         // SAFETY: as above, and it writes only its output.
         let graph =

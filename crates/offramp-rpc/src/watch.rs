@@ -24,7 +24,10 @@ impl<'a> Watched<'a> {
         let answer_all =
             move || asked.into_iter().for_each(|answer| _ = answer.send(device.is_busy()));
         // Without it the device always seems busy, which costs only some polling.
-        let _ = Builder::new().name("offramp-watch".into()).spawn_scoped(scope, answer_all);
+        let _ = Builder::new().name("offramp-watch".into()).spawn_scoped(scope, move || {
+            let _hidden = offramp_os::thread_sanitizer::hide();
+            answer_all();
+        });
         Self { device, questions }
     }
 }

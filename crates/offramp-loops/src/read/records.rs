@@ -1,7 +1,7 @@
 //! Declaring, initialising and copying objects, which the typed form does one scalar at a time.
 
 use std::iter::Peekable;
-use std::vec::IntoIter;
+use std::slice::Iter;
 
 use clang_sys::*;
 
@@ -18,7 +18,7 @@ const MAX_UNROLLED: i64 = 4;
 /// Each is a statement for the analysis.
 const MAX_INITIALISERS: usize = 256;
 
-type Initialisers<'a> = Peekable<IntoIter<Cursor<'a>>>;
+type Initialisers<'a> = Peekable<Iter<'a, Cursor<'a>>>;
 
 /// The fields of a structure that is made, copied and destroyed as one of C's is.
 pub(super) fn plain_fields<'a>(ty: CType<'a>, at: Cursor<'_>) -> Result<Vec<Cursor<'a>>> {
@@ -126,7 +126,7 @@ impl Reader {
                 this.designate(object, ty, all, value)
             }
             (CXCursor_InitListExpr, all) => {
-                this.fill(object, ty, &mut all.to_vec().into_iter().peekable(), value)
+                this.fill(object, ty, &mut all.iter().peekable(), value)
             }
             _ if let Some(scalar) = scalar_type(ty) => {
                 let (value, at) = (this.expression(value)?.cast(scalar), value);
@@ -293,7 +293,7 @@ impl Reader {
         };
         let is_aggregate =
             ty.methods().iter().all(|it| it.kind != CXCursor_Constructor || it.defaulted() != 0);
-        match values.next_if(has_braces) {
+        match values.next_if(|it| has_braces(it)).copied() {
             // The list is shown as it was written, without the constructor that it may call.
             Some(value) if is_aggregate || value.kind != CXCursor_InitListExpr => {
                 self.initialise(part, ty, value)
@@ -352,7 +352,7 @@ impl Reader {
                 self.inline(at, constructor, Some(object), &[]).map(drop)
             }
             None if ty.is_array() || ty.is_record() => {
-                self.fill(object, ty, &mut Vec::new().into_iter().peekable(), at)
+                self.fill(object, ty, &mut [].iter().peekable(), at)
             }
             None => refuse(at, format!("it makes a `{}`", ty.name()), remedy::PLAIN_DATA),
         }

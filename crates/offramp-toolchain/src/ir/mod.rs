@@ -9,6 +9,7 @@ mod constants;
 mod conversions;
 mod cycles;
 mod host;
+mod indices;
 mod managed;
 mod module;
 mod operands;
@@ -20,9 +21,11 @@ mod symbols;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod wide_conversions;
 
 pub(crate) use constants::{declared_constants, move_tables_to_global_memory};
 pub(crate) use host::complete;
+pub(crate) use indices::{copy_indices, may_lend_indices};
 pub(crate) use managed::managed_variables;
 pub(crate) use module::Module;
 pub(crate) use program::{
@@ -31,6 +34,7 @@ pub(crate) use program::{
 };
 pub(crate) use registration::{Registered, register_extern_definitions};
 pub(crate) use relocatable::SECTION as RELOCATABLE_SECTION;
+pub(crate) use shared::SECTION as SHARED_SECTION;
 pub(crate) use symbols::{defines_all, drop_spare_variables};
 
 const GLOBAL_SPACE: u32 = 1;
@@ -40,6 +44,8 @@ const CONSTANT_SPACE: u32 = 4;
 /// Makes the device half of a CUDA file mean what it would to nvcc. The host uses the `registered`
 /// variables.
 pub(crate) fn mend_device(module: &mut Module, registered: &[String]) {
+    indices::read_registers(module);
+    shared::define_marked(module);
     mend(module, registered);
     alignment::keep_accesses_whole(module);
 }
@@ -50,4 +56,5 @@ fn mend(module: &mut Module, registered: &[String]) {
     symbols::export(module, registered);
     shared::build_constants_on_the_stack(module);
     conversions::use_cvt(module);
+    wide_conversions::define(module);
 }

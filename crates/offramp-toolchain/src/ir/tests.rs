@@ -29,6 +29,9 @@ fn edit(module: &mut Module, name: &str, variables: &[String]) {
         "landings" => program::jumps::add_landings(module),
         "lowered_landings" => program::jumps::lower_landings(module),
         "sycl" => undo_sycl(module),
+        "marked" => shared::define_marked(module),
+        "indices" => copy_indices(module),
+        "wide" => wide_conversions::define(module),
         "host" => complete(module, b"\"image\"\n", None),
         "relocatable" => complete(module, b"image", Some(&symbols)),
         "register" => {

@@ -11,6 +11,9 @@ use rustc_hash::FxHashMap;
 use super::rewrite::{Grouping, Pass, Rewriter, whole};
 use crate::vector::{Builder, Cpu, Element, Inst, Kernel, Op, Place, Slot, Type, Value};
 
+/// Fits an instruction's operation and arguments to some of its lanes.
+type Change<'a> = &'a dyn Fn(&mut Op, &mut Vec<Value>, &Range<usize>);
+
 pub fn split(kernel: &Kernel, cpu: Cpu) -> Kernel {
     Rewriter::new(kernel).run(&Split { cpu, slots: RefCell::default() })
 }
@@ -40,7 +43,7 @@ impl Pass for Split {
             false => value,
         };
         let parts = |piece: &Range<usize>| Vec::from_iter(args.iter().map(|&it| part(it, piece)));
-        let in_pieces = |change: &dyn Fn(&mut Op, &mut Vec<Value>, &Range<usize>)| {
+        let in_pieces = |change: Change<'_>| {
             let results = Vec::from_iter(pieces(lanes, length).flat_map(|piece| {
                 let (mut op, mut args) = (inst.op.clone(), parts(&piece));
                 change(&mut op, &mut args, &piece);
