@@ -63,7 +63,11 @@ int main() {
   cudaMallocHost(&pinned, sizeof(int));
   cudaMallocManaged(&managed, sizeof(int));
   cudaDeviceSynchronize();
+  cudaSetDevice(1);
+  cudaDeviceDisablePeerAccess(0);
   attempt("a pool without access", 1, pooled);
+  cudaDeviceEnablePeerAccess(0, 0);
+  cudaDeviceReset();
   attempt("after a reset", 1, value);
   cudaMemAccessDesc access = {{cudaMemLocationTypeDevice, 1}, cudaMemAccessFlagsProtReadWrite};
   cudaMemPoolSetAccess(pool, &access, 1);
