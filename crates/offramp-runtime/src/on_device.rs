@@ -24,7 +24,7 @@ const STACK_BYTES: usize = 1 << 20;
 const RESERVED_STACK_DIVISOR: u64 = 4;
 
 /// The kernel that takes all three steps.
-const ALONE: &str = "__offramp_alone";
+const ALONE: &str = "_start_alone";
 
 /// How a program is started.
 pub struct Invocation<'a> {

@@ -964,8 +964,8 @@ CUresult cuDeviceGetAttribute(int *__value, CUdevice_attribute __attr, CUdevice 
 CUresult cuDeviceGetPCIBusId(char *__text, int __room, CUdevice __device);
 CUresult cuDeviceGetByPCIBusId(CUdevice *__device, const char *__text);
 CUresult cuDeviceCanAccessPeer(int *__can, CUdevice __device, CUdevice __peer);
-CUresult cuDeviceGetP2PAttribute(int *__value, CUdevice_P2PAttribute __attr,
-    CUdevice __source, CUdevice __target);
+CUresult cuDeviceGetP2PAttribute(int *__value, CUdevice_P2PAttribute __attr, CUdevice __source,
+    CUdevice __target);
 CUresult cuProfilerStart(void);
 CUresult cuProfilerStop(void);
 
@@ -1131,8 +1131,7 @@ CUresult cuDeviceSetGraphMemAttribute(CUdevice __device, CUgraphMem_attribute __
 CUresult cuDeviceGraphMemTrim(CUdevice __device);
 
 /* Pointers */
-CUresult cuPointerGetAttribute(void *__value, CUpointer_attribute __attr,
-    CUdeviceptr __pointer);
+CUresult cuPointerGetAttribute(void *__value, CUpointer_attribute __attr, CUdeviceptr __pointer);
 CUresult cuPointerGetAttributes(unsigned int __count, const CUpointer_attribute *__attributes,
     void **__values, CUdeviceptr __pointer);
 
@@ -1210,8 +1209,8 @@ CUresult cuStreamGetId(CUstream __stream, unsigned long long *__id)
     OFFRAMP_PER_THREAD(cuStreamGetId_ptsz);
 CUresult cuStreamCopyAttributes(CUstream __target, CUstream __source)
     OFFRAMP_PER_THREAD(cuStreamCopyAttributes_ptsz);
-CUresult cuStreamGetAttribute(CUstream __stream, CUstreamAttrID __attr,
-    CUstreamAttrValue *__value) OFFRAMP_PER_THREAD(cuStreamGetAttribute_ptsz);
+CUresult cuStreamGetAttribute(CUstream __stream, CUstreamAttrID __attr, CUstreamAttrValue *__value)
+    OFFRAMP_PER_THREAD(cuStreamGetAttribute_ptsz);
 CUresult cuStreamSetAttribute(CUstream __stream, CUstreamAttrID __attr,
     const CUstreamAttrValue *__value) OFFRAMP_PER_THREAD(cuStreamSetAttribute_ptsz);
 CUresult cuStreamAttachMemAsync(CUstream __stream, CUdeviceptr __pointer, size_t __bytes,

@@ -111,10 +111,8 @@ cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *__pool, int __device);
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *__pool, int __device);
 cudaError_t cudaDeviceSetMemPool(int __device, cudaMemPool_t __pool);
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t __pool, size_t __keep_bytes);
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t __pool, cudaMemPoolAttr __attr,
-    void *__value);
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t __pool, cudaMemPoolAttr __attr,
-    void *__value);
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t __pool, cudaMemPoolAttr __attr, void *__value);
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t __pool, cudaMemPoolAttr __attr, void *__value);
 cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *__flags, cudaMemPool_t __pool,
     const cudaMemLocation *__location);
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t __pool, const cudaMemAccessDesc *__access,

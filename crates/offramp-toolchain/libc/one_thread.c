@@ -3,7 +3,7 @@
 
 #include "core.h"
 
-KERNEL void __offramp_alone(SETTING, int argc, char **argv) {
+KERNEL void _start_alone(SETTING, int argc, char **argv) {
   begin(envp, threads, first, last, count);
   run(argc, argv, envp);
   exit(result);

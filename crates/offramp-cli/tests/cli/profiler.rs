@@ -184,7 +184,7 @@ fn a_program_on_the_device_is_not_blamed_for_its_loaders_memory() {
     let sandbox = Sandbox::new();
     sandbox.write("a.c", "#include <stdio.h>\nint main(void) { puts(\"hello\"); }");
     let table = sandbox.offramp("run --profile --on-device a.c").outcome().stderr;
-    assert_eq!(count(&table, "_start"), 1);
+    assert_eq!(count(&table, "_start_alone"), 1);
     assert!(table.contains("0 B  device\n"), "{table}");
 }
 

@@ -147,7 +147,7 @@ impl<'a> Printer<'a> {
                 let name = match callee {
                     Callee::Library(name) => match name.trim_end_matches('f') {
                         stem @ ("fmin" | "fmax" | "fmod" | "remainder") => {
-                            &format!("__offramp_{stem}")
+                            &format!("__offramp_host_{stem}")
                         }
                         _ => name,
                     },
