@@ -140,6 +140,7 @@ if [ "$purpose" = test ]; then
     need "gdb" gdb has gdb
     need "lld 22" lld-22 has ld.lld-22
     need "LLVM 22's tools" llvm-22 has llvm-objdump-22
+    need "clang 22's linker for CUDA" clang-tools-22 has clang-linker-wrapper-22
     need "HIP's headers" libamdhip64-dev has_hip_headers
     need "Open MPI" "openmpi-bin libopenmpi-dev" has_open_mpi
     need "MPICH, as mpicc.mpich, mpicxx.mpich and mpirun.mpich" "mpich libmpich-dev" has_mpich

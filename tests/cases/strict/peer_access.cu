@@ -73,6 +73,8 @@ int main() {
   cudaMemPoolSetAccess(pool, &access, 1);
   attempt("a pool with access", 1, pooled);
 
+  access.flags = cudaMemAccessFlagsProtNone;
+  cudaMemPoolSetAccess(pool, &access, 1);
   cudaDeviceEnablePeerAccess(0, 0);
   cudaDeviceDisablePeerAccess(0);
   attempt("disabled", 1, value);
