@@ -61,6 +61,8 @@ def build_case(offramp: str, path: Path, programs: Path) -> Built | None:
     command = [offramp, "cc", *case.flags, str(path), "-o", str(programs / built.program)]
     outcome = cases.execute(command, case.env)
     if outcome.status == 0:
+        # What the compiler was to say has been said.
+        case.stderr = [text for text in case.stderr if text not in outcome.stderr]
         return built
     if cases.judge(case, outcome):
         sys.exit(f"{path} does not build:\n{outcome.stderr}")
