@@ -5,18 +5,20 @@ PYTHON := .venv/bin/python
 FRAMEWORKS := .venv-frameworks/bin/python
 CASES := $(PYTHON) tests/cases/run.py
 POCL ?= $(HOME)/pocl
+CCCL := $(CURDIR)/.cccl/include
 
 # Tests leave the user's cache and data folders alone, and share builds through their own. Those are
 # outside the checkout, which offramp would not trust if another user owned it or could write it.
 export TEST_HOME := $(abspath $(or $(TMPDIR),/tmp))/offramp-test-$(firstword $(shell (id -u; pwd) | cksum))
 TEST_ENV = XDG_CACHE_HOME="$(TEST_HOME)/cache" XDG_DATA_HOME="$(TEST_HOME)/data" \
-	OFFRAMP="$(TARGET)/debug/offramp" OFFRAMP_DEVICE=cpu OFFRAMP_NO_FALLBACK=1
+	OFFRAMP="$(TARGET)/debug/offramp" OFFRAMP_DEVICE=cpu OFFRAMP_NO_FALLBACK=1 OFFRAMP_CCCL="$(CCCL)"
 # The NVIDIA back end, with a stand-in for the driver that keeps a real one's rules. No
 # device is named, so that a case sees all the GPUs that it asks for.
 STAND_IN = $(TEST_ENV) OFFRAMP_DEVICE= OFFRAMP_NVIDIA_DRIVER="$(TEST_HOME)/driver/libofframp.so.strict"
 
 # Every kernel case must also pass with each of these.
-SETTINGS := OFFRAMP_FORM=one-lane OFFRAMP_WORKERS=1 OFFRAMP_CHECK=1
+MODERN_SETTINGS := OFFRAMP_FORM=one-lane OFFRAMP_WORKERS=1 OFFRAMP_CHECK=1
+SETTINGS := $(MODERN_SETTINGS)
 ifeq ($(shell uname -m),x86_64)
 SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
@@ -24,7 +26,7 @@ endif
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
 .PHONY: fuzz dist test-install test-dist gpu-kit test-gpu-kit
 .PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules
-.PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth
+.PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth bench-modern
 .NOTPARALLEL:
 
 demo: release
@@ -51,6 +53,12 @@ test-cases: test-build
 		echo "kernel cases with $$setting"; \
 		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels || exit; \
 	done
+	@for setting in $(MODERN_SETTINGS); do \
+		echo "modern cases with $$setting"; \
+		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/modern || exit; \
+	done
+	@echo "with Debian's Thrust and CUB"; $(TEST_ENV) OFFRAMP_CCCL=/usr/include $(CASES) \
+		$(addprefix tests/cases/modern/,cub_block_and_device.cu thrust_algorithms.cu async_copy_stages.cu)
 	@echo "device cases without what a CPU or Linux may lack"; \
 		OFFRAMP_INTERNAL_WITHOUT=all $(TEST_ENV) $(CASES) tests/cases/cpu tests/cases/checks
 	@echo "stream cases with one worker"; OFFRAMP_WORKERS=1 $(TEST_ENV) $(CASES) tests/cases/streams
@@ -129,7 +137,7 @@ lint:
 
 # Pass compare.py's options as ARGS="--only saxpy".
 bench bench-more bench-tuned bench-overheads bench-host-calls bench-modules bench-loops: export OFFRAMP_DEVICE ?= cpu
-bench-compile bench-growth: export OFFRAMP_DEVICE = cpu
+bench-compile bench-growth bench-modern: export OFFRAMP_DEVICE = cpu
 bench: export INTEL_OPENCL ?= $(CURDIR)/.venv-intel/lib
 bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
@@ -158,6 +166,14 @@ bench-overheads: release
 
 bench-host-calls: release
 	"$(TARGET)/release/offramp" run -O2 bench/host_calls/host_calls.cu
+
+bench-modern: release
+	@scripts/setup.sh test
+	@echo "| Work | Baseline | offramp, ms | Baseline, ms | Ratio |"; echo "|---|---|--:|--:|--:|"
+	@for program in tensor_cores thrust; do \
+		OFFRAMP_CCCL="$(CCCL)" "$(TARGET)/release/offramp" run -O3 -arch=sm_80 \
+			-Xcompiler -fopenmp,-march=native bench/modern/$$program.cu || exit; \
+	done
 
 bench-modules: release
 	@scripts/setup.sh frameworks

@@ -4,7 +4,7 @@
 #
 #   build       clang and LLVM 22, libclang and isl
 #   test        those, OpenMP, g++, CMake, Meson, ccache, gdb, valgrind, Open MPI, MPICH, lld,
-#               HIP's headers, and .venv with scripts/requirements.txt
+#               HIP's headers, Thrust and CUB, .cccl with CCCL 2.8, and .venv with scripts/requirements.txt
 #   frameworks  those of `build`, OpenMP, and .venv-frameworks with the packages in scripts/frameworks.txt
 #   bench       those of `build`, OpenMP, OpenCL and PoCL
 #   intel       those of `build`, OpenMP, and .venv-intel with Intel's OpenCL runtime
@@ -113,6 +113,15 @@ find_pocl() {
     micromamba create --quiet --yes --prefix "$pocl" --channel conda-forge pocl=7.1
 }
 
+find_cccl() {
+    [ ! -e .cccl/include/cub/cub.cuh ] || return 0
+    has micromamba >/dev/null ||
+        fail "CCCL 2.8 is missing. Install micromamba, and this will fetch it into .cccl;" \
+            "or put its thrust, cub, cuda and nv folders in .cccl/include."
+    echo "setup: installing CCCL 2.8 in .cccl"
+    micromamba create --quiet --yes --no-deps --prefix "$PWD/.cccl" --channel conda-forge cccl=2.8
+}
+
 purpose=${1:-}
 case $purpose in
 build | test | frameworks | bench | intel) ;;
@@ -142,6 +151,7 @@ if [ "$purpose" = test ]; then
     need "LLVM 22's tools" llvm-22 has llvm-objdump-22
     need "clang 22's linker for CUDA" clang-tools-22 has clang-linker-wrapper-22
     need "HIP's headers" libamdhip64-dev has_hip_headers
+    need "Debian's Thrust and CUB" "libthrust-dev libcub-dev libcu++-dev" test -e /usr/include/cub/cub.cuh
     need "Open MPI" "openmpi-bin libopenmpi-dev" has_open_mpi
     need "MPICH, as mpicc.mpich, mpicxx.mpich and mpirun.mpich" "mpich libmpich-dev" has_mpich
 elif [ "$purpose" = frameworks ]; then
@@ -153,7 +163,7 @@ install_packages
 packages= wanted=
 
 case $purpose in
-test) make_venv .venv scripts/requirements.txt ;;
+test) make_venv .venv scripts/requirements.txt && find_cccl ;;
 frameworks) make_venv .venv-frameworks scripts/frameworks.txt ;;
 bench) find_pocl ;;
 intel) make_venv .venv-intel scripts/intel.txt ;;

@@ -6,3 +6,4 @@ pub mod check;
 pub mod compile;
 pub mod kernel;
 pub mod notes;
+pub mod texture;

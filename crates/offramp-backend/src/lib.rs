@@ -26,7 +26,9 @@
 
 mod driver;
 mod error;
+pub mod mapping;
 mod properties;
+pub mod textures;
 mod work;
 
 use std::any::Any;
@@ -68,6 +70,16 @@ pub trait Backend: Send + Sync {
 
     /// Its maker's driver, if it is a GPU.
     fn driver(&self) -> Option<&dyn Driver> {
+        None
+    }
+
+    /// Those that its kernels use, if any.
+    fn texture_units(&self) -> Option<&dyn textures::TextureUnits> {
+        None
+    }
+
+    /// Its page tables, if a program can change them.
+    fn mapper(&self) -> Option<&dyn mapping::Mapper> {
         None
     }
 
@@ -232,6 +244,14 @@ pub trait Queue: Any + Send + Sync {
     /// Each side lies in one allocation, one variable or ordinary host memory, and stays valid and
     /// free of conflicting accesses until the copy is complete.
     unsafe fn memcpy(&self, transfer: &Memcpy2D) -> Result<()>;
+
+    /// Queues a copy for a device with [texture units](Backend::texture_units).
+    ///
+    /// # Safety
+    /// As for [`Queue::memcpy`], and a side that is an array holds the box.
+    unsafe fn memcpy_array(&self, _copy: &textures::ArrayCopy) -> Result<()> {
+        Err(Error::System("that array belongs to another device".into()))
+    }
 
     /// Queues a fill.
     ///

@@ -63,6 +63,32 @@ impl Properties {
             shared_bytes_per_multiprocessor: 96 << 10,
         }
     }
+
+    /// The same device with another compute capability, and the limits of the cards that have it.
+    pub fn with_capability(self, compute_capability: (u32, u32)) -> Self {
+        let (threads, blocks, block_kib, kib) = match compute_capability {
+            (..7, _) | (7, ..5) => (2048, 32, 96, 96),
+            (7, _) => (1024, 16, 64, 64),
+            (8, ..6) => (2048, 32, 163, 164),
+            (8, 7) => (1536, 16, 163, 164),
+            (8, ..9) => (1536, 16, 99, 100),
+            (9 | 10, _) => (2048, 32, 227, 228),
+            _ => (1536, 24, 99, 100),
+        };
+        Self {
+            compute_capability,
+            max_threads_per_multiprocessor: threads,
+            max_blocks_per_multiprocessor: blocks,
+            max_shared_bytes_per_block: block_kib << 10,
+            shared_bytes_per_multiprocessor: kib << 10,
+            ..self
+        }
+    }
+
+    /// The shared memory that the system takes for each block, in bytes.
+    pub fn reserved_shared_bytes(&self) -> u32 {
+        self.shared_bytes_per_multiprocessor.saturating_sub(self.max_shared_bytes_per_block)
+    }
 }
 
 /// What tells a device from all others.

@@ -91,6 +91,7 @@ pub fn status_of(error: &offramp_runtime::Error) -> cudaError_t {
         Cause::OutOfMemory => cudaErrorMemoryAllocation,
         Cause::InvalidValue | Cause::KernelLimit | Cause::ArgumentMismatch => cudaErrorInvalidValue,
         Cause::InvalidPitch => cudaErrorInvalidPitchValue,
+        Cause::InvalidFilter => cudaErrorInvalidFilterSetting,
         Cause::InvalidHandle => cudaErrorInvalidResourceHandle,
         Cause::InvalidShape => cudaErrorInvalidConfiguration,
         Cause::CooperativeGridTooLarge => cudaErrorCooperativeLaunchTooLarge,

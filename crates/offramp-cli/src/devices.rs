@@ -5,18 +5,29 @@ use std::sync::Arc;
 
 use offramp_backend::Properties;
 use offramp_codegen::LlvmCompiler;
+use offramp_cpu::Settings;
 use offramp_process::discovery::{DeviceChoice, Probe, devices_from_env, survey};
 use offramp_runtime::Context;
+use offramp_toolchain::TARGETS;
 use serde_json::json;
 
-/// The compute capabilities of the devices that can be used, such as 86.
+/// The target that suits a device, such as 86. The CPU takes on any, and so keeps the default.
+pub fn native_target(is_cpu: bool, device: &Properties) -> u32 {
+    let is_free =
+        is_cpu && Settings::default().changed_by_env().is_ok_and(|it| !it.is_capability_chosen);
+    if is_free { TARGETS[0] } else { offramp_ptx::image::target_for(device.compute_capability) }
+}
+
+/// Those of the devices that can be used.
 pub fn capabilities() -> Vec<u32> {
-    let devices = survey(Arc::new(LlvmCompiler))
-        .into_iter()
-        .flat_map(|probe| probe.devices)
-        .flatten()
-        .flatten();
-    devices.map(|device| offramp_ptx::image::target_for(device.compute_capability)).collect()
+    let of_kind = |Probe { kind, devices }| {
+        devices
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(move |device| native_target(kind == "cpu", &device))
+    };
+    survey(Arc::new(LlvmCompiler)).into_iter().flat_map(of_kind).collect()
 }
 
 /// A device that has been opened.

@@ -44,11 +44,15 @@ impl Toolkit {
             );
             (name, list)
         };
+        let mut headers = self.0.join("include").into_os_string();
+        // A bad OFFRAMP_CCCL is the compiler's to report.
+        let cccl = offramp_toolchain::cccl_folder().ok().flatten();
+        headers.extend(cccl.into_iter().flat_map(|folder| [":".into(), folder.into_os_string()]));
         let roots = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "HIP_PATH", "ROCM_PATH"];
         roots.map(|name| (name, self.0.clone().into())).into_iter().chain([
             ("CUDACXX", self.0.join("bin/nvcc").into()),
             first_in("PATH", self.0.join("bin"), Some(offramp_toolchain::DEFAULT_PATH)),
-            first_in("CPATH", self.0.join("include"), None),
+            first_in("CPATH", headers.into(), None),
             // Not lib64, which CMake would then never name, so that its build worked only here.
             first_in("LIBRARY_PATH", self.0.join("lib"), None),
             // The library's own folder, where frameworks find it as libcuda.
@@ -109,6 +113,7 @@ fn fill(root: &Path, library: &Path, headers: &Path) -> io::Result<()> {
     if let Some(openmp) = clang.and_then(|clang| clang.openmp_library()) {
         script.extend([b"INPUT(AS_NEEDED(\"", openmp.as_os_str().as_bytes(), b"\"))\n"].concat());
     }
+    data::ensure(&root.join("lib64/stubs/libcuda.so"), &script)?;
     for name in RUNTIME_NAMES {
         let extension = if matches!(name, "cudart_static" | "cudadevrt") { "a" } else { "so" };
         for dir in ["lib", "lib64"] {

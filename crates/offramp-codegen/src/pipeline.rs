@@ -9,12 +9,13 @@ use offramp_ir::analysis::structure::Structure;
 use offramp_ir::analysis::waits::wait_of;
 use offramp_ir::geometry::Geometry;
 use offramp_ir::transform::{
-    assert_alignment, expose_variances, instrument, meet_after_flag_reads, normalise, prepare, run,
-    run_loops_lane_by_lane, run_on_module, split_frame,
+    assert_alignment, expand_matrices, expose_variances, guard_matrices, instrument,
+    join_shared_accesses, meet_after_flag_reads, normalise, prepare, run, run_loops_lane_by_lane,
+    run_on_module, simplify, split_frame,
 };
 use offramp_ir::vector::Cpu;
 use offramp_ir::vector::transform::optimise;
-use offramp_ir::{self as ir, Module, Op, ParseError};
+use offramp_ir::{self as ir, Module, Op, ParseError, Product, Type};
 
 use crate::llvm::{self, Target};
 use crate::lower;
@@ -31,6 +32,8 @@ const MAX_SPIN_LOOPS: usize = 32;
 /// LLVM takes about a second and a half for this many instructions, or twice that if it has to spell
 /// out some operations on floats.
 const BOUNDED_INSTRUCTIONS: usize = 22_000;
+/// A checked kernel never gets better code later, so it is worth a longer wait.
+const CHECKED_FACTOR: usize = 3;
 /// An instruction of the IR seldom becomes fewer of LLVM's, so a large kernel need not be lowered to
 /// know that it is too large.
 const LEAST_EXPANSION: usize = 2;
@@ -75,7 +78,12 @@ pub fn compile(
             .for_each(|function| run(function, |it| split_frame(it, ptx_line)));
     }
     prepare(&mut module, geometry);
-    module.functions.values_mut().for_each(|function| run(function, normalise));
+    for (func, function) in module.functions.iter_mut() {
+        let lacks_vectors =
+            |product, ty| func != module.kernel || product != Product::Plain || ty == Type::F64;
+        expand(function, lacks_vectors);
+        run(function, normalise);
+    }
     let mut local_bytes = local_bytes(&module, MAX_LOCAL_BYTES)?;
     // The checker tests alignment itself, and says more.
     let sites = if request.checked {
@@ -99,14 +107,22 @@ pub fn compile(
         (target.cpu, request.translated, request.kernel.shared_bytes);
     let unit = Unit { ir: &module, cpu, geometry, translated, shared_bytes };
     let one_lane = |llvm: &llvm::Module, reason| {
+        let mut expanded = module.clone();
+        expand(&mut expanded.functions[module.kernel], |_, _| true);
+        let unit = Unit { ir: &expanded, ..unit };
         sources.iter().for_each(|sources| lower::start_debug(llvm, unit, sources));
         (lower::one_lane(llvm, unit), vec![reason])
     };
+    let blocks = module.functions[module.kernel].blocks.values();
+    let multiplies =
+        blocks.flat_map(|it| &it.insts).any(|it| matches!(it.op, Op::MatrixMultiply(..)));
     let budget = match request.effort {
         Effort::Least => 0,
         // A lone thread is often a whole program, which better code would come too late for.
-        Effort::Bounded if geometry.threads() > 1 && sources.is_none() => {
-            BOUNDED_INSTRUCTIONS / if cpu.full_float { 1 } else { 2 }
+        // Spelled in shuffles, a matrix multiply is as slow to compile, and far slower to run.
+        Effort::Bounded if geometry.threads() > 1 && sources.is_none() && !multiplies => {
+            BOUNDED_INSTRUCTIONS * if request.checked { CHECKED_FACTOR } else { 1 }
+                / if cpu.full_float { 1 } else { 2 }
         }
         _ => usize::MAX,
     };
@@ -160,6 +176,14 @@ pub fn compile(
         notes,
         sites,
     })
+}
+
+/// Expands the matrix multiplies that are `wanted`. A normalised function stays so.
+fn expand(function: &mut ir::Function, wanted: impl Fn(Product, Type) -> bool) {
+    if run(function, |it| expand_matrices(it, wanted)) {
+        run(function, simplify);
+        run(function, normalise);
+    }
 }
 
 /// The most that a thread needs, if no function is entered twice.
@@ -218,7 +242,17 @@ fn machine(
     let mut wide = module.clone();
     expose_variances(&mut wide.functions[module.kernel], geometry)
         .ok_or(Limit::LargeLocals.at(0))?;
+    let kernel = &mut wide.functions[module.kernel];
+    if run(kernel, guard_matrices) {
+        run(kernel, simplify);
+        run(kernel, normalise);
+    }
     run_on_module(&mut wide, |it| run_loops_lane_by_lane(it, &polling, cpu.gathers));
+    let kernel = &mut wide.functions[module.kernel];
+    if run(kernel, join_shared_accesses) {
+        run(kernel, simplify);
+        run(kernel, normalise);
+    }
     let machine = Machine::new(&wide).map_err(|problem| {
         // Users get the form that needs no proof, and tests hear of the hole.
         debug_assert!(false, "the verifier refuses the warp-wide form: {problem}");

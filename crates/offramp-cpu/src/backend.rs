@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread::Thread;
 
 use offramp_abi::compile::Unit;
+use offramp_backend::mapping::Mapper;
 use offramp_backend::{
     Address, Backend, Error, Fault, MemoryKind, MemoryUse, Module, PeerAccess, Properties, Queue,
     Result, TargetRule,
@@ -17,7 +18,8 @@ use offramp_os::limits;
 use offramp_ptx::Program;
 
 use crate::device::Device;
-use crate::memory::{Memory, address_space};
+use crate::memory::address_space::{self, Placement};
+use crate::memory::{CpuMapper, Memory};
 use crate::module::{CodeSource, CpuModule};
 use crate::queue::CpuQueue;
 use crate::{AddressSpaces, Settings, arch, host, trap};
@@ -28,6 +30,7 @@ const MAX_STACK_LIMIT: usize = 16 << 20;
 pub struct Cpu {
     device: Arc<Device>,
     memory: Arc<Memory>,
+    mapper: CpuMapper,
     source: Arc<CodeSource>,
     properties: Properties,
     is_capability_chosen: bool,
@@ -39,7 +42,6 @@ impl Cpu {
         let (workers, memory_bytes) = (settings.workers.get() as u32, limits::memory_bytes());
         let device = Device::new(settings);
         let properties = Properties {
-            compute_capability: settings.compute_capability,
             shares_host_memory: settings.address_spaces == AddressSpaces::Unified,
             host_window: (settings.address_spaces != AddressSpaces::Discrete)
                 .then_some(device.displacement.wrapping_neg()),
@@ -47,11 +49,18 @@ impl Cpu {
             clock_khz: 1_000_000,
             cache_bytes: host::cache_bytes().min(i32::MAX as usize) as u32,
             ..Properties::with_standard_limits(name, workers, memory_bytes)
+                .with_capability(settings.compute_capability)
         };
         let owner = (device.displacement != 0).then_some(device.id);
         let memory = Arc::new(Memory::new(memory_bytes, owner, settings.check.is_some()));
         let is_capability_chosen = settings.is_capability_chosen;
-        Self { device, memory, source: Arc::new(source), properties, is_capability_chosen }
+        let mapper = CpuMapper {
+            memory: memory.clone(),
+            placement: owner.map_or(Placement::Unified, Placement::Device),
+            is_checked: settings.check.is_some(),
+            shared: Default::default(),
+        };
+        Self { device, memory, mapper, source: Arc::new(source), properties, is_capability_chosen }
     }
 
     /// Its checker, if that is on.
@@ -68,6 +77,14 @@ impl Cpu {
 impl Backend for Cpu {
     fn properties(&self) -> &Properties {
         &self.properties
+    }
+
+    fn mapper(&self) -> Option<&dyn Mapper> {
+        // The host may fault on the memory before any kernel has run.
+        if self.device().ok()?.displacement != 0 {
+            trap::refresh_handlers();
+        }
+        Some(&self.mapper)
     }
 
     fn target_rule(&self) -> TargetRule {
@@ -106,6 +123,7 @@ impl Backend for Cpu {
 
     unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: NonZeroUsize) {
         if self.device().is_ok() {
+            self.mapper.unshare(address);
             self.memory.free(kind.into(), address, bytes.get());
         }
     }

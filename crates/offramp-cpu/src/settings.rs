@@ -59,7 +59,7 @@ impl Default for Settings {
             workers: host::cores(),
             cpu: host::NATIVE.into(),
             form: Form::WarpWide,
-            compute_capability: (7, 0),
+            compute_capability: (8, 0),
             is_capability_chosen: false,
             address_spaces: AddressSpaces::Separate,
             check: None,

@@ -22,11 +22,11 @@ use std::sync::{LazyLock, Mutex, Once};
 
 use offramp_os::library::Library;
 
-/// Every parameter is a number or an address, and no function has more. A callee ignores those to spare.
-type Arguments = [usize; 11];
+/// Six registers and eight words of the stack, as much as any function takes. A callee ignores those to spare.
+type Arguments = [usize; 14];
 #[rustfmt::skip]
 type Function = unsafe extern "C" fn(
-    usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
+    usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
 ) -> i32;
 type Callback = unsafe extern "C" fn(usize, i32, usize);
 
@@ -53,10 +53,10 @@ macro_rules! export {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name(
             a: usize, b: usize, c: usize, d: usize, e: usize, f: usize, g: usize, h: usize, i: usize,
-            j: usize, k: usize,
+            j: usize, k: usize, l: usize, m: usize, n: usize,
         ) -> i32 {
             // SAFETY: the caller keeps the contract of the driver's function.
-            unsafe { answer(stringify!($name), $needs_context, [a, b, c, d, e, f, g, h, i, j, k]) }
+            unsafe { answer(stringify!($name), $needs_context, [a, b, c, d, e, f, g, h, i, j, k, l, m, n]) }
         }
     )*)*};
 }
@@ -82,6 +82,11 @@ export! {
         cuModuleLoadDataEx cuModuleUnload cuModuleGetFunction cuModuleGetGlobal_v2 cuFuncGetAttribute
         cuFuncSetAttribute cuFuncSetCacheConfig cuOccupancyMaxActiveBlocksPerMultiprocessor
         cuLaunchKernel cuLaunchCooperativeKernel
+        cuArray3DCreate_v2 cuArrayDestroy cuMipmappedArrayCreate cuMipmappedArrayGetLevel
+        cuMipmappedArrayDestroy cuTexObjectCreate cuTexObjectDestroy cuSurfObjectCreate cuSurfObjectDestroy
+        cuMemGetAllocationGranularity cuMemAddressReserve cuMemAddressFree cuMemCreate cuMemRelease cuMemMap
+        cuMemUnmap cuMemSetAccess cuMemExportToShareableHandle cuMemImportFromShareableHandle
+        cuIpcGetMemHandle cuIpcOpenMemHandle_v2 cuIpcCloseMemHandle cuMemGetAddressRange_v2
         cuGraphInstantiateWithFlags cuGraphDestroy cuGraphExecUpdate cuGraphLaunch cuGraphExecDestroy
     ]
 }
@@ -102,9 +107,12 @@ unsafe fn forward(name: &str, given: &[usize]) -> i32 {
         // SAFETY: it is offramp's library.
         unsafe { Library::open(&[path], 0, &[]) }.expect("offramp's library lies beside this one")
     });
-    let [a, b, c, d, e, f, g, h, i, j, k] = std::array::from_fn(|at| *given.get(at).unwrap_or(&0));
+    let [a, b, c, d, e, f, g, h, i, j, k, l, m, n] =
+        std::array::from_fn(|at| *given.get(at).unwrap_or(&0));
     // SAFETY: the contract is the same.
-    unsafe { INNER.function::<Function>(name).expect(name)(a, b, c, d, e, f, g, h, i, j, k) }
+    unsafe {
+        INNER.function::<Function>(name).expect(name)(a, b, c, d, e, f, g, h, i, j, k, l, m, n)
+    }
 }
 
 /// What a function writes through its first parameter, if it succeeds.
@@ -122,7 +130,7 @@ unsafe fn ask(name: &str, rest: [usize; 2]) -> Option<usize> {
 /// # Safety
 /// As for [`forward`].
 unsafe fn answer(name: &str, needs_context: bool, arguments: Arguments) -> i32 {
-    let [a, b, c, d, .., stream, _, _] = arguments;
+    let [a, b, c, d, _, _, _, _, stream, ..] = arguments;
     if is_asked_for("log") {
         let _ =
             std::io::stderr().write_all(format!("{name} {a:#x} {b:#x} {c:#x} {d:#x}\n").as_bytes());

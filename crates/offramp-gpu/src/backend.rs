@@ -6,6 +6,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use offramp_abi::compile::Unit;
+use offramp_backend::mapping::Mapper;
+use offramp_backend::textures::TextureUnits;
 use offramp_backend::{
     Address, Backend, Driver, Error, Fault, Graph, Hint, MemoryKind, MemoryUse, Module, Node,
     Properties, Queue, Result,
@@ -18,17 +20,25 @@ use crate::driver::{
     Vendor, checked, output,
 };
 use crate::graph::GpuGraph;
+use crate::mapper::GpuMapper;
 use crate::module::GpuModule;
 use crate::queue::GpuQueue;
+use crate::textures::Units;
 
 pub struct Gpu {
     device: Arc<Device>,
     properties: Properties,
+    textures: Option<Units>,
+    mapper: Option<GpuMapper>,
 }
 
 impl Gpu {
     pub fn new(api: Common, vendor: impl Vendor, number: c_int, properties: Properties) -> Self {
-        Self { device: Arc::new(Device::new(api, Box::new(vendor), number)), properties }
+        let (calls, mapping_calls) = (vendor.texture_calls(), vendor.mapping_calls());
+        let device = Arc::new(Device::new(api, Box::new(vendor), number));
+        let textures = calls.map(|calls| Units { device: device.clone(), calls });
+        let mapper = mapping_calls.map(|calls| GpuMapper { device: device.clone(), calls });
+        Self { device, properties, textures, mapper }
     }
 
     fn note_host_memory(&self, address: Address, bytes: NonZeroUsize) -> Result<Address> {
@@ -44,6 +54,14 @@ impl Backend for Gpu {
 
     fn driver(&self) -> Option<&dyn Driver> {
         Some(self)
+    }
+
+    fn texture_units(&self) -> Option<&dyn TextureUnits> {
+        self.textures.as_ref().map(|units| units as _)
+    }
+
+    fn mapper(&self) -> Option<&dyn Mapper> {
+        self.mapper.as_ref().map(|mapper| mapper as _)
     }
 
     fn target_rule(&self) -> offramp_backend::TargetRule {

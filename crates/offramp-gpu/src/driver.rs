@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char, c_int, c_uint, c_void};
 use std::ops::Range;
 
 use offramp_abi::compile::{CompileError, Unit};
+use offramp_backend::textures::ArrayCopy;
 use offramp_backend::{Address, KernelSetting, Launch, Memcpy2D, Memset2D};
 use offramp_ptx::Program;
 
@@ -180,6 +181,16 @@ pub trait Vendor: Any + Send + Sync {
 
     fn target_rule(&self) -> offramp_backend::TargetRule;
 
+    /// Those of the driver, if it compiles the kernels, which then use its textures.
+    fn texture_calls(&self) -> Option<crate::textures::Calls> {
+        None
+    }
+
+    /// Those for virtual memory and IPC.
+    fn mapping_calls(&self) -> Option<crate::mapper::Calls> {
+        None
+    }
+
     fn load(&self, units: &[Unit], program: &Program) -> Result<Loaded, LoadError>;
 
     /// Hears that a module is about to be unloaded.
@@ -208,6 +219,12 @@ pub trait Vendor: Any + Send + Sync {
     /// # Safety
     /// As for [`offramp_backend::Queue::memcpy`].
     unsafe fn copy(&self, transfer: &Memcpy2D, stream: Handle) -> Status;
+
+    /// # Safety
+    /// As for [`offramp_backend::Queue::memcpy_array`].
+    unsafe fn copy_array(&self, _copy: &ArrayCopy, _stream: Handle) -> Status {
+        NOT_SUPPORTED
+    }
 
     /// # Safety
     /// As for [`offramp_backend::Queue::memset`].

@@ -15,6 +15,8 @@ mod device;
 mod driver;
 mod event;
 mod graph;
+mod mapper;
 mod module;
 pub mod nvidia;
 mod queue;
+mod textures;

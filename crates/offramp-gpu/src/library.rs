@@ -38,7 +38,7 @@ macro_rules! functions {
         }
 
         impl $table {
-            pub(crate) fn load(library: &$crate::library::Library, column: usize) -> Result<Self, String> {
+            pub(crate) fn load(library: &$crate::library::Library, column: usize) -> std::result::Result<Self, String> {
                 $(unsafe extern "C" fn $extra($(_: $its_parameter),*) -> $crate::driver::Status {
                     $crate::driver::NOT_SUPPORTED
                 })*
@@ -64,7 +64,7 @@ pub struct Library {
 
 impl Library {
     /// Opens the file that `variable` names, or else the first real one with one of the `names`.
-    pub fn open(variable: &str, names: &[&str]) -> Result<Self, String> {
+    pub fn open(variable: &str, names: &[&str]) -> std::result::Result<Self, String> {
         let path = match std::env::var_os(variable).filter(|path| !path.is_empty()) {
             Some(path) => {
                 std::path::absolute(path).map_err(|error| format!("{variable}: {error}"))?

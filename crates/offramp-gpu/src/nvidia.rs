@@ -6,6 +6,7 @@ use std::ffi::{CStr, CString, c_char, c_int, c_uint};
 use std::sync::{LazyLock, OnceLock};
 
 use offramp_abi::compile::{CompileError, Unit};
+use offramp_backend::textures::{self, ArrayCopy};
 use offramp_backend::{
     Address, Backend, Identity, KernelSetting, Launch, Memcpy2D, Memset2D, Properties, Rows,
 };
@@ -33,6 +34,7 @@ const CARVEOUT: c_int = 9;
 /// A flag of the Runtime API that a primary context does not take, since it always holds.
 const MAP_HOST: c_uint = 8;
 const ERROR_LOG: [c_int; 2] = [5, 6];
+const ARRAY: c_uint = 3;
 const UNIFIED_ADDRESS: c_uint = 4;
 /// No machine code, bad PTX, no compiler, PTX too new.
 const COMPILE_ERRORS: [Status; 4] = [209, 218, 221, 222];
@@ -101,6 +103,8 @@ thread_local! {
 struct Driver {
     common: Common,
     own: Own,
+    textures: crate::textures::Calls,
+    mapping: crate::mapper::Calls,
     devices: Vec<c_int>,
 }
 
@@ -142,7 +146,13 @@ fn driver() -> Result<&'static Driver, String> {
             NO_DEVICE => "no device: the driver found no GPU".into(),
             _ => format!("no device: the driver did not start ({})", own.name_of(status)),
         })?;
-        Ok(Driver { common, own, devices })
+        Ok(Driver {
+            common,
+            own,
+            textures: crate::textures::Calls::load(&library, 0)?,
+            mapping: crate::mapper::Calls::load(&library, 0)?,
+            devices,
+        })
     });
     DRIVER.as_ref().map_err(String::clone)
 }
@@ -263,6 +273,14 @@ impl Vendor for Nvidia {
         self.driver.own.name_of(status)
     }
 
+    fn texture_calls(&self) -> Option<crate::textures::Calls> {
+        Some(self.driver.textures)
+    }
+
+    fn mapping_calls(&self) -> Option<crate::mapper::Calls> {
+        Some(self.driver.mapping)
+    }
+
     fn load(&self, units: &[Unit], program: &Program) -> Result<Loaded, LoadError> {
         let words = |reason: &dyn std::fmt::Display| {
             let name = units.first().map_or("", |unit| &unit.name);
@@ -373,6 +391,24 @@ impl Vendor for Nvidia {
                 Some(status) => status,
             }
         }
+    }
+
+    unsafe fn copy_array(
+        &self,
+        &ArrayCopy { target, source, extent }: &ArrayCopy,
+        stream: Handle,
+    ) -> Status {
+        let [source, target] = [source, target].map(|side| match side {
+            textures::Side::Memory { address, pitch, rows } => {
+                let height = rows.max(extent[1]);
+                Side { kind: UNIFIED_ADDRESS, device: address, pitch, height, ..Side::default() }
+            }
+            textures::Side::Array { handle, position } => {
+                Side { kind: ARRAY, array: handle as Handle, position, ..Side::default() }
+            }
+        });
+        // SAFETY: the contract is the same.
+        unsafe { (self.driver.own.copy_box)(&BoxCopy { source, target, extent }, stream) }
     }
 
     unsafe fn fill(

@@ -4,6 +4,7 @@ use std::ffi::{c_uint, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use offramp_backend::textures::ArrayCopy;
 use offramp_backend::{
     Address, Event, Fault, FaultKind, HostFunction, Launch, Memcpy2D, Memset2D, Migration, Queue,
     Result,
@@ -83,6 +84,11 @@ impl Queue for GpuQueue {
     unsafe fn memcpy(&self, transfer: &Memcpy2D) -> Result<()> {
         // SAFETY: the contract is the same.
         self.device.submit(|_| checked(unsafe { self.device.vendor.copy(transfer, self.stream) }))
+    }
+
+    unsafe fn memcpy_array(&self, copy: &ArrayCopy) -> Result<()> {
+        // SAFETY: the contract is the same.
+        self.device.submit(|_| checked(unsafe { self.device.vendor.copy_array(copy, self.stream) }))
     }
 
     unsafe fn memset(&self, fill: &Memset2D) -> Result<()> {

@@ -122,6 +122,9 @@ pub enum Op {
     Arrive,
     /// `members: i32, ...`: waits for the live lanes of the mask, which are its *peers*.
     Collective(Collective),
+    /// `a..., b..., c... -> d...`: the whole warp computes `a * b + c`. See [`Tiles`]. It is no wait,
+    /// and is [guarded](crate::transform::guard_matrices) or [expanded](crate::transform::expand_matrices).
+    MatrixMultiply(Product, Tiles),
     /// `-> i32`: the lanes that run this together.
     ActiveMask,
     /// `nanoseconds: i32 ->`: a hint that the thread waits for memory to change.
@@ -366,5 +369,56 @@ keywords! {
         /// Unsigned.
         ReduceMin,
         ReduceOr, ReduceXor,
+    }
+}
+
+keywords! {
+    /// How an [`Op::MatrixMultiply`] adds two elements' product to a sum.
+    Product {
+        /// On `i32`, `f64`, or `f32` that are short enough for the product to be exact.
+        Plain,
+        /// This and the next count the bits of two `i32`.
+        XorCount,
+        AndCount,
+        /// This and the rest round an `f64` that way.
+        Zero,
+        Down, Up,
+    }
+}
+
+/// The shape of an [`Op::MatrixMultiply`]. Lane `4 g + t` holds:
+///
+/// | Operand | Its index | Row | Column |
+/// |---|---|---|---|
+/// | `a` | `i * depth + s` | `8 i + g` | `4 s + t` |
+/// | `b` | `j * depth + s` | `4 s + t` | `8 j + g` |
+/// | `c`, `d` | `2 (j * rows + i) + h` | `8 i + g` | `8 j + 2 t + h` |
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tiles {
+    /// In eights.
+    pub rows: u8,
+    /// In eights.
+    pub columns: u8,
+    /// The terms of each sum, in fours.
+    pub depth: u8,
+}
+
+impl Tiles {
+    /// The rows, the columns and the depth.
+    pub fn sizes(self) -> [usize; 3] {
+        [self.rows, self.columns, self.depth].map(usize::from)
+    }
+
+    /// How many values `a`, `b` and `c` have.
+    pub fn counts(self) -> [usize; 3] {
+        let [rows, columns, depth] = self.sizes();
+        [rows * depth, columns * depth, 2 * rows * columns]
+    }
+
+    /// Cuts a list into `a`, `b` and `c`, each of whose values takes the same number of its items.
+    pub fn split<T>(self, operands: &[T]) -> [&[T]; 3] {
+        let [a, b, c] = self.counts();
+        let each = operands.len() / (a + b + c);
+        [&operands[..a * each], &operands[a * each..(a + b) * each], &operands[(a + b) * each..]]
     }
 }

@@ -149,6 +149,10 @@ fn inst(function: &mut Function, text: &str) -> Parsed<Inst> {
     Ok(Inst { line: word(line)?, ..Inst::new(op, &args, &results) })
 }
 
+pub(crate) fn tiles([rows, columns, depth]: [&str; 3]) -> Parsed<crate::Tiles> {
+    Ok(crate::Tiles { rows: word(rows)?, columns: word(columns)?, depth: word(depth)? })
+}
+
 pub(crate) fn op(name: &str) -> Parsed<Op> {
     Ok(match name.split('.').collect::<Vec<_>>()[..] {
         ["undef"] => Op::Undef,
@@ -172,6 +176,9 @@ pub(crate) fn op(name: &str) -> Parsed<Op> {
         ["barrier"] => Op::Barrier,
         ["arrive"] => Op::Arrive,
         ["collective", op] => Op::Collective(word(op)?),
+        ["matrix_multiply", product, rows, columns, depth] => {
+            Op::MatrixMultiply(word(product)?, tiles([rows, columns, depth])?)
+        }
         ["active_mask"] => Op::ActiveMask,
         ["prefetch"] => Op::Prefetch,
         ["sleep"] => Op::Sleep,

@@ -115,6 +115,7 @@ impl Display for Op {
             Self::Barrier => write!(f, "barrier"),
             Self::Arrive => write!(f, "arrive"),
             Self::Collective(op) => write!(f, "collective.{op}"),
+            Self::MatrixMultiply(product, tiles) => write!(f, "matrix_multiply.{product}.{tiles}"),
             Self::ActiveMask => write!(f, "active_mask"),
             Self::Prefetch => write!(f, "prefetch"),
             Self::Sleep => write!(f, "sleep"),
@@ -173,4 +174,10 @@ fn list(
     write!(f, "{open}{first}")?;
     items.try_for_each(|item| write!(f, ", {item}"))?;
     f.write_str(close)
+}
+
+impl fmt::Display for crate::Tiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.rows, self.columns, self.depth)
+    }
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Type::{F32, F64, I1, I16, I32, I64};
 use super::{
     Access, Atomic, Binary, Block, Cfg, Collective, Compare, Convert, Directed, Function, Inst,
-    Module, Op, Order, Space, Special, Terminator, Type, Unary, Value,
+    Module, Op, Order, Product, Space, Special, Terminator, Type, Unary, Value,
 };
 
 /// A rule of the IR that a function breaks.
@@ -206,6 +206,16 @@ pub(crate) fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
         | (Op::Check(_), [] | [I64] | [I64, I64], [])
         | (Op::Resume(_), [], _)
         | (Op::Call(_), _, _) => true,
+        (Op::MatrixMultiply(product, tiles), operands, results @ [ty, ..]) => {
+            let fits = match product {
+                Product::Plain => matches!(ty, I32 | F32 | F64),
+                Product::XorCount | Product::AndCount => *ty == I32,
+                _ => *ty == F64,
+            };
+            let [a, b, c] = tiles.counts();
+            fits && [operands.len(), results.len()] == [a + b + c, c]
+                && operands.iter().chain(results).all(|it| it == ty)
+        }
         (Op::Collective(op), [I32, operands @ ..], results) => match op {
             Collective::Sync => operands.is_empty() && results.is_empty(),
             Collective::Shuffle => operands == [I32, I32] && results == [I32],

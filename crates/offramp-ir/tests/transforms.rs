@@ -21,6 +21,8 @@ fn on_function(function: &mut Function, name: &str, geometry: Geometry, text: &s
     match name {
         "add_disjoint_bits" => add_disjoint_bits(function, geometry),
         "assert_alignment" => assert_alignment(function, geometry, &[16]),
+        "guard_matrices" => assert!(guard_matrices(function)),
+        "join_shared_accesses" => assert!(join_shared_accesses(function)),
         "lay_out_locals" => lay_out_locals(function).unwrap(),
         "make_reducible" => make_reducible(function),
         "meet_after_flag_reads" => meet_after_flag_reads(function, &Default::default()),

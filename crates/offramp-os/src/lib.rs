@@ -8,6 +8,7 @@ mod facility;
 pub mod library;
 pub mod limits;
 mod process;
+pub mod shared_file;
 pub mod signals;
 pub mod thread_sanitizer;
 

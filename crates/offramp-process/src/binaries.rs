@@ -61,10 +61,15 @@ pub struct Managed {
     pub bytes: usize,
 }
 
+/// Hears that a file of the program was built for a target, such as 80.
+pub fn note_target(target: u32) {
+    NEWEST_TARGET.fetch_max(target, Relaxed);
+}
+
 /// Registers a binary, and returns its handle.
 pub fn add(code: Code) -> usize {
     if let Code::Embedded(Ok(image)) = code {
-        NEWEST_TARGET.fetch_max(Image::newest_target(image, (8, 9)).unwrap_or(0), Relaxed);
+        note_target(Image::newest_target(image, (8, 9)).unwrap_or(0));
     }
     let (kernels, kernels_by_name, variables, managed) = Default::default();
     let handle = handles::fresh();

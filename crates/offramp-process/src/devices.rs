@@ -235,6 +235,7 @@ impl Device {
         let others = devices.iter().filter_map(|(_, open)| open.as_ref());
         others.for_each(|other| context.share_addresses(&other.context));
         context.on_exit(exit::for_kernel);
+        context.device_runtime.number.store(number, std::sync::atomic::Ordering::Relaxed);
         let default_pool = objects::create_pool(&context, Policy::default());
         Ok(Arc::new(Self {
             streams: &STREAMS,

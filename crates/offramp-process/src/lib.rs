@@ -9,6 +9,7 @@
 //! | [`compiler`] | asking a child process for machine code |
 //! | [`checker`], [`discovery`], [`profiler`] | finding and opening devices, as the variables say |
 //! | [`exit`] | a process that is ending |
+//! | [`textures`], [`references`], [`mappings`] | arrays and textures; virtual memory and IPC |
 //! | [`graphs`], [`objects`], [`binaries`] | the program's streams, events, graphs and so on, and its device code |
 //! | [`devices`] | the open devices, by number |
 //! | [`loading`] | device code on a device |
@@ -28,6 +29,9 @@ pub mod fork;
 pub mod graphs;
 pub mod handles;
 pub mod loading;
+pub mod mappings;
 pub mod objects;
 pub mod profiler;
+pub mod references;
+pub mod textures;
 mod visibility;

@@ -38,6 +38,8 @@ pub fn create_pool(context: &Arc<Context>, policy: Policy) -> usize {
 /// Ends the objects of a device that is being reset.
 pub(crate) fn forget(context: &Arc<Context>) {
     let is_its = |owner: &Arc<Context>| Arc::ptr_eq(owner, context);
+    crate::textures::forget(context);
+    crate::mappings::forget(context);
     TREES.remove_all(|tree| is_its(tree.context()));
     TASKS.remove_all(|task| is_its(task.lock().context()));
     POOLS.remove_all(|pool| is_its(pool.inner.context()));

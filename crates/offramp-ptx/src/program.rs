@@ -149,6 +149,40 @@ impl Program {
         None
     }
 
+    /// For each kernel, whether it can come to call the device runtime that this file defines.
+    pub fn uses_of_device_runtime(&self, unit: usize) -> Vec<bool> {
+        let Linked { routines, entries, address_taken, .. } = &self.0;
+        let mut callers = vec![Vec::new(); routines.len()];
+        for (caller, routine) in routines.iter().enumerate() {
+            for used in &routine.uses {
+                if let Entity::Routine(callee) = used {
+                    callers[*callee as usize].push(caller);
+                }
+            }
+        }
+        let root =
+            routines.iter().position(|it| it.unit == unit && it.name == link::DEVICE_RUNTIME);
+        let mut indirect =
+            Vec::from_iter((0..routines.len()).filter(|&it| routines[it].calls_indirectly));
+        let (mut pending, mut reaches) = (Vec::from_iter(root), vec![false; routines.len()]);
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut reaches[index], true)
+                && routines[index].kind != RoutineKind::Kernel
+            {
+                pending.append(&mut callers[index]);
+                if address_taken.binary_search(&(index as u32)).is_ok() {
+                    pending.append(&mut indirect);
+                }
+            }
+        }
+        entries.iter().map(|&entry| reaches[entry as usize]).collect()
+    }
+
+    /// The position of the kernel that device code knows by this pointer.
+    pub fn kernel_at(&self, pointer: u64) -> Option<usize> {
+        self.0.entries.iter().position(|&entry| link::function_pointer(entry) == pointer)
+    }
+
     /// Refuses files of a later version of the ISA than this crate knows.
     pub fn check_version(&self) -> Result<(), Error> {
         legality::check_version(&self.0)

@@ -100,3 +100,8 @@ EXPORT void __assertfail(const char *message, const char *file, uint32_t line, c
                          size_t char_size) {
   LAST_WORDS(ASSERT, message, file, line, function, PLACE(ctaid), PLACE(tid));
 }
+
+// libcu++ declares this for the device too.
+EXPORT void __assert_fail(const char *message, const char *file, uint32_t line, const char *function) {
+  __assertfail(message, file, line, function, 1);
+}

@@ -3,4 +3,5 @@
 
 #include "builtins.h"
 #include "heap.h"
+#include "launches.h"
 #include "user_calls.h"

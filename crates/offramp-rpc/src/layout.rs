@@ -26,7 +26,7 @@ macro_rules! structures {
         $(
             $(#[doc = $doc])*
             #[repr(C)]
-            #[derive(Clone, Copy, Debug, Default)]
+            #[derive(Clone, Copy, Debug, Default, bytemuck::AnyBitPattern)]
             pub struct $name {
                 $($(#[doc = $field_doc])* pub $field: u64,)*
             }
@@ -71,6 +71,65 @@ structures! {
         /// The lanes that take part.
         lanes: "uint64_t",
     }
+
+    /// What the running grid has asked of the device runtime.
+    Orders {
+        /// Each [`Order`], followed by its arguments.
+        list: "char *",
+        /// The bytes from one to the next.
+        stride: "uint64_t",
+        /// How many fit.
+        room: "uint64_t",
+        /// How many have been asked for, which may be more.
+        count: "uint64_t",
+        /// Each thread's last error.
+        errors: "uint8_t *",
+        /// How many of those there are.
+        threads: "uint64_t",
+        /// Whether any has been set.
+        has_errors: "uint64_t",
+        /// Whether the grid may have children.
+        may_nest: "uint64_t",
+        /// The answer of `cudaGetDevice`.
+        device: "uint64_t",
+    }
+
+    /// A launch, a copy or a fill.
+    Order {
+        /// An [`OrderSort`].
+        sort: "uint64_t",
+        /// The handle that it was given.
+        stream: "uint64_t",
+        /// The kernel, or what is written.
+        target: "uint64_t",
+        /// The bytes of dynamic shared memory, what is read, or the byte to fill with.
+        source: "uint64_t",
+        /// The grid's size, with the block's in the upper half; or the width in bytes.
+        x: "uint64_t",
+        /// Likewise; or the height.
+        y: "uint64_t",
+        /// Likewise; or the target's pitch.
+        z: "uint64_t",
+        /// A copy's other pitch.
+        source_pitch: "uint64_t",
+    }
+}
+
+/// `cudaStreamTailLaunch`.
+pub const TAIL_STREAM: u64 = 3;
+/// `cudaStreamFireAndForget`.
+pub const FIRE_AND_FORGET_STREAM: u64 = 4;
+
+/// What an [`Order`] is for.
+#[repr(u64)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, FromRepr, IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE", prefix = "ORDER_")]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum OrderSort {
+    Nothing,
+    Launch,
+    Copy,
+    Fill,
 }
 
 /// The calls that the server offers by itself. Each is named after the C function that it serves.

@@ -42,3 +42,6 @@ pub const CLIENT: &str = include_str!("../device/client.ptx");
 
 /// The client's variable that must be given [`Region::link_address`].
 pub const LINK_VARIABLE: &str = "__offramp_link";
+
+/// The client's variable that holds the [`layout::Orders`].
+pub const ORDERS_VARIABLE: &str = "__offramp_orders";

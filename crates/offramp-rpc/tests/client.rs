@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use offramp_rpc::layout::{
-    Builtin, C_STRUCTURES, HEAP_CLEARED_BYTES, LANES, Request, SLOT_BYTES, STOPPED,
+    Builtin, C_STRUCTURES, FIRE_AND_FORGET_STREAM, HEAP_CLEARED_BYTES, LANES, OrderSort, Request,
+    SLOT_BYTES, STOPPED, TAIL_STREAM,
 };
 use strum::IntoEnumIterator;
 
@@ -17,6 +18,12 @@ fn layout_h() -> String {
     let mut text = format!("{C_STRUCTURES}enum {{ LANES = {LANES}, SLOT_BYTES = {SLOT_BYTES}");
     write!(text, ", HEAP_CLEARED_BYTES = {HEAP_CLEARED_BYTES}, STOPPED = {STOPPED}").unwrap();
     let builtins = Builtin::iter().map(|builtin| (<&str>::from(builtin), builtin as u64));
+    write!(
+        text,
+        ", TAIL_STREAM = {TAIL_STREAM}, FIRE_AND_FORGET_STREAM = {FIRE_AND_FORGET_STREAM}"
+    )
+    .unwrap();
+    let builtins = builtins.chain(OrderSort::iter().map(|it| (it.into(), it as u64)));
     for (name, value) in builtins.chain(Request::iter().map(|it| (it.into(), it as u64))) {
         write!(text, ", {name} = {value}").unwrap();
     }

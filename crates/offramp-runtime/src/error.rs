@@ -73,6 +73,8 @@ pub enum Cause {
     InvalidValue,
     /// Rows are wider than their pitch.
     InvalidPitch,
+    /// A texture of integers is to be filtered.
+    InvalidFilter,
     /// A stream, event or kernel cannot be used in this way.
     InvalidHandle,
     /// A grid or block that no kernel could have.
@@ -155,6 +157,7 @@ impl Error {
             Cause::OutOfMemory => ErrorKind::OutOfMemory,
             Cause::InvalidValue
             | Cause::InvalidPitch
+            | Cause::InvalidFilter
             | Cause::InvalidHandle
             | Cause::InvalidContext
             | Cause::ContextDestroyed

@@ -27,7 +27,7 @@ use std::sync::Arc;
 pub use error::{CaptureError, Cause, Error, ErrorKind, Result};
 pub use offramp_backend::{
     ALLOCATION_ALIGNMENT, Address, Driver, FaultKind, HOST, Hint, KernelSetting, MemoryKind,
-    Migration, Properties,
+    Migration, Properties, mapping, textures,
 };
 pub use on_device::Invocation;
 pub use shape::Shape;

@@ -47,5 +47,10 @@ __attribute__((__constructor__(101))) static void __offramp_refuse_managed() {
 
 #include "cuda_runtime_api.h"
 #ifdef __cplusplus
+#include "channel_descriptor.h"
 #include "offramp/runtime_templates.h"
+#endif
+#ifdef __CUDA__
+#include "cuda_device_runtime_api.h"
+#include "offramp/textures.h"
 #endif

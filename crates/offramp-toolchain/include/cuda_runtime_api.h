@@ -1,4 +1,4 @@
-/* The CUDA runtime interface, for C and C++. libofframp.so implements all that is declared here.
+/* The CUDA runtime interface, for C and C++. libofframp.so defines all that is declared here.
  * Generated from crates/offramp-capi/src/calls: edit the definitions there. */
 
 /* Programs test for this guard by name. */
@@ -185,6 +185,81 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *__target, const void *__symbol, size
     size_t __offset, cudaMemcpyKind __kind, cudaStream_t __stream OFFRAMP_DEFAULT(0))
     OFFRAMP_PER_THREAD(cudaMemcpyFromSymbolAsync_ptsz);
 
+/* Arrays. An offset along a row counts bytes. */
+cudaError_t cudaMallocArray(cudaArray_t *__array, const cudaChannelFormatDesc *__format,
+    size_t __width, size_t __height OFFRAMP_DEFAULT(0), unsigned int __flags OFFRAMP_DEFAULT(0));
+cudaError_t cudaMalloc3DArray(cudaArray_t *__array, const cudaChannelFormatDesc *__format,
+    cudaExtent __extent, unsigned int __flags OFFRAMP_DEFAULT(0));
+cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *__array,
+    const cudaChannelFormatDesc *__format, cudaExtent __extent, unsigned int __levels,
+    unsigned int __flags OFFRAMP_DEFAULT(0));
+cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t *__level, cudaMipmappedArray_const_t __array,
+    unsigned int __number);
+cudaError_t cudaFreeArray(cudaArray_t __array);
+cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t __array);
+cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc *__format, cudaExtent *__extent,
+    unsigned int *__flags, cudaArray_t __array);
+cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *__format, cudaArray_const_t __array);
+cudaError_t cudaMemcpy2DToArray(cudaArray_t __target, size_t __byte, size_t __row,
+    const void *__source, size_t __pitch, size_t __width, size_t __height, cudaMemcpyKind __kind)
+    OFFRAMP_PER_THREAD(cudaMemcpy2DToArray_ptds);
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t __target, size_t __byte, size_t __row,
+    const void *__source, size_t __pitch, size_t __width, size_t __height, cudaMemcpyKind __kind,
+    cudaStream_t __stream OFFRAMP_DEFAULT(0)) OFFRAMP_PER_THREAD(cudaMemcpy2DToArrayAsync_ptsz);
+cudaError_t cudaMemcpy2DFromArray(void *__target, size_t __pitch, cudaArray_const_t __source,
+    size_t __byte, size_t __row, size_t __width, size_t __height, cudaMemcpyKind __kind)
+    OFFRAMP_PER_THREAD(cudaMemcpy2DFromArray_ptds);
+cudaError_t cudaMemcpy2DFromArrayAsync(void *__target, size_t __pitch, cudaArray_const_t __source,
+    size_t __byte, size_t __row, size_t __width, size_t __height, cudaMemcpyKind __kind,
+    cudaStream_t __stream OFFRAMP_DEFAULT(0)) OFFRAMP_PER_THREAD(cudaMemcpy2DFromArrayAsync_ptsz);
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t __target, size_t __target_byte,
+    size_t __target_row, cudaArray_const_t __source, size_t __source_byte, size_t __source_row,
+    size_t __width, size_t __height,
+    cudaMemcpyKind __kind OFFRAMP_DEFAULT(cudaMemcpyDeviceToDevice))
+    OFFRAMP_PER_THREAD(cudaMemcpy2DArrayToArray_ptds);
+cudaError_t cudaMemcpyToArray(cudaArray_t __target, size_t __byte, size_t __row,
+    const void *__source, size_t __bytes, cudaMemcpyKind __kind)
+    OFFRAMP_PER_THREAD(cudaMemcpyToArray_ptds);
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t __target, size_t __byte, size_t __row,
+    const void *__source, size_t __bytes, cudaMemcpyKind __kind,
+    cudaStream_t __stream OFFRAMP_DEFAULT(0)) OFFRAMP_PER_THREAD(cudaMemcpyToArrayAsync_ptsz);
+cudaError_t cudaMemcpyFromArray(void *__target, cudaArray_const_t __source, size_t __byte,
+    size_t __row, size_t __bytes, cudaMemcpyKind __kind)
+    OFFRAMP_PER_THREAD(cudaMemcpyFromArray_ptds);
+cudaError_t cudaMemcpyFromArrayAsync(void *__target, cudaArray_const_t __source, size_t __byte,
+    size_t __row, size_t __bytes, cudaMemcpyKind __kind, cudaStream_t __stream OFFRAMP_DEFAULT(0))
+    OFFRAMP_PER_THREAD(cudaMemcpyFromArrayAsync_ptsz);
+cudaError_t cudaMemcpyArrayToArray(cudaArray_t __target, size_t __target_byte, size_t __target_row,
+    cudaArray_const_t __source, size_t __source_byte, size_t __source_row, size_t __bytes,
+    cudaMemcpyKind __kind OFFRAMP_DEFAULT(cudaMemcpyDeviceToDevice))
+    OFFRAMP_PER_THREAD(cudaMemcpyArrayToArray_ptds);
+
+/* Textures and surfaces */
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t *__texture,
+    const cudaResourceDesc *__resource, const cudaTextureDesc *__how,
+    const cudaResourceViewDesc *__view);
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t __texture);
+cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc *__resource,
+    cudaTextureObject_t __texture);
+cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc *__how, cudaTextureObject_t __texture);
+cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc *__view,
+    cudaTextureObject_t __texture);
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *__surface,
+    const cudaResourceDesc *__resource);
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t __surface);
+cudaError_t cudaGetSurfaceObjectResourceDesc(cudaResourceDesc *__resource,
+    cudaSurfaceObject_t __surface);
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *__texels,
+    const cudaChannelFormatDesc *__format, int __device);
+
+/* Sharing with other processes */
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *__handle, void *__pointer);
+cudaError_t cudaIpcOpenMemHandle(void **__pointer, cudaIpcMemHandle_t __handle,
+    unsigned int __flags);
+cudaError_t cudaIpcCloseMemHandle(void *__pointer);
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *__handle, cudaEvent_t __event);
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *__event, cudaIpcEventHandle_t __handle);
+
 /* Streams */
 cudaError_t cudaStreamCreate(cudaStream_t *__stream);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *__stream, unsigned int __flags);
@@ -250,6 +325,12 @@ cudaError_t cudaOccupancyMaxActiveClusters(int *__clusters, const void *__kernel
     const cudaLaunchConfig_t *__config);
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *__shared_bytes, const void *__kernel,
     int __blocks, int __threads);
+
+/* Reaching the Driver API */
+cudaError_t cudaGetDriverEntryPoint(const char *__name, void **__function,
+    unsigned long long __flags, cudaDriverEntryPointQueryResult *__status OFFRAMP_DEFAULT(0))
+    OFFRAMP_PER_THREAD(cudaGetDriverEntryPoint_ptsz);
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *__function, const void *__kernel);
 
 /* Stream capture */
 cudaError_t cudaStreamBeginCapture(cudaStream_t __stream, cudaStreamCaptureMode __mode)
@@ -390,19 +471,55 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t __executable, cudaStream_t __stream)
     OFFRAMP_PER_THREAD(cudaGraphLaunch_ptsz);
 
 /* These return cudaErrorNotSupported. */
-cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *__handle, void *__pointer);
-cudaError_t cudaIpcOpenMemHandle(void **__pointer, cudaIpcMemHandle_t __handle,
-    unsigned int __flags);
-cudaError_t cudaIpcCloseMemHandle(void *__pointer);
-cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *__handle, cudaEvent_t __event);
-cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *__event, cudaIpcEventHandle_t __handle);
-cudaError_t cudaMemPoolExportToShareableHandle(void *__handle, cudaMemPool_t __pool,
-    cudaMemAllocationHandleType __sort, unsigned int __flags);
-cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *__pool, void *__handle,
-    cudaMemAllocationHandleType __sort, unsigned int __flags);
-cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData *__data, void *__pointer);
-cudaError_t cudaMemPoolImportPointer(void **__pointer, cudaMemPool_t __pool,
-    cudaMemPoolPtrExportData *__data);
+cudaError_t cudaArrayGetMemoryRequirements(cudaArrayMemoryRequirements *, cudaArray_t, int);
+cudaError_t cudaArrayGetPlane(cudaArray_t *, cudaArray_t, unsigned int);
+cudaError_t cudaArrayGetSparseProperties(cudaArraySparseProperties *, cudaArray_t);
+cudaError_t cudaMipmappedArrayGetMemoryRequirements(cudaArrayMemoryRequirements *, cudaMipmappedArray_t, int);
+cudaError_t cudaMipmappedArrayGetSparseProperties(cudaArraySparseProperties *, cudaMipmappedArray_t);
+cudaError_t cudaMemPoolExportToShareableHandle(void *, cudaMemPool_t, cudaMemAllocationHandleType, unsigned int);
+cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t *, void *, cudaMemAllocationHandleType, unsigned int);
+cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData *, void *);
+cudaError_t cudaMemPoolImportPointer(void **, cudaMemPool_t, cudaMemPoolPtrExportData *);
+cudaError_t cudaDeviceFlushGPUDirectRDMAWrites(cudaFlushGPUDirectRDMAWritesTarget, cudaFlushGPUDirectRDMAWritesScope);
+cudaError_t cudaDeviceGetNvSciSyncAttributes(void *, int, int);
+cudaError_t cudaImportExternalMemory(cudaExternalMemory_t *, const cudaExternalMemoryHandleDesc *);
+cudaError_t cudaExternalMemoryGetMappedBuffer(void **, cudaExternalMemory_t, const cudaExternalMemoryBufferDesc *);
+cudaError_t cudaExternalMemoryGetMappedMipmappedArray(cudaMipmappedArray_t *, cudaExternalMemory_t, const cudaExternalMemoryMipmappedArrayDesc *);
+cudaError_t cudaDestroyExternalMemory(cudaExternalMemory_t);
+cudaError_t cudaImportExternalSemaphore(cudaExternalSemaphore_t *, const cudaExternalSemaphoreHandleDesc *);
+cudaError_t cudaSignalExternalSemaphoresAsync(const cudaExternalSemaphore_t *, const cudaExternalSemaphoreSignalParams *, unsigned int, cudaStream_t OFFRAMP_DEFAULT(0));
+cudaError_t cudaWaitExternalSemaphoresAsync(const cudaExternalSemaphore_t *, const cudaExternalSemaphoreWaitParams *, unsigned int, cudaStream_t OFFRAMP_DEFAULT(0));
+cudaError_t cudaDestroyExternalSemaphore(cudaExternalSemaphore_t);
+cudaError_t cudaGraphAddExternalSemaphoresSignalNode(cudaGraphNode_t *, cudaGraph_t, const cudaGraphNode_t *, size_t, const cudaExternalSemaphoreSignalNodeParams *);
+cudaError_t cudaGraphAddExternalSemaphoresWaitNode(cudaGraphNode_t *, cudaGraph_t, const cudaGraphNode_t *, size_t, const cudaExternalSemaphoreWaitNodeParams *);
+cudaError_t cudaGraphExternalSemaphoresSignalNodeGetParams(cudaGraphNode_t, cudaExternalSemaphoreSignalNodeParams *);
+cudaError_t cudaGraphExternalSemaphoresSignalNodeSetParams(cudaGraphNode_t, const cudaExternalSemaphoreSignalNodeParams *);
+cudaError_t cudaGraphExternalSemaphoresWaitNodeGetParams(cudaGraphNode_t, cudaExternalSemaphoreWaitNodeParams *);
+cudaError_t cudaGraphExternalSemaphoresWaitNodeSetParams(cudaGraphNode_t, const cudaExternalSemaphoreWaitNodeParams *);
+cudaError_t cudaGraphExecExternalSemaphoresSignalNodeSetParams(cudaGraphExec_t, cudaGraphNode_t, const cudaExternalSemaphoreSignalNodeParams *);
+cudaError_t cudaGraphExecExternalSemaphoresWaitNodeSetParams(cudaGraphExec_t, cudaGraphNode_t, const cudaExternalSemaphoreWaitNodeParams *);
+cudaError_t cudaGraphicsMapResources(int, cudaGraphicsResource_t *, cudaStream_t OFFRAMP_DEFAULT(0));
+cudaError_t cudaGraphicsUnmapResources(int, cudaGraphicsResource_t *, cudaStream_t OFFRAMP_DEFAULT(0));
+cudaError_t cudaGraphicsResourceGetMappedMipmappedArray(cudaMipmappedArray_t *, cudaGraphicsResource_t);
+cudaError_t cudaGraphicsResourceGetMappedPointer(void **, size_t *, cudaGraphicsResource_t);
+cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t, unsigned int);
+cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t *, cudaGraphicsResource_t, unsigned int, unsigned int);
+cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t);
+cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t, cudaGraphNode_t);
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t, cudaKernelNodeAttrID, cudaKernelNodeAttrValue *);
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t, cudaKernelNodeAttrID, const cudaKernelNodeAttrValue *);
+cudaError_t cudaUserObjectCreate(cudaUserObject_t *, void *, cudaHostFn_t, unsigned int, unsigned int);
+cudaError_t cudaUserObjectRetain(cudaUserObject_t, unsigned int OFFRAMP_DEFAULT(1));
+cudaError_t cudaUserObjectRelease(cudaUserObject_t, unsigned int OFFRAMP_DEFAULT(1));
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t, cudaUserObject_t, unsigned int OFFRAMP_DEFAULT(1), unsigned int OFFRAMP_DEFAULT(0));
+cudaError_t cudaGraphReleaseUserObject(cudaGraph_t, cudaUserObject_t, unsigned int OFFRAMP_DEFAULT(1));
+cudaError_t cudaMemRangeGetAttribute(void *, size_t, cudaMemRangeAttribute, const void *, size_t);
+cudaError_t cudaMemRangeGetAttributes(void **, size_t *, cudaMemRangeAttribute **, size_t, const void *, size_t);
+cudaError_t cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *, unsigned int, unsigned int OFFRAMP_DEFAULT(0));
+cudaError_t cudaGetExportTable(const void **, const cudaUUID_t *);
+
+cudaChannelFormatDesc cudaCreateChannelDesc(int __x, int __y, int __z, int __w,
+                                            cudaChannelFormatKind __kind);
 
 /* The compiler turns <<<...>>> into a call of the first, and then of a stub that calls
  * cudaLaunchKernel or the second. */

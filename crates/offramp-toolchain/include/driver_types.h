@@ -11,9 +11,11 @@
 #include "offramp/host_defines.h"
 #include "vector_types.h"
 
-/* A field must have this name, which is also a likely one for a macro of the program's. */
+/* Fields must have these names, which are also likely ones for macros of the program's. */
 #pragma push_macro("val")
 #undef val
+#pragma push_macro("f")
+#undef f
 
 /* How a call ended. Some are never returned, and are here for programs that name them. */
 typedef enum cudaError {
@@ -147,6 +149,33 @@ typedef enum cudaError {
   cudaErrorUnknown = 999,
   cudaErrorApiFailureBase = 10000,
 } cudaError;
+
+/* How the blocks of a cluster are to be placed. */
+typedef enum cudaClusterSchedulingPolicy {
+  cudaClusterSchedulingPolicyDefault = 0,
+  cudaClusterSchedulingPolicySpread = 1,
+  cudaClusterSchedulingPolicyLoadBalancing = 2,
+} cudaClusterSchedulingPolicy;
+
+/* Which fences a kernel's writes take part in. */
+typedef enum cudaLaunchMemSyncDomain {
+  cudaLaunchMemSyncDomainDefault = 0,
+  cudaLaunchMemSyncDomainRemote = 1,
+} cudaLaunchMemSyncDomain;
+
+/* What cudaGetDriverEntryPoint found. */
+typedef enum cudaDriverEntryPointQueryResult {
+  cudaDriverEntryPointSuccess = 0,
+  cudaDriverEntryPointSymbolNotFound = 1,
+  cudaDriverEntryPointVersionNotSufficent = 2,
+} cudaDriverEntryPointQueryResult;
+
+/* What the null stream is to mean to the function that it finds. */
+typedef enum cudaGetDriverEntryPointFlags {
+  cudaEnableDefault = 0,
+  cudaEnableLegacyStream = 1,
+  cudaEnablePerThreadDefaultStream = 2,
+} cudaGetDriverEntryPointFlags;
 
 /* The direction of a copy. The default one follows from the addresses. */
 typedef enum cudaMemcpyKind {
@@ -505,6 +534,121 @@ typedef enum cudaStreamUpdateCaptureDependenciesFlags {
   cudaStreamSetCaptureDependencies = 1,
 } cudaStreamUpdateCaptureDependenciesFlags;
 
+/* How the channels of a texel are read. Only the first three are supported. */
+typedef enum cudaChannelFormatKind {
+  cudaChannelFormatKindSigned = 0,
+  cudaChannelFormatKindUnsigned = 1,
+  cudaChannelFormatKindFloat = 2,
+  cudaChannelFormatKindNone = 3,
+  cudaChannelFormatKindNV12 = 4,
+  cudaChannelFormatKindUnsignedNormalized8X1 = 5,
+  cudaChannelFormatKindUnsignedNormalized8X2 = 6,
+  cudaChannelFormatKindUnsignedNormalized8X4 = 7,
+  cudaChannelFormatKindUnsignedNormalized16X1 = 8,
+  cudaChannelFormatKindUnsignedNormalized16X2 = 9,
+  cudaChannelFormatKindUnsignedNormalized16X4 = 10,
+  cudaChannelFormatKindSignedNormalized8X1 = 11,
+  cudaChannelFormatKindSignedNormalized8X2 = 12,
+  cudaChannelFormatKindSignedNormalized8X4 = 13,
+  cudaChannelFormatKindSignedNormalized16X1 = 14,
+  cudaChannelFormatKindSignedNormalized16X2 = 15,
+  cudaChannelFormatKindSignedNormalized16X4 = 16,
+  cudaChannelFormatKindUnsignedBlockCompressed1 = 17,
+  cudaChannelFormatKindUnsignedBlockCompressed1SRGB = 18,
+  cudaChannelFormatKindUnsignedBlockCompressed2 = 19,
+  cudaChannelFormatKindUnsignedBlockCompressed2SRGB = 20,
+  cudaChannelFormatKindUnsignedBlockCompressed3 = 21,
+  cudaChannelFormatKindUnsignedBlockCompressed3SRGB = 22,
+  cudaChannelFormatKindUnsignedBlockCompressed4 = 23,
+  cudaChannelFormatKindSignedBlockCompressed4 = 24,
+  cudaChannelFormatKindUnsignedBlockCompressed5 = 25,
+  cudaChannelFormatKindSignedBlockCompressed5 = 26,
+  cudaChannelFormatKindUnsignedBlockCompressed6H = 27,
+  cudaChannelFormatKindSignedBlockCompressed6H = 28,
+  cudaChannelFormatKindUnsignedBlockCompressed7 = 29,
+  cudaChannelFormatKindUnsignedBlockCompressed7SRGB = 30,
+} cudaChannelFormatKind;
+
+/* What a texture lies in. */
+typedef enum cudaResourceType {
+  cudaResourceTypeArray = 0,
+  cudaResourceTypeMipmappedArray = 1,
+  cudaResourceTypeLinear = 2,
+  cudaResourceTypePitch2D = 3,
+} cudaResourceType;
+
+/* What a view takes texels for. The compressed ones are not supported. */
+typedef enum cudaResourceViewFormat {
+  cudaResViewFormatNone = 0,
+  cudaResViewFormatUnsignedChar1 = 1,
+  cudaResViewFormatUnsignedChar2 = 2,
+  cudaResViewFormatUnsignedChar4 = 3,
+  cudaResViewFormatSignedChar1 = 4,
+  cudaResViewFormatSignedChar2 = 5,
+  cudaResViewFormatSignedChar4 = 6,
+  cudaResViewFormatUnsignedShort1 = 7,
+  cudaResViewFormatUnsignedShort2 = 8,
+  cudaResViewFormatUnsignedShort4 = 9,
+  cudaResViewFormatSignedShort1 = 10,
+  cudaResViewFormatSignedShort2 = 11,
+  cudaResViewFormatSignedShort4 = 12,
+  cudaResViewFormatUnsignedInt1 = 13,
+  cudaResViewFormatUnsignedInt2 = 14,
+  cudaResViewFormatUnsignedInt4 = 15,
+  cudaResViewFormatSignedInt1 = 16,
+  cudaResViewFormatSignedInt2 = 17,
+  cudaResViewFormatSignedInt4 = 18,
+  cudaResViewFormatHalf1 = 19,
+  cudaResViewFormatHalf2 = 20,
+  cudaResViewFormatHalf4 = 21,
+  cudaResViewFormatFloat1 = 22,
+  cudaResViewFormatFloat2 = 23,
+  cudaResViewFormatFloat4 = 24,
+  cudaResViewFormatUnsignedBlockCompressed1 = 25,
+  cudaResViewFormatUnsignedBlockCompressed2 = 26,
+  cudaResViewFormatUnsignedBlockCompressed3 = 27,
+  cudaResViewFormatUnsignedBlockCompressed4 = 28,
+  cudaResViewFormatSignedBlockCompressed4 = 29,
+  cudaResViewFormatUnsignedBlockCompressed5 = 30,
+  cudaResViewFormatSignedBlockCompressed5 = 31,
+  cudaResViewFormatUnsignedBlockCompressed6H = 32,
+  cudaResViewFormatSignedBlockCompressed6H = 33,
+  cudaResViewFormatUnsignedBlockCompressed7 = 34,
+} cudaResourceViewFormat;
+
+/* What a coordinate outside a texture means. */
+typedef enum cudaTextureAddressMode {
+  cudaAddressModeWrap = 0,
+  cudaAddressModeClamp = 1,
+  cudaAddressModeMirror = 2,
+  cudaAddressModeBorder = 3,
+} cudaTextureAddressMode;
+
+/* Whether neighbouring texels, or levels, are blended. */
+typedef enum cudaTextureFilterMode {
+  cudaFilterModePoint = 0,
+  cudaFilterModeLinear = 1,
+} cudaTextureFilterMode;
+
+/* Whether short integers are read as floats up to one. */
+typedef enum cudaTextureReadMode {
+  cudaReadModeElementType = 0,
+  cudaReadModeNormalizedFloat = 1,
+} cudaTextureReadMode;
+
+/* What an access outside a surface does. */
+typedef enum cudaSurfaceBoundaryMode {
+  cudaBoundaryModeZero = 0,
+  cudaBoundaryModeClamp = 1,
+  cudaBoundaryModeTrap = 2,
+} cudaSurfaceBoundaryMode;
+
+/* No call takes this. */
+typedef enum cudaSurfaceFormatMode {
+  cudaFormatModeForced = 0,
+  cudaFormatModeAuto = 1,
+} cudaSurfaceFormatMode;
+
 /* The release of CUDA whose interface this is, as 1000 * major + 10 * minor. */
 #define CUDART_VERSION 12000
 
@@ -564,13 +708,45 @@ typedef enum cudaStreamUpdateCaptureDependenciesFlags {
 #define cudaOccupancyDefault 0
 #define cudaOccupancyDisableCachingOverride 1
 
+/* The flags of an array. The last two are not supported. */
+#define cudaArrayDefault 0
+#define cudaArrayLayered 1
+#define cudaArraySurfaceLoadStore 2
+#define cudaArrayCubemap 4
+#define cudaArrayTextureGather 8
+#define cudaArrayColorAttachment 32
+#define cudaArraySparse 64
+#define cudaArrayDeferredMapping 128
+
+/* The shapes of textures and surfaces. */
+#define cudaTextureType1D 1
+#define cudaTextureType2D 2
+#define cudaTextureType3D 3
+#define cudaTextureTypeCubemap 12
+#define cudaTextureType1DLayered 241
+#define cudaTextureType2DLayered 242
+#define cudaTextureTypeCubemapLayered 252
+#define cudaSurfaceType1D 1
+#define cudaSurfaceType2D 2
+#define cudaSurfaceType3D 3
+#define cudaSurfaceTypeCubemap 12
+#define cudaSurfaceType1DLayered 241
+#define cudaSurfaceType2DLayered 242
+#define cudaSurfaceTypeCubemapLayered 252
+
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 typedef struct CUgraph_st *cudaGraph_t;
 typedef struct CUgraphNode_st *cudaGraphNode_t;
 typedef struct CUgraphExec_st *cudaGraphExec_t;
+typedef struct CUfunc_st *cudaFunction_t;
 typedef struct cudaArray *cudaArray_t;
+typedef const struct cudaArray *cudaArray_const_t;
+typedef struct cudaMipmappedArray *cudaMipmappedArray_t;
+typedef const struct cudaMipmappedArray *cudaMipmappedArray_const_t;
+typedef unsigned long long cudaTextureObject_t;
+typedef unsigned long long cudaSurfaceObject_t;
 typedef void (*cudaHostFn_t)(void *);
 typedef void (*cudaStreamCallback_t)(cudaStream_t, enum cudaError, void *);
 typedef enum cudaError cudaError_t;
@@ -839,6 +1015,19 @@ typedef struct cudaClusterDim {
   unsigned int z;
 } cudaClusterDim;
 
+/* An event that a kernel would record while it runs. */
+typedef struct cudaProgrammaticEvent {
+  cudaEvent_t event;
+  int flags;
+  int triggerAtBlockStart;
+} cudaProgrammaticEvent;
+
+/* The hardware's number for each cudaLaunchMemSyncDomain. */
+typedef struct cudaLaunchMemSyncDomainMap {
+  unsigned char default_;
+  unsigned char remote;
+} cudaLaunchMemSyncDomainMap;
+
 /* The value of an attribute of a launch or a stream. */
 typedef union cudaLaunchAttributeValue {
   char pad[64];
@@ -848,11 +1037,16 @@ typedef union cudaLaunchAttributeValue {
   int priority;
   cudaSynchronizationPolicy syncPolicy;
   cudaClusterDim clusterDim;
+  cudaClusterSchedulingPolicy clusterSchedulingPolicyPreference;
+  cudaProgrammaticEvent programmaticEvent;
+  cudaLaunchMemSyncDomainMap memSyncDomainMap;
+  cudaLaunchMemSyncDomain memSyncDomain;
 } cudaLaunchAttributeValue;
 
 /* An attribute of a launch, with its value. */
 typedef struct cudaLaunchAttribute {
   cudaLaunchAttributeID id;
+  char pad[4];
   cudaLaunchAttributeValue val;
 } cudaLaunchAttribute;
 
@@ -916,10 +1110,241 @@ typedef struct cudaGraphExecUpdateResultInfo {
   cudaGraphNode_t errorFromNode;
 } cudaGraphExecUpdateResultInfo;
 
+/* The bits of each channel of a texel. */
+typedef struct cudaChannelFormatDesc {
+  int x;
+  int y;
+  int z;
+  int w;
+  cudaChannelFormatKind f;
+} cudaChannelFormatDesc;
+
+/* Texels in an array. */
+typedef struct cudaResourceArray {
+  cudaArray_t array;
+} cudaResourceArray;
+
+/* Texels in a mipmapped array. */
+typedef struct cudaResourceMipmap {
+  cudaMipmappedArray_t mipmap;
+} cudaResourceMipmap;
+
+/* Texels in a run of device memory. */
+typedef struct cudaResourceLinear {
+  void *devPtr;
+  cudaChannelFormatDesc desc;
+  size_t sizeInBytes;
+} cudaResourceLinear;
+
+/* Texels in rows of device memory. */
+typedef struct cudaResourcePitch2D {
+  void *devPtr;
+  cudaChannelFormatDesc desc;
+  size_t width;
+  size_t height;
+  size_t pitchInBytes;
+} cudaResourcePitch2D;
+
+/* One of those. */
+typedef union cudaResource {
+  cudaResourceArray array;
+  cudaResourceMipmap mipmap;
+  cudaResourceLinear linear;
+  cudaResourcePitch2D pitch2D;
+} cudaResource;
+
+/* What a texture or a surface reads. */
+typedef struct cudaResourceDesc {
+  cudaResourceType resType;
+  cudaResource res;
+} cudaResourceDesc;
+
+/* The part of an array that a texture shows. */
+typedef struct cudaResourceViewDesc {
+  cudaResourceViewFormat format;
+  size_t width;
+  size_t height;
+  size_t depth;
+  unsigned int firstMipmapLevel;
+  unsigned int lastMipmapLevel;
+  unsigned int firstLayer;
+  unsigned int lastLayer;
+} cudaResourceViewDesc;
+
+/* How a texture is read. */
+typedef struct cudaTextureDesc {
+  cudaTextureAddressMode addressMode[3];
+  cudaTextureFilterMode filterMode;
+  cudaTextureReadMode readMode;
+  int sRGB;
+  float borderColor[4];
+  int normalizedCoords;
+  unsigned int maxAnisotropy;
+  cudaTextureFilterMode mipmapFilterMode;
+  float mipmapLevelBias;
+  float minMipmapLevelClamp;
+  float maxMipmapLevelClamp;
+  int disableTrilinearOptimization;
+  int seamlessCubemap;
+} cudaTextureDesc;
+
+/* The types that only unsupported calls take. */
+typedef enum cudaCGScope {
+  cudaCGScopeInvalid = 0, cudaCGScopeGrid = 1, cudaCGScopeMultiGrid = 2
+} cudaCGScope;
+typedef enum cudaExternalMemoryHandleType {
+  cudaExternalMemoryHandleTypeOpaqueFd = 1, cudaExternalMemoryHandleTypeOpaqueWin32 = 2,
+  cudaExternalMemoryHandleTypeOpaqueWin32Kmt = 3, cudaExternalMemoryHandleTypeD3D12Heap = 4,
+  cudaExternalMemoryHandleTypeD3D12Resource = 5, cudaExternalMemoryHandleTypeD3D11Resource = 6,
+  cudaExternalMemoryHandleTypeD3D11ResourceKmt = 7, cudaExternalMemoryHandleTypeNvSciBuf = 8
+} cudaExternalMemoryHandleType;
+typedef enum cudaExternalSemaphoreHandleType {
+  cudaExternalSemaphoreHandleTypeOpaqueFd = 1, cudaExternalSemaphoreHandleTypeOpaqueWin32 = 2,
+  cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt = 3, cudaExternalSemaphoreHandleTypeD3D12Fence = 4,
+  cudaExternalSemaphoreHandleTypeD3D11Fence = 5, cudaExternalSemaphoreHandleTypeNvSciSync = 6,
+  cudaExternalSemaphoreHandleTypeKeyedMutex = 7, cudaExternalSemaphoreHandleTypeKeyedMutexKmt = 8,
+  cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd = 9,
+  cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32 = 10
+} cudaExternalSemaphoreHandleType;
+typedef enum cudaFlushGPUDirectRDMAWritesOptions {
+  cudaFlushGPUDirectRDMAWritesOptionHost = 1, cudaFlushGPUDirectRDMAWritesOptionMemOps = 2
+} cudaFlushGPUDirectRDMAWritesOptions;
+typedef enum cudaFlushGPUDirectRDMAWritesScope {
+  cudaFlushGPUDirectRDMAWritesToOwner = 100, cudaFlushGPUDirectRDMAWritesToAllDevices = 200
+} cudaFlushGPUDirectRDMAWritesScope;
+typedef enum cudaFlushGPUDirectRDMAWritesTarget {
+  cudaFlushGPUDirectRDMAWritesTargetCurrentDevice = 0
+} cudaFlushGPUDirectRDMAWritesTarget;
+typedef enum cudaGPUDirectRDMAWritesOrdering {
+  cudaGPUDirectRDMAWritesOrderingNone = 0, cudaGPUDirectRDMAWritesOrderingOwner = 100,
+  cudaGPUDirectRDMAWritesOrderingAllDevices = 200
+} cudaGPUDirectRDMAWritesOrdering;
+typedef enum cudaGraphicsCubeFace {
+  cudaGraphicsCubeFacePositiveX = 0, cudaGraphicsCubeFaceNegativeX = 1,
+  cudaGraphicsCubeFacePositiveY = 2, cudaGraphicsCubeFaceNegativeY = 3,
+  cudaGraphicsCubeFacePositiveZ = 4, cudaGraphicsCubeFaceNegativeZ = 5
+} cudaGraphicsCubeFace;
+typedef enum cudaGraphicsMapFlags {
+  cudaGraphicsMapFlagsNone = 0, cudaGraphicsMapFlagsReadOnly = 1,
+  cudaGraphicsMapFlagsWriteDiscard = 2
+} cudaGraphicsMapFlags;
+typedef enum cudaGraphicsRegisterFlags {
+  cudaGraphicsRegisterFlagsNone = 0, cudaGraphicsRegisterFlagsReadOnly = 1,
+  cudaGraphicsRegisterFlagsWriteDiscard = 2, cudaGraphicsRegisterFlagsSurfaceLoadStore = 4,
+  cudaGraphicsRegisterFlagsTextureGather = 8
+} cudaGraphicsRegisterFlags;
+typedef enum cudaMemRangeAttribute {
+  cudaMemRangeAttributeReadMostly = 1, cudaMemRangeAttributePreferredLocation = 2,
+  cudaMemRangeAttributeAccessedBy = 3, cudaMemRangeAttributeLastPrefetchLocation = 4,
+  cudaMemRangeAttributePreferredLocationType = 5, cudaMemRangeAttributePreferredLocationId = 6,
+  cudaMemRangeAttributeLastPrefetchLocationType = 7, cudaMemRangeAttributeLastPrefetchLocationId = 8
+} cudaMemRangeAttribute;
+typedef enum cudaRoundMode {
+  cudaRoundNearest = 0, cudaRoundZero = 1, cudaRoundPosInf = 2, cudaRoundMinInf = 3
+} cudaRoundMode;
+typedef enum cudaUserObjectFlags {
+  cudaUserObjectNoDestructorSync = 1
+} cudaUserObjectFlags;
+typedef enum cudaUserObjectRetainFlags {
+  cudaGraphUserObjectMove = 1
+} cudaUserObjectRetainFlags;
+
+#define CUDA_IPC_HANDLE_SIZE 64
+#define cudaArraySparsePropertiesSingleMipTail 1
+#define cudaCooperativeLaunchMultiDeviceNoPostSync 2
+#define cudaCooperativeLaunchMultiDeviceNoPreSync 1
+#define cudaExternalMemoryDedicated 1
+#define cudaExternalSemaphoreSignalSkipNvSciBufMemSync 1
+#define cudaExternalSemaphoreWaitSkipNvSciBufMemSync 2
+#define cudaNvSciSyncAttrSignal 1
+#define cudaNvSciSyncAttrWait 2
+#define cudaKernelNodeAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+#define cudaKernelNodeAttributeClusterDimension cudaLaunchAttributeClusterDimension
+#define cudaKernelNodeAttributeClusterSchedulingPolicyPreference cudaLaunchAttributeClusterSchedulingPolicyPreference
+#define cudaKernelNodeAttributeCooperative cudaLaunchAttributeCooperative
+#define cudaKernelNodeAttributeMemSyncDomain cudaLaunchAttributeMemSyncDomain
+#define cudaKernelNodeAttributeMemSyncDomainMap cudaLaunchAttributeMemSyncDomainMap
+#define cudaKernelNodeAttributePriority cudaLaunchAttributePriority
+
+typedef struct CUexternalMemory_st *cudaExternalMemory_t;
+typedef struct CUexternalSemaphore_st *cudaExternalSemaphore_t;
+typedef struct cudaGraphicsResource *cudaGraphicsResource_t;
+typedef struct CUuserObject_st *cudaUserObject_t;
+typedef cudaLaunchAttributeID cudaKernelNodeAttrID;
+typedef cudaLaunchAttributeValue cudaKernelNodeAttrValue;
+
+typedef struct cudaExternalMemoryHandleDesc {
+  cudaExternalMemoryHandleType type;
+  union { int fd; struct { void *handle; const void *name; } win32; const void *nvSciBufObject; } handle;
+  unsigned long long size;
+  unsigned int flags, reserved[16];
+} cudaExternalMemoryHandleDesc;
+typedef struct cudaExternalMemoryBufferDesc {
+  unsigned long long offset, size;
+  unsigned int flags, reserved[16];
+} cudaExternalMemoryBufferDesc;
+typedef struct cudaExternalSemaphoreHandleDesc {
+  cudaExternalSemaphoreHandleType type;
+  union { int fd; struct { void *handle; const void *name; } win32; const void *nvSciSyncObj; } handle;
+  unsigned int flags, reserved[16];
+} cudaExternalSemaphoreHandleDesc;
+typedef struct cudaExternalSemaphoreSignalParams {
+  struct {
+    struct { unsigned long long value; } fence;
+    union { void *fence; unsigned long long reserved; } nvSciSync;
+    struct { unsigned long long key; } keyedMutex;
+    unsigned int reserved[12];
+  } params;
+  unsigned int flags, reserved[16];
+} cudaExternalSemaphoreSignalParams;
+typedef struct cudaExternalSemaphoreWaitParams {
+  struct {
+    struct { unsigned long long value; } fence;
+    union { void *fence; unsigned long long reserved; } nvSciSync;
+    struct { unsigned long long key; unsigned int timeoutMs; } keyedMutex;
+    unsigned int reserved[10];
+  } params;
+  unsigned int flags, reserved[16];
+} cudaExternalSemaphoreWaitParams;
+typedef struct cudaExternalSemaphoreSignalNodeParams {
+  cudaExternalSemaphore_t *extSemArray;
+  const cudaExternalSemaphoreSignalParams *paramsArray;
+  unsigned int numExtSems;
+} cudaExternalSemaphoreSignalNodeParams;
+typedef struct cudaExternalSemaphoreWaitNodeParams {
+  cudaExternalSemaphore_t *extSemArray;
+  const cudaExternalSemaphoreWaitParams *paramsArray;
+  unsigned int numExtSems;
+} cudaExternalSemaphoreWaitNodeParams;
+typedef struct cudaArrayMemoryRequirements {
+  size_t size, alignment;
+  unsigned int reserved[4];
+} cudaArrayMemoryRequirements;
+typedef struct cudaArraySparseProperties {
+  struct { unsigned int width, height, depth; } tileExtent;
+  unsigned int miptailFirstLevel;
+  unsigned long long miptailSize;
+  unsigned int flags, reserved[4];
+} cudaArraySparseProperties;
+typedef struct cudaExternalMemoryMipmappedArrayDesc {
+  unsigned long long offset;
+  cudaChannelFormatDesc formatDesc;
+  cudaExtent extent;
+  unsigned int flags, numLevels;
+} cudaExternalMemoryMipmappedArrayDesc;
+typedef struct cudaLaunchParams {
+  void *func;
+  dim3 gridDim, blockDim;
+  void **args;
+  size_t sharedMem;
+  cudaStream_t stream;
+} cudaLaunchParams;
+
 /* The default streams by name, whatever null means in this file. */
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
 
+#pragma pop_macro("f")
 #pragma pop_macro("val")
 
 #endif

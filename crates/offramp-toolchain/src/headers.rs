@@ -12,6 +12,9 @@ const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/headers.rs")
 /// allows any folder name; and under this name no installed toolkit can be found in its place.
 pub(crate) const IMPLICIT: &str = "__offramp_implicit.h";
 
+/// What a file includes next, if it was written for CUDA 11's `texture<>` or `surface<>`.
+pub(crate) const TEXTURE_REFERENCES: &str = "offramp/texture_references.h";
+
 /// What the output of `-E` names, for the sake of compiler caches.
 pub(crate) const FOR_CACHES: &str = "offramp/for_caches.h";
 

@@ -9,6 +9,7 @@
 //! library.
 
 mod build;
+mod cccl;
 mod child;
 mod clang;
 mod code_object;
@@ -38,6 +39,7 @@ mod tests;
 use std::path::Path;
 
 pub use build::{Report, build};
+pub use cccl::folder as cccl_folder;
 pub use clang::{Clang, DEFAULT_PATH};
 pub use compile::{LoopFinder, Loops};
 pub use error::Error;

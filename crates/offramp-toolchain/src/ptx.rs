@@ -96,6 +96,20 @@ ret;
     )
 }
 
+/// Raises the version where inline PTX multiplies matrices of 8-bit floats. Other files keep the one that
+/// CUDA 12.0's driver takes.
+pub(crate) fn with_version_needed(ptx: String) -> String {
+    let products = ptx.split("mma.sync").skip(1).filter_map(|rest| rest.split_whitespace().next());
+    let has_small_floats =
+        |modifiers: &&str| modifiers.contains(".e4m3") || modifiers.contains(".e5m2");
+    let needed =
+        products.filter(has_small_floats).map(|it| if it.contains(".f16") { "8.7" } else { "8.4" });
+    match needed.max() {
+        Some(version) => ptx.replacen(".version 8.0", &format!(".version {version}"), 1),
+        None => ptx,
+    }
+}
+
 fn without_linkage(line: &str) -> &str {
     let linkages = [".visible ", ".weak ", "\t"];
     linkages.iter().find_map(|linkage| line.strip_prefix(linkage)).unwrap_or(line)

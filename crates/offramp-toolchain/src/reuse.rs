@@ -38,7 +38,8 @@ impl Slot {
     pub fn open(clang: &Clang, command: impl Debug) -> Self {
         let variables: Vec<_> =
             VARIABLES.iter().chain(&search::VARIABLES).map(std::env::var_os).collect();
-        let all = (clang.path(), Stamp::of(clang.path()), variables, command);
+        let all =
+            (clang.path(), Stamp::of(clang.path()), variables, crate::cccl::find().ok(), command);
         let command = Key::of("build").with(format!("{all:?}"));
         Self { cache: Cache::from_env(), command, opened: SystemTime::now() }
     }

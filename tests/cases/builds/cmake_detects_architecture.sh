@@ -2,7 +2,7 @@
 # A CMake project can ask for the machine's architecture: by `native`, by FindCUDA's detection,
 # and by a probe of its own that it starts with `nvcc --run`. Needs cmake 3.24 on PATH. Prints "ok".
 set -eu
-export OFFRAMP_DEVICE=cpu
+export OFFRAMP_DEVICE=cpu OFFRAMP_NVIDIA_DRIVER=absent
 offramp=${OFFRAMP:-offramp}
 folder=$(mktemp -d) && trap 'rm -rf "$folder"' EXIT && cd "$folder"
 cat > probe.cu <<'END'

@@ -29,7 +29,7 @@ static void devices() {
   WORKS(cuDeviceGetAttribute(&number, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0));
   ENSURE(number == 32);
   WORKS(cuDeviceGetAttribute(&number, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 0));
-  ENSURE(number == 0);
+  ENSURE(number == 1);
   GIVES(cuDeviceGetAttribute(&number, (CUdevice_attribute)0, 0), CUDA_ERROR_INVALID_VALUE);
   char name[4];
   WORKS(cuDeviceGetName(name, sizeof name, 0));

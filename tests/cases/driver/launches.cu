@@ -47,7 +47,13 @@ static void questions(CUfunction add) {
   ENSURE(threads == 1024 && blocks == 2 * processors);
   auto shared_bytes = [](int threads) { return (size_t)threads * 128; };
   WORKS(cuOccupancyMaxPotentialBlockSize(&blocks, &threads, add, shared_bytes, 0, 300));
-  ENSURE(threads == 256 && blocks == 3 * processors);
+  int room, reserved;
+  WORKS(cuDeviceGetAttribute(&room, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 0));
+  WORKS(cuDeviceGetAttribute(&reserved, CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, 0));
+  // The largest size that keeps the most threads resident, which with 96 KiB is 256.
+  const auto resident = [=](int size) { return room / (size * 128 + reserved) * size; };
+  ENSURE(threads <= 300 && blocks * threads == resident(threads) * processors);
+  for (int size = 32; size <= 300; size += 32) ENSURE(resident(size) + (size > threads) <= resident(threads));
 }
 
 static void graphs(CUfunction add) {

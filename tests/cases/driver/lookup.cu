@@ -48,7 +48,7 @@ int main() {
   WORKS(((decltype(&cuStreamGetId))find("cuStreamGetId", 12000))(0, &legacy));
   ENSURE(null == own && null != legacy);
 
-  GIVES(((CUresult(*)(void *, void *))symbol("cuArrayCreate_v2"))(0, 0), CUDA_ERROR_NOT_SUPPORTED);
+  GIVES(((CUresult(*)(void *, void *))symbol("cuArrayGetPlane"))(0, 0), CUDA_ERROR_NOT_SUPPORTED);
   const void *table;
   CUuuid id = {};
   ENSURE(1 == lines_on_stderr([&] {

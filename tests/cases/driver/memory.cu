@@ -94,7 +94,7 @@ static void boxes() {
   flat.srcPitch = 8;
   GIVES(cuMemcpy2D(&flat), CUDA_ERROR_INVALID_VALUE);
   box.dstMemoryType = CU_MEMORYTYPE_ARRAY;
-  GIVES(cuMemcpy3D(&box), CUDA_ERROR_NOT_SUPPORTED);
+  GIVES(cuMemcpy3D(&box), CUDA_ERROR_INVALID_VALUE);
   GIVES(cuMemcpy3D(nullptr), CUDA_ERROR_INVALID_VALUE);
 }
 

@@ -37,13 +37,13 @@ int main() {
   EXPECT(cudaGetDeviceProperties(&device, 1), cudaErrorInvalidDevice);
   CHECK(cudaGetDeviceProperties(&device, 0));
   CHECK(cudaChooseDevice(&number, &device));
-  ENSURE(number == 0 && strlen(device.name) > 0 && device.major == 7 && device.minor == 0);
+  ENSURE(number == 0 && strlen(device.name) > 0 && device.major >= 7);
   ENSURE(device.warpSize == 32 && device.maxThreadsPerBlock == 1024 && device.clockRate > 0);
   ENSURE(attribute(cudaDevAttrMultiProcessorCount) == device.multiProcessorCount);
   ENSURE(attribute(cudaDevAttrMaxBlockDimZ) == 64 && attribute(cudaDevAttrMaxGridDimY) == 65535);
   ENSURE(attribute(cudaDevAttrMaxSharedMemoryPerBlock) == 48 << 10);
   ENSURE(attribute(cudaDevAttrMemoryPoolsSupported) == 1);
-  ENSURE(attribute(cudaDevAttrIpcEventSupport) == 0);
+  ENSURE(attribute(cudaDevAttrIpcEventSupport) == 1 && attribute(cudaDevAttrClusterLaunch) == 0);
   EXPECT(cudaDeviceGetAttribute(&number, (cudaDeviceAttr)0, 0), cudaErrorInvalidValue);
 
   size_t free_bytes, total, limit, first_limit;

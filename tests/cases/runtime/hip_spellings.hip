@@ -1,5 +1,5 @@
 // What HIP spells in its own way, on the host and on the device.
-// stdout: sm_70 hipErrorOutOfMemory hipErrorInvalidHandle
+// stdout: 1 hipErrorOutOfMemory hipErrorInvalidHandle
 
 #include <hip/hip_bf16.h>
 #include <hip/hip_complex.h>
@@ -52,6 +52,7 @@ int main() {
   for (int lane = 0; lane < 32; lane++) ENSURE(host[lane] == 10 + lane / 2 * 5);
   CHECK(hipHostFree(host));
 
-  printf("%s %s %s\n", properties.gcnArchName, hipGetErrorName(hipMalloc(&numbers, (size_t)-1)),
+  const bool is_named = atoi(properties.gcnArchName + 3) == 10 * properties.major + properties.minor;
+  printf("%d %s %s\n", is_named && !strncmp(properties.gcnArchName, "sm_", 3), hipGetErrorName(hipMalloc(&numbers, (size_t)-1)),
          hipGetErrorName(hipStreamDestroy(0)));
 }

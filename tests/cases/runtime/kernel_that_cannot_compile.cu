@@ -1,10 +1,10 @@
 // A kernel with an instruction that the device lacks is reported once, and harms no other.
 // env: OFFRAMP_DEVICE=cpu
-// stderr: txq
+// stderr: istypep
 
 #include "check.h"
 
-__global__ void exotic() { asm volatile("{ .reg .b32 w; .reg .b64 t; txq.width.b32 w, [t]; }"); }
+__global__ void exotic() { asm volatile("{ .reg .pred p; .reg .b64 t; istypep.texref p, t; }"); }
 __global__ void plain(int *out) { *out = 3; }
 
 int main() {

@@ -56,7 +56,7 @@ int main() {
   ENSURE(attributes.maxThreadsPerBlock == 128 && attributes.sharedSizeBytes == 1024);
   ENSURE(attributes.maxDynamicSharedSizeBytes == 47 << 10);
   CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(&blocks, roomy, 32, 31 << 10, 0));
-  ENSURE(blocks == (int)device.sharedMemPerMultiprocessor / (32 << 10));
+  ENSURE(blocks == int(device.sharedMemPerMultiprocessor / ((32 << 10) + device.reservedSharedMemPerBlock)));
   CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, roomy, 129, 0));
   ENSURE(blocks == 0);
 

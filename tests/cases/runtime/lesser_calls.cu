@@ -50,8 +50,8 @@ int main() {
 
   cudaIpcMemHandle_t handle;
   cudaEvent_t event;
-  EXPECT(cudaIpcGetMemHandle(&handle, place), cudaErrorNotSupported);
-  EXPECT(cudaEventCreate(&event, cudaEventInterprocess | cudaEventDisableTiming),
-         cudaErrorNotSupported);
+  EXPECT(cudaIpcGetMemHandle(&handle, &handle), cudaErrorInvalidValue);
+  EXPECT(cudaEventCreate(&event, cudaEventInterprocess), cudaErrorInvalidValue);
+  EXPECT(cudaDestroyExternalMemory(nullptr), cudaErrorNotSupported);
   ENSURE(!strcmp(cudaGetErrorName((cudaError_t)906), "cudaErrorStreamCaptureImplicit"));
 }

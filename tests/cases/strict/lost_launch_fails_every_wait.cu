@@ -1,10 +1,10 @@
 // After a kernel that offramp cannot run, launched alone or in a graph, every call that waits or
 // queries fails until the device is reset. A launch that a card refuses too harms no later call.
 // env: OFFRAMP_DEVICE=cpu
-// stderr: txq
+// stderr: istypep
 #include "../runtime/check.h"
 
-__global__ void exotic() { asm volatile("{ .reg .b32 w; .reg .b64 t; txq.width.b32 w, [t]; }"); }
+__global__ void exotic() { asm volatile("{ .reg .pred p; .reg .b64 t; istypep.texref p, t; }"); }
 __global__ void plain() {}
 
 template <class Launch> void fails_every_wait(Launch launch) {

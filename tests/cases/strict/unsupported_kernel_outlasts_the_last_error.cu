@@ -1,10 +1,10 @@
 // Taking the last error does not make up for a kernel with an instruction that offramp lacks, and
 // once a wait has failed, neither does another kernel.
 // env: OFFRAMP_DEVICE=cpu
-// stderr: txq
+// stderr: istypep
 #include "../runtime/check.h"
 
-__global__ void exotic() { asm volatile("{ .reg .b32 w; .reg .b64 t; txq.width.b32 w, [t]; }"); }
+__global__ void exotic() { asm volatile("{ .reg .pred p; .reg .b64 t; istypep.texref p, t; }"); }
 __global__ void plain() {}
 
 int main() {

@@ -1,6 +1,7 @@
 //! Choosing, describing and setting up devices.
 
 use std::ffi::{c_char, c_int, c_uint};
+use std::sync::atomic::Ordering::Relaxed;
 
 use offramp_process::devices::numbered;
 use offramp_process::{contexts, devices};
@@ -188,6 +189,7 @@ calls! {
             cudaLimitStackSize => open.context.stack_limit(),
             cudaLimitPrintfFifoSize => hints(&open.context).printf_bytes,
             cudaLimitMallocHeapSize => open.context.heap_bytes(),
+            cudaLimitDevRuntimePendingLaunchCount => open.context.device_runtime.pending_limit.load(Relaxed),
             _ => refuse_limit(limit)?,
         })
     }
@@ -198,6 +200,7 @@ calls! {
             cudaLimitStackSize => open.context.set_stack_limit(value)?,
             cudaLimitPrintfFifoSize => hints(&open.context).printf_bytes = value,
             cudaLimitMallocHeapSize => open.context.set_heap_bytes(value)?,
+            cudaLimitDevRuntimePendingLaunchCount => open.context.device_runtime.pending_limit.store(value, Relaxed),
             _ => refuse_limit(limit)?,
         }
         Ok(())

@@ -16,10 +16,12 @@ fn create(event: Out<cudaEvent_t>, flags: c_uint) -> Result {
         flags & !(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess) == 0,
     )?;
     let timed = flags & cudaEventDisableTiming == 0;
-    if flags & cudaEventInterprocess != 0 {
-        return require(!timed).and(Err(cudaErrorNotSupported.into()));
-    }
     let open = contexts::current_device()?;
+    if flags & cudaEventInterprocess != 0 {
+        require(!timed)?;
+        return event
+            .set_with(|| Ok(open.events.insert(Event::interprocess(&open.context, None)?)));
+    }
     let is_blocking = flags & cudaEventBlockingSync != 0;
     event.set_with(|| {
         Ok(open.events.insert(Event::new(&open.context, timed)?.blocking(is_blocking)))

@@ -116,7 +116,7 @@ pub fn check_hint(attribute: cudaLaunchAttributeID, value: cudaLaunchAttributeVa
 }
 
 /// Whether an attribute of a launch makes it cooperative.
-fn is_cooperative(cudaLaunchAttribute { id, val }: cudaLaunchAttribute) -> Result<bool> {
+fn is_cooperative(cudaLaunchAttribute { id, val, .. }: cudaLaunchAttribute) -> Result<bool> {
     // SAFETY: these are plain numbers, in bytes that came from C.
     match unsafe { (id, val.cooperative, val.clusterDim) } {
         (cudaLaunchAttributeCooperative, is_set, _) => Ok(is_set != 0),
@@ -167,6 +167,7 @@ pub unsafe fn launch(
     let open = contexts::current_device()?;
     let stream = open.stream(stream, null)?;
     attempt(&open.context, kernel, || {
+        super::reference::refresh(&open)?;
         let kernel = &named(&open, kernel)?.inner;
         // SAFETY: the caller vouches for the arguments.
         let packed = unsafe { pack(kernel, arguments) }?;

@@ -14,7 +14,7 @@ use crate::errors::Result;
 use crate::types::*;
 
 impl cudaMemLocation {
-    fn device(self) -> Result<Arc<Device>> {
+    pub fn device(self) -> Result<Arc<Device>> {
         require(self.r#type == cudaMemLocationTypeDevice)?;
         Ok(devices::numbered(self.id)?)
     }

@@ -3,16 +3,15 @@
 use std::ffi::{c_char, c_int};
 
 use offramp_process::devices;
-use offramp_runtime::{ALLOCATION_ALIGNMENT, Properties, WARP_SIZE};
+use offramp_runtime::{
+    ALLOCATION_ALIGNMENT, Properties, TEXTURE_PITCH_ALIGNMENT, WARP_SIZE, array_limits,
+};
 
 use crate::errors::Result;
 use crate::types::*;
 
 /// On the CPU, registers never limit a launch. The counts reported are those at which they just do not.
 pub const REGISTERS_PER_THREAD: c_int = 32;
-
-/// What a card reports. It allocates rows at a multiple of this.
-const TEXTURE_PITCH_ALIGNMENT: usize = 32;
 
 // A CPU does not tell these, and programs divide by them. They are two channels of DDR4-3200.
 const MEMORY_CLOCK_KHZ: c_int = 1_600_000;
@@ -34,12 +33,12 @@ const ABILITIES: hipDeviceArch_t = hipDeviceArch_t {
     hasThreadFenceSystem: true,
     hasSyncThreadsExt: true,
     has3dGrid: true,
-    hasSurfaceFuncs: false,
-    hasDynamicParallelism: false,
+    hasSurfaceFuncs: true,
+    hasDynamicParallelism: true,
 };
 
 /// A card may have these features, but offramp refuses their calls.
-const WITHHELD: [cudaDeviceAttr; 14] = [
+const WITHHELD: [cudaDeviceAttr; 13] = [
     cudaDevAttrCooperativeMultiDeviceLaunch,
     cudaDevAttrMaxPersistingL2CacheSize,
     cudaDevAttrMaxAccessPolicyWindowSize,
@@ -52,7 +51,6 @@ const WITHHELD: [cudaDeviceAttr; 14] = [
     cudaDevAttrMemoryPoolSupportedHandleTypes,
     cudaDevAttrClusterLaunch,
     cudaDevAttrDeferredMappingCudaArraySupported,
-    cudaDevAttrIpcEventSupport,
     // Pools are offramp's own.
     cudaDevAttrMemoryPoolsSupported,
 ];
@@ -80,7 +78,7 @@ fn from_properties(device: &Properties, number: c_int) -> cudaDeviceProp {
     let [pciDomainID, pciBusID, pciDeviceID] = identity.pci_address.map(saturate);
     let shared_with_host = c_int::from(device.shares_host_memory);
     let resident_threads = saturate(device.max_threads_per_multiprocessor);
-    let registers = resident_threads.saturating_mul(REGISTERS_PER_THREAD);
+    let registers = 2048 * REGISTERS_PER_THREAD;
     let (major, minor) = device.compute_capability;
     cudaDeviceProp {
         name: c_text(&device.name),
@@ -104,6 +102,7 @@ fn from_properties(device: &Properties, number: c_int) -> cudaDeviceProp {
         regsPerMultiprocessor: registers,
         sharedMemPerBlock: device.shared_bytes_per_block as usize,
         sharedMemPerBlockOptin: device.max_shared_bytes_per_block as usize,
+        reservedSharedMemPerBlock: device.reserved_shared_bytes() as usize,
         sharedMemPerMultiprocessor: device.shared_bytes_per_multiprocessor as usize,
 
         totalGlobalMem: device.memory_bytes as usize,
@@ -129,6 +128,7 @@ fn from_properties(device: &Properties, number: c_int) -> cudaDeviceProp {
         hostRegisterSupported: 1,
         canUseHostPointerForRegisteredMem: 1,
         memoryPoolsSupported: 1,
+        ipcEventSupported: 1,
         integrated: shared_with_host,
         hostNativeAtomicSupported: shared_with_host,
         pageableMemoryAccess: shared_with_host,
@@ -140,6 +140,34 @@ fn from_properties(device: &Properties, number: c_int) -> cudaDeviceProp {
         isLargeBar: shared_with_host,
         maxSharedMemoryPerMultiProcessor: device.shared_bytes_per_multiprocessor as usize,
         arch: ABILITIES,
+        ..texture_limits()
+    }
+}
+
+fn texture_limits() -> cudaDeviceProp {
+    use array_limits::*;
+    let ([side, layers, solid], flat) =
+        ([SPECIAL, LAYERS, THREE_AXES].map(saturate), TWO_AXES.map(saturate));
+    cudaDeviceProp {
+        maxTexture1D: saturate(ONE_AXIS),
+        maxTexture1DMipmap: side,
+        maxTexture1DLinear: saturate(LINEAR),
+        maxTexture2D: flat,
+        maxTexture2DMipmap: [side; 2],
+        maxTexture2DLinear: PITCHED.map(saturate),
+        maxTexture2DGather: [side; 2],
+        maxTexture3D: [solid; 3],
+        maxTextureCubemap: side,
+        maxTexture1DLayered: [side, layers],
+        maxTexture2DLayered: [side, side, layers],
+        maxTextureCubemapLayered: [side, layers / 6 * 6],
+        maxSurface1D: side,
+        maxSurface2D: flat,
+        maxSurface3D: [solid; 3],
+        maxSurface1DLayered: [side, layers],
+        maxSurface2DLayered: [side, side, layers],
+        maxSurfaceCubemap: side,
+        maxSurfaceCubemapLayered: [side, layers / 6 * 6],
         ..cudaDeviceProp::default()
     }
 }

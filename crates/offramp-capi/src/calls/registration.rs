@@ -49,6 +49,12 @@ impl Wrapper {
     }
 }
 
+/// What a file with no kernel or variable calls in place of the next.
+#[unsafe(no_mangle)]
+extern "C" fn __offrampBuiltFor(target: u32) {
+    binaries::note_target(target);
+}
+
 /// An image that cannot be opened is an error only when something in it is used.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __cudaRegisterFatBinary(wrapper: Option<&Wrapper>) -> usize {
@@ -100,6 +106,14 @@ calls! {
     fn __cudaRegisterVar(handle: usize, shadow: Address, _same_name: Name, name: Name) {
         let name = read(name)?;
         Ok(binaries::amend(handle, |binary| drop(binary.variables.insert(shadow, name)))?)
+    }
+
+    fn __cudaRegisterTexture(handle: usize, shadow: Address, same_name: Name, name: Name) {
+        __cudaRegisterVar(handle, shadow, same_name, name)
+    }
+
+    fn __cudaRegisterSurface(handle: usize, shadow: Address, same_name: Name, name: Name) {
+        __cudaRegisterVar(handle, shadow, same_name, name)
     }
 
     fn __cudaRegisterManagedVar(

@@ -1,9 +1,11 @@
 //! Memcpy and memset, and the device variables that they may name.
 
 use std::ffi::{c_int, c_ushort};
+use std::sync::Arc;
 
+use offramp_process::textures::ARRAYS;
 use offramp_process::{contexts, devices};
-use offramp_runtime::{Call, Direction, Extent, Layout, Memcpy, Memset};
+use offramp_runtime::{ArrayLevel, Call, Direction, Extent, Layout, Memcpy, Memset};
 
 use crate::entry::{In, Out, require};
 use crate::errors::Result;
@@ -25,7 +27,7 @@ impl Submission {
 
     /// # Safety
     /// As for [`offramp_runtime::Stream::memcpy`].
-    unsafe fn memcpy(self, memcpy: Memcpy) -> Result {
+    pub unsafe fn memcpy(self, memcpy: Memcpy) -> Result {
         mpi::bind();
         let Self(call, stream, null) = self;
         // SAFETY: the contract is the same.
@@ -60,7 +62,12 @@ pub fn run(target: Pointer, source: Pointer, bytes: usize, kind: cudaMemcpyKind)
     Ok(Memcpy::bytes(target, source, bytes, direction(kind)?))
 }
 
-fn rows(target: Layout, source: Layout, extent: Extent, kind: cudaMemcpyKind) -> Result<Memcpy> {
+pub fn rows(
+    target: Layout,
+    source: Layout,
+    extent: Extent,
+    kind: cudaMemcpyKind,
+) -> Result<Memcpy> {
     Ok(Memcpy { target, source, extent, direction: direction(kind)? })
 }
 
@@ -122,7 +129,7 @@ impl cudaExtent {
 
 impl cudaPitchedPtr {
     fn layout(self) -> Layout {
-        Layout { address: self.ptr, pitch: self.pitch, rows: self.ysize }
+        Layout { rows: self.ysize, ..Layout::flat(self.ptr, self.pitch) }
     }
 
     /// The part from `start` on, in which a box of this `extent` must not wrap into the next row.
@@ -141,28 +148,53 @@ impl cudaPitchedPtr {
 impl cudaMemcpy3DParms {
     /// The copy that it describes.
     pub fn memcpy(self) -> Result<Memcpy> {
-        require(self.srcArray == 0 && self.dstArray == 0)?;
-        let target = self.dstPtr.part(self.dstPos, self.extent)?;
-        rows(target, self.srcPtr.part(self.srcPos, self.extent)?, self.extent.extent(), self.kind)
+        let array = |handle| (handle != 0).then(|| ARRAYS.get(handle)).transpose();
+        let (target, source) = (array(self.dstArray)?, array(self.srcArray)?);
+        // With an array, the width counts its texels.
+        let texel = self.texel_bytes()?;
+        let extent = cudaExtent { width: self.extent.width.saturating_mul(texel), ..self.extent };
+        let side =
+            |array: Option<Arc<ArrayLevel>>, memory: cudaPitchedPtr, start: cudaPos| match array {
+                None => memory.part(start, extent),
+                Some(array) => {
+                    require(memory.ptr == 0 && array.shape().format.bytes() == texel)?;
+                    Ok(array
+                        .part([start.x.saturating_mul(texel), start.y, start.z], extent.extent())?)
+                }
+            };
+        let (target, source) =
+            (side(target, self.dstPtr, self.dstPos)?, side(source, self.srcPtr, self.srcPos)?);
+        rows(target, source, extent.extent(), self.kind)
     }
 
-    /// A description of a copy, in which both positions are zero.
-    pub fn of(memcpy: &Memcpy) -> Self {
+    /// What its width counts.
+    pub fn texel_bytes(&self) -> Result<usize> {
+        match [self.srcArray, self.dstArray].into_iter().find(|&array| array != 0) {
+            Some(array) => Ok(ARRAYS.get(array)?.shape().format.bytes()),
+            None => Ok(1),
+        }
+    }
+
+    /// A description of a copy, in which both positions are zero, and an array is the memory that holds it.
+    pub fn of(memcpy: &Memcpy) -> Result<Self> {
+        if memcpy.target.array.or(memcpy.source.array).is_some() {
+            return Err(cudaErrorNotSupported.into());
+        }
         let Extent { width, height, depth } = memcpy.extent;
-        let side = |Layout { address, pitch, rows }| cudaPitchedPtr {
+        let side = |Layout { address, pitch, rows, .. }| cudaPitchedPtr {
             ptr: address,
             pitch,
             xsize: width,
             ysize: rows.max(height),
         };
         let named = DIRECTIONS.iter().find(|(_, direction)| *direction == memcpy.direction);
-        Self {
+        Ok(Self {
             dstPtr: side(memcpy.target),
             srcPtr: side(memcpy.source),
             extent: cudaExtent { width, height, depth },
             kind: named.map_or(cudaMemcpyDefault, |(kind, _)| *kind),
             ..Self::default()
-        }
+        })
     }
 }
 

@@ -45,14 +45,17 @@ driver_calls! {
             major.set(properties.major).and(minor.set(properties.minor))
         }
 
-        /// The two interfaces number attributes alike. The driver's own are of missing features.
+        /// The two interfaces number attributes alike. Most of the driver's own are of missing features.
         fn cuDeviceGetAttribute(
             value: Out<c_int>, attribute: CUdevice_attribute, device: CUdevice,
         ) {
             let shared = describe(device)?.attribute(cudaDeviceAttr(attribute.0));
             require(attribute.is_named())?;
-            let own = c_int::from(attribute == CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT);
-            value.set(shared.unwrap_or(own))
+            let own = match attribute {
+                CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED | CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED => devices::numbered(device)?.context.can_map(),
+                _ => attribute == CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT,
+            };
+            value.set(shared.unwrap_or(own.into()))
         }
 
         fn cuDeviceGetPCIBusId(text: Out<c_char>, room: c_int, device: CUdevice)

@@ -13,13 +13,15 @@ mod image;
 mod jit;
 mod kernel;
 mod link;
-mod lookup;
+pub mod lookup;
+mod mapping;
 mod memory;
 mod module;
 mod pointer;
 mod stream;
+mod texture;
 mod transfer;
-mod unsupported;
+pub mod unsupported;
 
 /// Every call that is implemented, under its heading in `cuda.h`.
 pub const GROUPS: &[(&str, &[entry::Call])] = &[
@@ -30,8 +32,10 @@ pub const GROUPS: &[(&str, &[entry::Call])] = &[
     ("Linking", link::CALLS),
     ("Kernels. A CUkernel and its CUfunction are the same handle.", kernel::CALLS),
     ("Allocation and pools", memory::CALLS),
+    ("Virtual memory, and sharing with other processes", mapping::CALLS),
     ("Pointers", pointer::CALLS),
     ("Memcpy and memset", transfer::CALLS),
+    ("Arrays, textures and surfaces", texture::CALLS),
     ("Streams and events", stream::CALLS),
     ("Graphs", graph::CALLS),
 ];

@@ -24,12 +24,17 @@ fn rows(
     Ok(Memset::new(Layout::flat(target, pitch), extent, element))
 }
 
-/// The address of one side of a copy.
-fn side(kind: CUmemorytype, host: ConstPointer, device: CUdeviceptr) -> Result<Pointer> {
+/// The address or the array of one side of a copy.
+fn side(
+    kind: CUmemorytype,
+    host: ConstPointer,
+    device: CUdeviceptr,
+    array: CUarray,
+) -> Result<(Pointer, CUarray)> {
     match kind {
-        CU_MEMORYTYPE_HOST => Ok(host),
-        CU_MEMORYTYPE_DEVICE | CU_MEMORYTYPE_UNIFIED => Ok(device),
-        CU_MEMORYTYPE_ARRAY => Err(cudaErrorNotSupported.into()),
+        CU_MEMORYTYPE_HOST => Ok((host, 0)),
+        CU_MEMORYTYPE_DEVICE | CU_MEMORYTYPE_UNIFIED => Ok((device, 0)),
+        CU_MEMORYTYPE_ARRAY if array != 0 => Ok((0, array)),
         _ => Err(cudaErrorInvalidValue.into()),
     }
 }
@@ -53,17 +58,30 @@ impl CUDA_MEMCPY3D {
             let ysize = if is_flat { y.saturating_add(height) } else { rows };
             (cudaPitchedPtr { ptr, pitch, xsize: width, ysize }, cudaPos { x, y, z })
         };
-        let source = side(self.srcMemoryType, self.srcHost, self.srcDevice)?;
-        let target = side(self.dstMemoryType, self.dstHost, self.dstDevice)?;
+        let (source, srcArray) =
+            side(self.srcMemoryType, self.srcHost, self.srcDevice, self.srcArray)?;
+        let (target, dstArray) =
+            side(self.dstMemoryType, self.dstHost, self.dstDevice, self.dstArray)?;
         let (srcPtr, srcPos) =
             part(source, self.srcPitch, self.srcHeight, self.srcXInBytes, self.srcY, self.srcZ);
         let (dstPtr, dstPos) =
             part(target, self.dstPitch, self.dstHeight, self.dstXInBytes, self.dstY, self.dstZ);
         let named = KINDS.iter().find(|(_, it)| *it == [self.srcMemoryType, self.dstMemoryType]);
         let kind = named.map_or(cudaMemcpyDefault, |(kind, _)| *kind);
-        let (extent, srcArray, dstArray) = (cudaExtent { width, height, depth }, 0, 0);
-        let copy =
+        let extent = cudaExtent { width, height, depth };
+        let mut copy =
             cudaMemcpy3DParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind };
+        // The Runtime API counts an array's texels.
+        let texel = copy.texel_bytes()?;
+        let counts = [
+            (&mut copy.extent.width, true),
+            (&mut copy.srcPos.x, srcArray != 0),
+            (&mut copy.dstPos.x, dstArray != 0),
+        ];
+        for (bytes, _) in counts.into_iter().filter(|(_, is_of_array)| *is_of_array) {
+            require(bytes.is_multiple_of(texel))?;
+            *bytes /= texel;
+        }
         In::lend(copy, call)
     }
 
@@ -98,8 +116,8 @@ impl CUDA_MEMCPY2D {
             };
         }
         with_same! {
-            srcXInBytes srcY srcMemoryType srcHost srcDevice srcPitch
-            dstXInBytes dstY dstMemoryType dstHost dstDevice dstPitch WidthInBytes Height
+            srcXInBytes srcY srcMemoryType srcHost srcDevice srcArray srcPitch
+            dstXInBytes dstY dstMemoryType dstHost dstDevice dstArray dstPitch WidthInBytes Height
         }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 pub use text::{Function, Header};
 
 use crate::calls::*;
-use crate::types::{self, attributes, graphs, options, status, structures};
+use crate::types::{self, attributes, graphs, options, status, structures, textures};
 use crate::{hip, nvml};
 
 const INCLUDE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../offramp-toolchain/include");
@@ -20,16 +20,19 @@ const GROUPS: &[(&str, &[Function])] = &[
         "Memcpy and memset. A symbol is a variable's address as host code sees it.",
         transfer::FUNCTIONS,
     ),
+    ("Arrays. An offset along a row counts bytes.", array::FUNCTIONS),
+    ("Textures and surfaces", texture::FUNCTIONS),
+    ("Sharing with other processes", ipc::FUNCTIONS),
     ("Streams", stream::FUNCTIONS),
     ("Host functions", host::FUNCTIONS),
     ("Events", event::FUNCTIONS),
     ("Kernels. One is named by its address as host code sees it.", kernel::FUNCTIONS),
+    ("Reaching the Driver API", driver::FUNCTIONS),
     ("Stream capture", capture::FUNCTIONS),
     ("Graphs", graph::structure::FUNCTIONS),
     ("Drawing a graph", graph::dot::FUNCTIONS),
     ("Nodes", graph::nodes::FUNCTIONS),
     ("Executable graphs", graph::executable::FUNCTIONS),
-    ("These return cudaErrorNotSupported.", unsupported::FUNCTIONS),
 ];
 
 fn driver_types() -> String {
@@ -38,10 +41,14 @@ fn driver_types() -> String {
     options::write_enumerations(&mut header);
     attributes::write_enumerations(&mut header);
     graphs::write_enumerations(&mut header);
+    textures::write_enumerations(&mut header);
     options::write_macros(&mut header);
+    textures::write_macros(&mut header);
     header.aliases(types::ALIASES);
     structures::write_structures(&mut header);
     graphs::write_structures(&mut header);
+    textures::write_structures(&mut header);
+    header.item(&[], include_str!("unsupported_runtime_types.h.in"));
     header.item(
         &[" The default streams by name, whatever null means in this file."],
         &format!(
@@ -57,23 +64,33 @@ fn driver_types() -> String {
 fn runtime_api() -> String {
     let mut header = Header::default();
     GROUPS.iter().for_each(|(title, functions)| header.functions(title, "cudaError_t", *functions));
+    header.refusals("cudaError_t", "cudaErrorNotSupported", unsupported::DECLARATIONS);
     header.within(include_str!("cuda_runtime_api.h.in"))
 }
 
 fn driver_api() -> String {
-    use types::driver::{attributes, options, results, structures, twins};
+    use types::driver::{attributes, options, results, structures, textures, twins};
     let mut header = Header::default();
     results::write_enumerations(&mut header);
     attributes::write_enumerations(&mut header);
     options::write_enumerations(&mut header);
     twins::write_twin_enumerations(&mut header);
+    textures::write_enumerations(&mut header);
+    textures::write_macros(&mut header);
     options::write_macros(&mut header);
     header.aliases(types::driver::ALIASES);
     twins::write_twin_structures(&mut header);
     structures::write_structures(&mut header);
+    textures::write_structures(&mut header);
     for (title, calls) in crate::driver::GROUPS {
         header.functions(title, "CUresult", calls.iter().map(|call| &call.declaration));
     }
+    header.item(&[], include_str!("unsupported_driver_types.h.in"));
+    header.refusals(
+        "CUresult",
+        "CUDA_ERROR_NOT_SUPPORTED",
+        crate::driver::unsupported::DECLARATIONS,
+    );
     let calls = crate::driver::GROUPS.iter().flat_map(|(_, calls)| *calls);
     let pairs = calls.map(|call| (call.name, call.declaration.name));
     let lines = pairs.filter(|(name, symbol)| name != symbol);
@@ -98,7 +115,13 @@ fn nvml() -> String {
 
 /// Whatever CUDA's headers name gets a HIP name, unless the library defines that too.
 fn hip_names() -> String {
-    let by_hand = ["driver_functions.h", "offramp/former_names.h", "offramp/runtime_templates.h"];
+    let by_hand = [
+        "driver_functions.h",
+        "offramp/former_names.h",
+        "offramp/runtime_templates.h",
+        "channel_descriptor.h",
+        "offramp/texture_references.h",
+    ];
     let by_hand = by_hand.map(|name| std::fs::read_to_string(format!("{INCLUDE}/{name}")).unwrap());
     let text = driver_types() + &runtime_api() + &by_hand.concat();
     let words = BTreeSet::from_iter(text.split(|c: char| !c.is_alphanumeric() && c != '_'));
@@ -112,6 +135,41 @@ fn hip_names() -> String {
     header
         .item(&[], &String::from_iter(lines.map(|(hip, cuda)| format!("#define {hip} {cuda}\n"))));
     header.within(include_str!("hip_names.h.in"))
+}
+
+/// The page that says which calls work.
+fn support_table() -> String {
+    let row = |title: &str, names: Vec<&str>| {
+        let public = names.iter().filter(|name| !name.starts_with('_') && !name.contains("_v"));
+        format!(
+            "| {} | {} |\n",
+            title.split('.').next().unwrap(),
+            Vec::from_iter(public.map(|it| format!("`{it}`"))).join(", ")
+        )
+    };
+    let refused = |all: &[(&'static str, &str)]| {
+        row("**Not supported**", all.iter().map(|it| it.0).collect())
+    };
+    let runtime =
+        GROUPS.iter().map(|(title, calls)| row(title, calls.iter().map(|it| it.name).collect()));
+    let driver = crate::driver::GROUPS
+        .iter()
+        .map(|(title, calls)| row(title, calls.iter().map(|it| it.name).collect()));
+    include_str!("calls.md.in")
+        .replace(
+            "@RUNTIME@\n",
+            &(runtime.collect::<String>() + &refused(unsupported::DECLARATIONS)),
+        )
+        .replace(
+            "@DRIVER@\n",
+            &(driver.collect::<String>() + &refused(crate::driver::unsupported::DECLARATIONS)),
+        )
+}
+
+#[test]
+fn the_table_of_calls_is_current() {
+    expect_test::expect_file![format!("{INCLUDE}/../../../docs/calls.md")]
+        .assert_eq(&support_table());
 }
 
 #[test]

@@ -95,7 +95,11 @@ impl Header {
     }
 
     fn definition(&mut self, doc: &[&str], keyword: &str, name: &str, members: String) {
-        self.item(doc, &format!("typedef {keyword} {name} {{\n{members}}} {name};\n"));
+        // The Driver API's tags have a suffix, and C++ code uses them as types.
+        let suffix = if keyword == "enum" { "enum" } else { "st" };
+        let has_tag = name.starts_with("CU") && !name.ends_with("_st");
+        let tag = if has_tag { format!(", {name}_{suffix}") } else { String::new() };
+        self.item(doc, &format!("typedef {keyword} {name} {{\n{members}}} {name}{tag};\n"));
     }
 
     pub fn macros(&mut self, doc: &[&str], constants: &[(&str, i64)]) {
@@ -123,6 +127,13 @@ impl Header {
         let public = functions.into_iter().filter(|function| !function.name.starts_with('_'));
         let lines = public.map(|function| function.declaration(result));
         self.item(&[&format!(" {title}")], &String::from_iter(lines));
+    }
+
+    /// Leaves out those that have no parameters given.
+    pub fn refusals(&mut self, result: &str, error: &str, calls: &[(&str, &str)]) {
+        let declared = calls.iter().filter(|(_, parameters)| !parameters.is_empty());
+        let lines = declared.map(|(name, parameters)| format!("{result} {name}({parameters});\n"));
+        self.item(&[&format!(" These return {error}.")], &String::from_iter(lines));
     }
 
     pub fn item(&mut self, doc: &[&str], text: &str) {

@@ -86,7 +86,7 @@ macro_rules! structures {
 /// Declares the names of types that C spells in its own way.
 macro_rules! aliases {
     ($($(#[doc = $doc:literal])* type $name:ident = $type:ty, $spelling:literal;)*) => {
-        $($(#[doc = $doc])* pub type $name = $type;)*
+        $($(#[doc = $doc])* #[allow(dead_code)] pub type $name = $type;)*
 
         /// Each is a C declaration, with `@` for the name.
         #[cfg(test)]
@@ -100,6 +100,7 @@ pub mod graphs;
 pub mod options;
 pub mod status;
 pub mod structures;
+pub mod textures;
 
 use std::ffi::{c_uint, c_void};
 
@@ -109,6 +110,7 @@ use offramp_runtime::Address;
 pub use options::*;
 pub use status::*;
 pub use structures::*;
+pub use textures::*;
 
 // To C a handle is a pointer, but it is a number that is looked up and never dereferenced.
 aliases! {
@@ -124,8 +126,13 @@ aliases! {
     type cudaGraph_t = usize, "struct CUgraph_st *@";
     type cudaGraphNode_t = usize, "struct CUgraphNode_st *@";
     type cudaGraphExec_t = usize, "struct CUgraphExec_st *@";
-    /// There are no arrays, so it must be null.
+    type cudaFunction_t = Address, "struct CUfunc_st *@";
     type cudaArray_t = usize, "struct cudaArray *@";
+    type cudaArray_const_t = usize, "const struct cudaArray *@";
+    type cudaMipmappedArray_t = usize, "struct cudaMipmappedArray *@";
+    type cudaMipmappedArray_const_t = usize, "const struct cudaMipmappedArray *@";
+    type cudaTextureObject_t = u64, "unsigned long long @";
+    type cudaSurfaceObject_t = u64, "unsigned long long @";
     type cudaHostFn_t = Option<unsafe extern "C-unwind" fn(*mut c_void)>, "void (*@)(void *)";
     type cudaStreamCallback_t =
         Option<unsafe extern "C-unwind" fn(cudaStream_t, cudaError_t, *mut c_void)>,

@@ -3,6 +3,33 @@
 use std::ffi::{c_int, c_uint};
 
 enumerations! {
+    /// How the blocks of a cluster are to be placed.
+    enum cudaClusterSchedulingPolicy {
+        cudaClusterSchedulingPolicyDefault = 0,
+        cudaClusterSchedulingPolicySpread = 1,
+        cudaClusterSchedulingPolicyLoadBalancing = 2,
+    }
+
+    /// Which fences a kernel's writes take part in.
+    enum cudaLaunchMemSyncDomain {
+        cudaLaunchMemSyncDomainDefault = 0,
+        cudaLaunchMemSyncDomainRemote = 1,
+    }
+
+    /// What cudaGetDriverEntryPoint found.
+    enum cudaDriverEntryPointQueryResult {
+        cudaDriverEntryPointSuccess = 0,
+        cudaDriverEntryPointSymbolNotFound = 1,
+        cudaDriverEntryPointVersionNotSufficent = 2,
+    }
+
+    /// What the null stream is to mean to the function that it finds.
+    enum cudaGetDriverEntryPointFlags {
+        cudaEnableDefault = 0,
+        cudaEnableLegacyStream = 1,
+        cudaEnablePerThreadDefaultStream = 2,
+    }
+
     /// The direction of a copy. The default one follows from the addresses.
     enum cudaMemcpyKind {
         cudaMemcpyHostToHost = 0,

@@ -1,6 +1,6 @@
 //! The structures that calls take and fill in.
 
-use std::ffi::{c_char, c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uchar, c_uint};
 
 use super::*;
 use crate::entry::In;
@@ -190,6 +190,17 @@ structures! {
         x, y, z: c_uint;
     }
 
+    /// An event that a kernel would record while it runs.
+    struct cudaProgrammaticEvent(16) {
+        event: cudaEvent_t;
+        flags, triggerAtBlockStart: c_int;
+    }
+
+    /// The hardware's number for each cudaLaunchMemSyncDomain.
+    struct cudaLaunchMemSyncDomainMap(2) {
+        default_, remote: c_uchar;
+    }
+
     /// The value of an attribute of a launch or a stream.
     union cudaLaunchAttributeValue(64) {
         pad: [c_char; 64];
@@ -197,11 +208,16 @@ structures! {
         cooperative, programmaticStreamSerializationAllowed, priority: c_int;
         syncPolicy: cudaSynchronizationPolicy;
         clusterDim: cudaClusterDim;
+        clusterSchedulingPolicyPreference: cudaClusterSchedulingPolicy;
+        programmaticEvent: cudaProgrammaticEvent;
+        memSyncDomainMap: cudaLaunchMemSyncDomainMap;
+        memSyncDomain: cudaLaunchMemSyncDomain;
     }
 
     /// An attribute of a launch, with its value.
     struct cudaLaunchAttribute(72) {
         id: cudaLaunchAttributeID;
+        pad: [c_char; 4];
         val: cudaLaunchAttributeValue;
     }
 

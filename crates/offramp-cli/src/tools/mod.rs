@@ -115,7 +115,7 @@ fn device_query(tool: &str, arguments: &[OsString]) -> Result<()> {
     let mut all = Vec::new();
     for (_, device) in devices::open_visible()? {
         all.push(
-            offramp_ptx::image::target_for(device.properties().compute_capability).to_string(),
+            devices::native_target(device.driver().is_none(), device.properties()).to_string(),
         );
     }
     all.dedup();

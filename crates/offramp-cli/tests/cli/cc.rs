@@ -225,12 +225,30 @@ fn a_library_that_we_lack_is_named_but_the_users_copy_is_used() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "a.c",
-        "#if __has_include(<curand.h>)\n#error found\n#endif\n#include <thrust/sort.h>\nint main(void) {}",
+        "#if __has_include(<curand.h>)\n#error found\n#endif\n#include <cufft/plan.h>\nint main(void) {}",
     );
-    sandbox.offramp("cc a.c").fails_with(&["does not provide Thrust", "thrust/sort.h"]);
-    sandbox.write("own/thrust/sort.h", "");
+    sandbox.offramp("cc a.c").fails_with(&["does not provide cuFFT", "cufft/plan.h"]);
+    sandbox.write("own/cufft/plan.h", "");
     sandbox.offramp("cc a.c -Xcompiler -idirafter,own").succeeds();
     sandbox.offramp("cc a.c -Iown -lcublas").fails_with(&["does not provide cuBLAS"]);
+}
+
+#[test]
+fn cccl_is_found_where_it_is_said_to_be_and_asked_for_if_missing() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.c", "#include <thrust/only_here.h>\nint main(void) { printf(\"%d\", WHERE); }");
+    let run = || sandbox.offramp("run -include stdio.h a.c");
+    run().fails_with(&["is part of CCCL", "apt install libthrust-dev", "OFFRAMP_CCCL"]);
+    for (number, folder) in ["named", "conda/include"].iter().enumerate() {
+        sandbox.write(format!("{folder}/thrust/version.h"), "");
+        sandbox.write(format!("{folder}/thrust/only_here.h"), format!("#define WHERE {number}"));
+    }
+    sandbox.write("conda/include/stdio.h", "#error this is no part of it");
+    assert_eq!(run().env("OFFRAMP_CCCL", "named").succeeds(), "0");
+    let conda = sandbox.path("conda");
+    assert_eq!(run().env_remove("OFFRAMP_CCCL").env("CONDA_PREFIX", conda).succeeds(), "1");
+    run().env("OFFRAMP_CCCL", "conda").fails_with(&["OFFRAMP_CCCL is `conda`", "thrust/"]);
 }
 
 #[test]
@@ -240,11 +258,4 @@ fn another_compiler_finishes_what_cuda_stops_at() {
     sandbox.offramp("cc -cuda a.cu").succeeds();
     sandbox.offramp("exec -- g++ a.cu.cpp.ii -lcudart").succeeds();
     assert_eq!(sandbox.command("./a.out").succeeds(), "42");
-}
-
-#[test]
-fn textures_are_said_to_be_missing() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.cu", "texture<float, 1, cudaReadModeElementType> image;");
-    sandbox.offramp("cc -ptx a.cu").fails_with(&["does not provide textures"]);
 }

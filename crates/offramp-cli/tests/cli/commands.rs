@@ -41,7 +41,7 @@ fn devices_lists_the_cpu_and_accounts_for_the_others() {
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     let devices = json["devices"].as_array().unwrap();
     let cpu = devices.iter().find(|device| device["device"] == "cpu").unwrap();
-    assert_eq!(cpu["compute_capability"], "7.0");
+    assert_eq!(cpu["compute_capability"], "8.0");
     assert!(cpu["memory_bytes"].as_u64().unwrap() > 0);
 }
 

@@ -98,6 +98,8 @@ impl Sandbox {
         command.env("XDG_CACHE_HOME", &self.cache_home);
         command.env("XDG_DATA_HOME", shared("data"));
         command.env("OFFRAMP_DEVICE", "cpu").env_remove("OFFRAMP_NO_FALLBACK");
+        // The data folder would link to its CCCL, and a test damages all that it finds there.
+        command.env_remove("CONDA_PREFIX");
         if self.path("builds").exists() {
             command.env("OFFRAMP_CLANG", self.path("clang"));
         }

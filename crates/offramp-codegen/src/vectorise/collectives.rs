@@ -1,7 +1,7 @@
-//! Shuffles, votes and reductions among lanes that are all running together.
+//! Shuffles, votes, reductions and matrix multiplies among lanes that are all running together.
 
 use offramp_abi::kernel::WARP_SIZE;
-use offramp_ir::{Binary, Collective, Inst, Type, Value, vector};
+use offramp_ir::{Binary, Collective, Inst, Tiles, Type, Value, vector};
 
 use super::values::Lanes;
 use super::{Gang, Val};
@@ -52,6 +52,21 @@ impl Gang<'_> {
             let args = self.vectors(&inst.args);
             Lanes::Vector(b.each_lane(false, mask, &args, |_, it| vec![for_lane(it[0], it[1])])[0])
         })
+    }
+
+    pub fn multiply(&self, inst: &Inst, tiles: Tiles) -> Vec<Lanes> {
+        let (b, operands) = (self.b, self.vectors(&inst.args));
+        let [left, right, sums] = tiles.split(&operands);
+        let by_use = (0..WARP_SIZE).map(|at| at % 4 * 8 + at / 4 % 2 * 4 + at / 8);
+        let right = Vec::from_iter(right.iter().map(|&it| b.shuffle(&[it], by_use.clone())));
+        let cut = |vector, length| {
+            (0..b.lanes(vector)).step_by(length).map(move |at| b.slice(vector, at..at + length))
+        };
+        let register = self.unit.cpu.lanes(Type::I32);
+        let pieces = [left, &right, sums].concat().into_iter().flat_map(|it| cut(it, register));
+        let ty = vector::Type::vector(self.ty(inst.results[0]), sums.len() * WARP_SIZE);
+        let all = b.value(vector::Op::MatrixMultiply(tiles), &Vec::from_iter(pieces), ty);
+        cut(all, WARP_SIZE).map(Lanes::Vector).collect()
     }
 
     fn shuffle(&self, value: Value, source: Value) -> Lanes {

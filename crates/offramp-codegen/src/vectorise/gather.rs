@@ -1,5 +1,6 @@
 //! Accesses whose addresses have no shape.
 
+use offramp_ir::analysis::variance::address_type;
 use offramp_ir::{Binary, Compare, Convert, Inst, Op, Space, Type, Value, vector};
 
 use super::memory::Transfer;
@@ -20,11 +21,31 @@ impl Gang<'_> {
         self.unit.cpu.gathers && ty.bits() >= 32 && places.translated.is_none()
     }
 
+    /// Each lane's pointer, if all lanes move a packed vector of shared memory at known distances.
+    fn known_pointers(&self, transfer: Transfer) -> Option<impl Iterator<Item = Val>> {
+        let (b, Transfer { access, address, mask, .. }) = (self.b, transfer);
+        let shape = self.shape(address).indexed()?.clone();
+        let wraps = shape.wraps.iter().any(|wrap| wrap.affects(address_type(access.space)));
+        let is_known =
+            access.space == Space::Shared && is_packed(transfer) && b.is_ones(mask) && !wraps;
+        is_known.then(|| {
+            shape.firsts().flat_map(move |first| {
+                let (start, shape) =
+                    (self.pointer(access.space, self.lane(address, first)), shape.clone());
+                (first..first + shape.row_length())
+                    .map(move |lane| b.offset(start, shape.offset(lane) - shape.offset(first)))
+            })
+        })
+    }
+
     /// `is_rare` if there is a faster way beside this one.
     pub fn gather(&self, transfer: Transfer, is_rare: bool) -> Vec<Val> {
         let (b, Transfer { access, address, ty, count, mask, .. }) = (self.b, transfer);
         let places = self.places(address, access.space);
-        if is_packed(transfer) {
+        if let Some(pointers) = self.known_pointers(transfer).filter(|_| !is_rare) {
+            let load = |pointer| b.load(access, vector::Type::vector(ty, count), pointer, None);
+            return b.deinterleave(b.concatenate(&Vec::from_iter(pointers.map(load))), count);
+        } else if is_packed(transfer) {
             let all = b.each_lane(is_rare, mask, &[places.index], |_, index| {
                 let pointer = self.place(places, index[0]);
                 vec![b.load(access, vector::Type::vector(ty, count), pointer, None)]
@@ -69,7 +90,13 @@ impl Gang<'_> {
                 Vec::new()
             });
         };
-        if is_packed(transfer) {
+        if let Some(pointers) = self.known_pointers(transfer).filter(|_| !is_rare) {
+            let (all, count) = (b.interleave(vectors), transfer.count);
+            let share = |lane| b.slice(all, lane * count..(lane + 1) * count);
+            return pointers
+                .enumerate()
+                .for_each(|(lane, it)| b.store(access, it, share(lane), None));
+        } else if is_packed(transfer) {
             return in_turn(&[b.interleave(vectors)]);
         } else if !self.has_gathers(places, ty) || b.is_ones(mask) && !self.unit.cpu.scatters {
             return in_turn(vectors);

@@ -136,6 +136,7 @@ impl Gang<'_> {
             Op::Collective(collective) => {
                 self.collective(inst, collective, mask).into_iter().collect()
             }
+            Op::MatrixMultiply(_, tiles) => self.multiply(inst, tiles),
             Op::ActiveMask => vec![Lanes::uniform(self.b.bits(mask))],
             Op::PeersPresent => vec![Lanes::uniform(self.peers_present(inst.args[0], mask))],
             Op::SpunEnough => vec![Lanes::uniform(self.spun_enough())],

@@ -1,7 +1,7 @@
 //! Loads whose addresses have [parts](offramp_ir::analysis::partition): a scalar for each part that
 //! shares an address, and a masked vector for each that lies close together.
 
-use offramp_ir::analysis::partition::{Context, Part};
+use offramp_ir::analysis::partition::{Context, Part, shuffled_lanes};
 use offramp_ir::{Inst, Op, Space, Type, Value, vector};
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,8 @@ use super::{Gang, Val};
 
 /// A part's window has at most this many elements for each that the whole gang loads.
 const MAX_SPARSENESS: usize = 8;
+/// The lanes that share a row of a matrix's fragment.
+const QUAD: usize = 4;
 
 /// Neighbouring elements that hold what a part loads.
 struct Window {
@@ -22,22 +24,28 @@ struct Window {
 }
 
 impl Gang<'_> {
+    fn context(&self) -> Context<'_> {
+        let super::Facts { function, definitions, variances, .. } = self.facts;
+        Context { function, definitions, variances, lanes: self.width }
+    }
+
     fn parts_of(&self, value: Value) -> Option<Vec<Part>> {
-        let super::Facts { function, definitions, variances, partitions, .. } = self.facts;
-        let context = Context { function, definitions, variances, lanes: self.width };
-        partitions.borrow_mut().of(context, value)
+        self.facts.partitions.borrow_mut().of(self.context(), value)
     }
 
     /// A vector for each of the load's results, if it can be made by parts.
     pub fn load_parts(&self, inst: &Inst, transfer: Transfer) -> Option<Vec<Val>> {
         let (b, Transfer { access, address, ty, count, mask, .. }) = (self.b, transfer);
-        if !matches!(access.space, Space::Global | Space::Generic) {
-            return None;
-        }
-        let parts = self.parts_of(inst.results[0]).or_else(|| self.parts_of(address))?;
+        let parts = match access.space {
+            Space::Global | Space::Generic => {
+                self.parts_of(inst.results[0]).or_else(|| self.parts_of(address))?
+            }
+            Space::Shared => self.parts_of(address).filter(|parts| are_quads(parts))?,
+            _ => return None,
+        };
         let window = |part: &Part| match part.iter().all(|&(_, distance)| distance == 0) {
             true => Some(None),
-            false => self.window(transfer, part).map(Some),
+            false => self.window(transfer, part, are_quads(&parts)).map(Some),
         };
         let windows = parts.iter().map(window).collect::<Option<Vec<_>>>()?;
 
@@ -66,14 +74,20 @@ impl Gang<'_> {
         Some((0..count).map(element).collect())
     }
 
-    fn window(&self, Transfer { ty, count, .. }: Transfer, part: &Part) -> Option<Window> {
+    fn window(
+        &self,
+        Transfer { ty, count, .. }: Transfer,
+        part: &Part,
+        is_short: bool,
+    ) -> Option<Window> {
         let (bytes, first) = (i64::from(ty.bytes()), part[0].0);
         let in_order = |lane: usize| (lane as i64 - first as i64) * bytes * count as i64;
-        // Starting where lane 0 would be spares a shuffle.
-        let start = match part.iter().all(|&(lane, distance)| distance == in_order(lane)) {
-            true => in_order(0),
-            false => part.iter().map(|&(_, distance)| distance).min()?,
-        };
+        // Starting where lane 0 would be spares a shuffle, but a short load is inserted for free.
+        let start =
+            match !is_short && part.iter().all(|&(lane, distance)| distance == in_order(lane)) {
+                true => in_order(0),
+                false => part.iter().map(|&(_, distance)| distance).min()?,
+            };
         let position = |&(_, distance): &(usize, i64)| {
             let distance = distance.checked_sub(start).filter(|it| it % bytes == 0)?;
             Some((distance / bytes) as usize).filter(|&it| it < MAX_SPARSENESS * self.width)
@@ -94,7 +108,17 @@ impl Gang<'_> {
         let has_rows = self.shape(value).indexed().is_some_and(|shape| shape.wraps.is_empty());
         let inst = self.facts.definitions.inst(value).filter(|it| !matches!(it.op, Op::Load(_)));
         let Some(inst) = inst.filter(|_| !has_rows) else { return self.lane(value, lane) };
+        if let Some(sources) = shuffled_lanes(self.context(), inst) {
+            return match self.shape(inst.args[1]).indexed() {
+                Some(shape) if shape.wraps.is_empty() => self.lane(inst.args[1], sources[lane]),
+                _ => self.b.extract(self.vector(inst.args[1]), sources[lane]),
+            };
+        }
         let args = Vec::from_iter(inst.args.iter().map(|&arg| self.exact_lane(arg, lane, done)));
         *done.entry(value).or_insert(self.b.lanewise(inst.op, &args, self.ty(value)))
     }
+}
+
+fn are_quads(parts: &[Part]) -> bool {
+    parts.iter().all(|part| part.len() == QUAD)
 }

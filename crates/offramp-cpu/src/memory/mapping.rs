@@ -4,7 +4,9 @@
 //! registered memory listen.
 
 use std::ffi::c_int;
+use std::fs::File;
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{io, ptr};
@@ -116,6 +118,33 @@ impl Drop for Mapping {
 pub unsafe fn protect(range: Range<usize>, protection: c_int) -> bool {
     // SAFETY: The caller vouches for the range.
     unsafe { libc::mprotect(range.start as _, range.len(), protection) == 0 }
+}
+
+/// Puts a file's pages from an offset on, or else zeros, in the place of whole pages.
+///
+/// # Safety
+/// As for [`discard`].
+pub unsafe fn replace(
+    range: Range<usize>,
+    file: Option<(&File, u64)>,
+    protection: c_int,
+) -> io::Result<()> {
+    let (kind, descriptor, offset) = match file {
+        Some((file, offset)) => (libc::MAP_SHARED, file.as_raw_fd(), offset as libc::off_t),
+        None => (libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE, -1, 0),
+    };
+    // SAFETY: The caller vouches for the range.
+    let base = unsafe {
+        libc::mmap(
+            range.start as _,
+            range.len(),
+            protection,
+            kind | libc::MAP_FIXED,
+            descriptor,
+            offset,
+        )
+    };
+    if base == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
 /// Gives whole pages back to the system. They stay mapped, and read as zeros.

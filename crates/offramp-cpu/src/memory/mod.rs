@@ -3,15 +3,17 @@
 pub mod address_space;
 mod arena;
 mod free_list;
+mod mapper;
 mod mapping;
 mod quarantine;
 mod slabs;
 mod spares;
 
-use std::sync::{Mutex, Once};
+use std::sync::{Arc, Mutex, Once};
 
 use address_space::{DeviceId, Placement};
 use arena::{Arena, LARGEST_SLOT};
+pub use mapper::CpuMapper;
 pub use mapping::{Mapping, Stack, protect};
 use offramp_backend::{ALLOCATION_ALIGNMENT, Address, Error, MemoryKind, MemoryUse, Result};
 use offramp_os::limits::MappingLimit;
@@ -126,6 +128,17 @@ impl Memory {
         Ok(address as Address)
     }
 
+    /// Counts memory from elsewhere against the limit, until the result is dropped.
+    pub fn charge(self: &Arc<Self>, bytes: usize) -> Result<Charge> {
+        let mut state = lock(&self.state);
+        state.used = state
+            .used
+            .checked_add(bytes as u64)
+            .filter(|&it| it <= self.total)
+            .ok_or(Error::OutOfMemory)?;
+        Ok(Charge(self.clone(), bytes as u64))
+    }
+
     /// Fresh pages, which do not count against the limit. Whoever asks expects to touch few.
     pub fn reserve(&self, bytes: usize) -> Option<Address> {
         (bytes > LARGEST_SLOT)
@@ -147,6 +160,14 @@ impl Memory {
         for Held { kind, address, room } in released {
             state.arena(kind).free(address, room);
         }
+    }
+}
+
+pub struct Charge(Arc<Memory>, u64);
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        lock(&self.0.state).used -= self.1;
     }
 }
 

@@ -80,8 +80,7 @@ impl CodeSource {
         if let Some(code) = self.cached(&binding, &digest, false) {
             return Ok(code);
         }
-        // The checker's reports must not depend on when better code arrives.
-        let has_tiers = self.compiler.can_be_abandoned() && checker.is_none();
+        let has_tiers = self.compiler.can_be_abandoned();
         let mut request = Request {
             kernel: extract,
             effort: if has_tiers { Effort::Bounded } else { Effort::Full },
@@ -95,7 +94,8 @@ impl CodeSource {
             Some(quick) => quick,
             None => self.compile(&mut request, &binding, &digest)?,
         };
-        if code.prepared.notes.iter().any(|note| note.limit == Limit::Quick) {
+        // The checker's reports must not depend on when better code arrives, so it keeps what it has.
+        if checker.is_none() && code.prepared.notes.iter().any(|note| note.limit == Limit::Quick) {
             self.improve(Arc::downgrade(&code), request, binding, digest);
         }
         Ok(code)

@@ -17,7 +17,7 @@ use super::definitions::Definitions;
 use super::fold::{evaluate, low_mask};
 use super::indexed::Indexed;
 use super::variance::{Variance, Variances};
-use crate::{Binary, Convert, Function, Inst, Op, Space, Type, Value};
+use crate::{Binary, Collective, Convert, Function, Inst, Op, Space, Type, Value};
 
 /// For each warp. With more, a gather is cheaper.
 const MAX_PARTS: usize = 8;
@@ -62,6 +62,8 @@ struct Term {
 enum Expression {
     /// The row that starts at this lane, less its known low bits.
     Row(Value, usize),
+    /// What one lane has of a value.
+    Lane(Value, usize),
     Loaded(Value, Term),
     Computed(Op, Type, SmallVec<[Term; 3]>),
 }
@@ -129,6 +131,10 @@ impl Partitions {
     }
 
     fn result(&mut self, it: Context, inst: &Inst, result: Value, depth: u32) -> Option<Numbered> {
+        if let Some(sources) = shuffled_lanes(it, inst) {
+            let term = |lane| self.term(Expression::Lane(inst.args[1], lane), Type::I32, 0, 0);
+            return Some(Numbered { lanes: sources.into_iter().map(term).collect(), depth: 0 });
+        }
         let is_lookup = match inst.op {
             Op::Load(access)
                 if matches!(access.space, Space::Global | Space::Generic)
@@ -224,6 +230,14 @@ impl Partitions {
         let base = *self.numbers.entry(expression).or_insert(next);
         Term { base, zeros: zeros.min(ty.bits() - 1), offset: ty.truncate(offset) }
     }
+}
+
+/// If the instruction is a shuffle whose lanes are known now, the one that each lane reads.
+pub fn shuffled_lanes(context: Context, inst: &Inst) -> Option<Vec<usize>> {
+    let is_shuffle = inst.op == Op::Collective(Collective::Shuffle);
+    let sources = context.variances.of(*inst.args.get(2).filter(|_| is_shuffle)?).indexed()?;
+    let source = |lane| Some(sources.known(Type::I32, lane)? as usize % WARP_SIZE);
+    (0..context.lanes).map(source).collect()
 }
 
 /// The first lane of each part.

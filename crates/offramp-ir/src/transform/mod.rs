@@ -12,10 +12,12 @@ mod frames;
 mod induction;
 mod inline;
 mod instrument;
+mod join_accesses;
 mod lane_by_lane;
 mod locals;
 mod lockstep;
 mod lone_thread;
+mod matrices;
 mod normal_form;
 mod peephole;
 mod promote;
@@ -35,10 +37,12 @@ pub use frames::split_frame;
 pub use induction::split_inductions;
 pub use inline::inline;
 pub use instrument::instrument;
+pub use join_accesses::join_shared_accesses;
 pub use lane_by_lane::{is_outlined_loop, run_loops_lane_by_lane};
 pub use locals::lay_out_locals;
 pub use lockstep::{is_meeting, take_turns};
 pub use lone_thread::{without_barriers, without_peers};
+pub use matrices::{expand_matrices, guard_matrices};
 pub use normal_form::normalise;
 pub use promote::promote_slots;
 pub use reducible::{dispatch, make_reducible};
@@ -97,7 +101,10 @@ pub fn prepare(module: &mut Module, geometry: Geometry) {
 pub fn prepare_for_any_block(module: &mut Module) {
     module.functions.values_mut().for_each(|it| run(it, remove_alignment_tests));
     flatten(module, usize::MAX);
-    module.functions.values_mut().for_each(tidy);
+    for function in module.functions.values_mut() {
+        run(function, |it| expand_matrices(it, |_, _| true));
+        tidy(function);
+    }
 }
 
 fn flatten(module: &mut Module, largest_copied: usize) {

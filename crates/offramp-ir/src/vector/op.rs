@@ -5,7 +5,7 @@ use std::rc::Rc;
 use offramp_abi::kernel::Wait;
 
 use super::Slot;
-use crate::{Access, Atomic, Binary, Func, Scope, Space};
+use crate::{Access, Atomic, Binary, Func, Scope, Space, Tiles};
 
 /// What an instruction does. The comments give `arguments -> results`, with optional ones in brackets.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,10 @@ pub enum Op {
     First,
     /// `vector -> scalar`, for an operation on integers whose order does not matter.
     Reduce(Binary),
+    /// `vectors... -> vector`: a plain [`crate::Op::MatrixMultiply`] of `f32` or `i32`. The operands lie end to
+    /// end in vectors of one length, and so do the results in theirs. Within a value of `b`, what
+    /// lane `4 (2 u + h) + t` holds comes at position `8 t + 4 h + u`, which is the order of its use.
+    MatrixMultiply(Tiles),
 
     /// `address [, accessed] -> pointer`. Where addresses are translated, that of a byte which is
     /// accessed says how. The first may then be out of bounds.

@@ -151,6 +151,9 @@ fn op(name: &str) -> Parsed<Op> {
         ["all"] => Op::All,
         ["first"] => Op::First,
         ["reduce", op] => Op::Reduce(word(op)?),
+        ["matrix_multiply", rows, columns, depth] => {
+            Op::MatrixMultiply(scalar::tiles([rows, columns, depth])?)
+        }
         ["pointer", space] => Op::Pointer(word(space)?),
         ["offset", scale] => Op::Offset(word(scale)?),
         ["locals"] => Op::Locals,

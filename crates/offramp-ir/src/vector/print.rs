@@ -146,6 +146,7 @@ impl Display for Op {
             Self::All => write!(f, "all"),
             Self::First => write!(f, "first"),
             Self::Reduce(op) => write!(f, "reduce.{op}"),
+            Self::MatrixMultiply(tiles) => write!(f, "matrix_multiply.{tiles}"),
             Self::Pointer(space) => write!(f, "pointer.{space}"),
             Self::Offset(scale) => write!(f, "offset.{scale}"),
             Self::Locals => write!(f, "locals"),

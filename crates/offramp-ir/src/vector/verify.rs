@@ -151,6 +151,12 @@ impl Verifier<'_> {
                     && is_integer(vector)
                     && *t == vector.with_lanes(1)
             }
+            (Op::MatrixMultiply(tiles), [piece @ Lanes(I32 | Element::F32, 4..), ..], [t]) => {
+                let [a, b, c] = tiles.counts();
+                args.iter().all(|arg| arg == piece)
+                    && args.len() * piece.lanes() == (a + b + c) * WARP_SIZE
+                    && *t == piece.with_lanes(c * WARP_SIZE)
+            }
             (Op::Pointer(_), [_] | [_, _], [Pointer]) => {
                 args.iter().all(|arg| matches!(arg, Lanes(I32 | I64, 1)))
             }

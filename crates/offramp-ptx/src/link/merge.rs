@@ -7,12 +7,12 @@ use std::fmt::Write;
 use offramp_ir::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Entity, Linked, RoutineKind, SharedVariable};
+use super::{DEVICE_RUNTIME, Entity, Linked, RoutineKind, SharedVariable, function_pointer};
 use crate::error::Fault;
 use crate::syntax::{Item, Kind, Lexer, Linkage, Parser, Position, Token};
 use crate::{Error, KernelSignature};
 
-/// A driver has its own functions of these names.
+/// A driver has its own functions of these names, and of the device runtime's.
 const SYSTEM_CALLS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
 const BOUNDS: [&str; 8] = [
     ".maxntid",
@@ -49,10 +49,19 @@ struct Parts {
 pub fn merge(linked: &Linked) -> Result<Merged, Error> {
     let (names, needed) = (unique_names(linked), reachable(linked));
     let (header, mut parts) = (Header::of(linked), Parts::default());
+    // The host carries out launches from the device, and knows kernels by its own pointers.
+    let launches = needed.iter().any(|&it| linked.routines[it as usize].name == DEVICE_RUNTIME);
+    let pointers = linked.entries.iter().filter(|_| launches);
+    let pointers = FxHashMap::from_iter(
+        pointers.map(|&it| (Entity::Routine(it), function_pointer(it).to_string())),
+    );
     for (index, unit) in linked.units.iter().enumerate() {
         let rename = |name: &str| names.get(unit.names.get(name)?).map(String::as_str);
+        let as_operand = |name: &str| {
+            pointers.get(unit.names.get(name)?).map(String::as_str).or_else(|| rename(name))
+        };
         parts
-            .add(linked, index, &needed, &header, &rename)
+            .add(linked, index, &needed, &header, &rename, &as_operand)
             .map_err(|fault| fault.in_unit(&unit.name))?;
     }
     let Header { version, target } = header;
@@ -81,6 +90,7 @@ impl Parts {
         needed: &FxHashSet<u32>,
         header: &Header<'_>,
         rename: &dyn Fn(&str) -> Option<&'a str>,
+        as_operand: &dyn Fn(&str) -> Option<&'a str>,
     ) -> Result<(), Fault> {
         let unit = &linked.units[index];
         let mut parser = Parser::new(&unit.text, Position::START);
@@ -123,7 +133,9 @@ impl Parts {
                         if needs_masks {
                             edits.add_masks(&tokens);
                         }
-                        let text = edits.print(&tokens, rename);
+                        let own_name = head.iter().position(|token| token.text == function.name);
+                        edits.texts.extend(own_name.zip(rename(function.name).map(String::from)));
+                        let text = edits.print(&tokens, as_operand);
                         let _ = writeln!(self.bodies, "{linkage}{text}");
                     }
                 }
@@ -135,8 +147,10 @@ impl Parts {
                         Entity::Variable(number)
                             if !is_extern && linked.variables[number as usize].unit == index =>
                         {
-                            self.variables
-                                .insert(number, format!(".visible {}\n", print(&tokens, rename)));
+                            self.variables.insert(
+                                number,
+                                format!(".visible {}\n", print(&tokens, as_operand)),
+                            );
                         }
                         Entity::Shared(number)
                             if SharedVariable::of(first) == linked.shared[number as usize]
@@ -173,7 +187,9 @@ fn unique_names(linked: &Linked) -> FxHashMap<Entity, String> {
                     (
                         &*routine.name,
                         routine.kind != RoutineKind::Missing
-                            && SYSTEM_CALLS.contains(&&*routine.name),
+                            && (SYSTEM_CALLS.contains(&&*routine.name)
+                                || routine.kind == RoutineKind::Device
+                                    && routine.name.starts_with("cuda")),
                     )
                 }
                 _ => (&**name, false),

@@ -26,6 +26,9 @@ use crate::legality::Survey;
 use crate::syntax::{Declaration, Linkage, Position};
 use crate::{Error, KernelSignature, Variable, limits, lines};
 
+/// The function through which a kernel reaches the list of its launches.
+pub const DEVICE_RUNTIME: &str = "__offramp_device_runtime";
+
 /// Everything that is known after linking.
 #[derive(Debug, Default)]
 pub struct Linked {

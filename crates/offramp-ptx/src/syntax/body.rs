@@ -165,17 +165,19 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self, body: &mut Body<'a>) -> Parsed<Operand<'a>> {
-        let operand = if self.eat(b'[') {
-            self.address(body)?
-        } else if self.eat(b'{') {
-            Operand::Vector(self.list(b'}', |parser| parser.scalar(body))?)
-        } else {
-            self.scalar(body)?
-        };
+        let operand =
+            if self.eat(b'[') { self.address(body)? } else { self.vector_or_scalar(body)? };
         if self.eat(b'|') {
             return Ok(Operand::Pair(Box::new([operand, self.scalar(body)?])));
         }
         Ok(operand)
+    }
+
+    fn vector_or_scalar(&mut self, body: &mut Body<'a>) -> Parsed<Operand<'a>> {
+        if self.eat(b'{') {
+            return self.list(b'}', |parser| parser.scalar(body)).map(Operand::Vector);
+        }
+        self.scalar(body)
     }
 
     fn address(&mut self, body: &mut Body<'a>) -> Parsed<Operand<'a>> {
@@ -185,8 +187,9 @@ impl<'a> Parser<'a> {
             Operand::Address(None, self.integer()? as i64)
         };
         if self.eat(b',') {
-            self.skip_past(b']')?;
-            return Ok(Operand::Coordinates);
+            let mut parts = vec![address];
+            parts.extend(self.list(b']', |parser| parser.vector_or_scalar(body))?);
+            return Ok(Operand::Coordinates(parts));
         }
         self.expect(b']')?;
         self.eat_text(".unified");

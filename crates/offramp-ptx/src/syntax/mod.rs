@@ -200,8 +200,8 @@ pub enum Operand<'a> {
     Pair(Box<[Operand<'a>; 2]>),
     /// `_`
     Sink,
-    /// `[a, b]`, as texture and tensor instructions have it.
-    Coordinates,
+    /// `[a, b]`, as texture and tensor instructions have it. The first is an [`Operand::Address`].
+    Coordinates(Vec<Operand<'a>>),
 }
 
 /// A use of a name.

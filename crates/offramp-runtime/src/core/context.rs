@@ -14,7 +14,7 @@ use super::peers::Peers;
 use super::pool::Pools;
 use super::regions::Regions;
 use super::release::{LastUse, Releases};
-use super::{Observer, host_function};
+use super::{DeviceRuntime, Observer, host_function};
 use crate::error::Cause;
 use crate::{Error, Result};
 
@@ -34,6 +34,8 @@ pub struct Context {
     pub(super) launches_block: bool,
     /// What every wait fails with.
     pub lost_launches: LostLaunches,
+    /// What its kernels are told.
+    pub device_runtime: DeviceRuntime,
     // Last, so that it is dropped after its queues.
     pub(crate) backend: Arc<dyn Backend>,
 }
@@ -59,6 +61,7 @@ impl Context {
                 .into_iter()
                 .any(offramp_os::is_on),
             lost_launches: LostLaunches::default(),
+            device_runtime: DeviceRuntime::default(),
             backend,
         }))
     }

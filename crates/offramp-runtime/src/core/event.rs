@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use offramp_backend as backend;
+use offramp_backend::mapping::IpcHandle;
 use parking_lot::Mutex;
 
 use super::graph::CapturedPoint;
+use super::shared_event::{SharedEvent, Ticket};
 use super::{Context, Stream, Work, host_function};
 use crate::Result;
 use crate::error::Cause;
@@ -15,6 +17,7 @@ pub struct Event {
     mark: Mutex<Option<Mark>>,
     timed: bool,
     is_blocking: bool,
+    shared: Option<Arc<SharedEvent>>,
     context: Arc<Context>,
 }
 
@@ -29,7 +32,39 @@ impl Event {
     /// Makes an event. If `timed`, it notes when its stream reaches it.
     pub fn new(context: &Arc<Context>, timed: bool) -> Result<Self> {
         context.check()?;
-        Ok(Self { mark: Mutex::default(), timed, is_blocking: false, context: context.clone() })
+        Ok(Self {
+            mark: Mutex::default(),
+            timed,
+            is_blocking: false,
+            shared: None,
+            context: context.clone(),
+        })
+    }
+
+    /// Makes an event that other processes can open, or opens the one that has this handle.
+    pub fn interprocess(context: &Arc<Context>, handle: Option<&IpcHandle>) -> Result<Self> {
+        let shared = match handle {
+            Some(handle) => SharedEvent::open(handle).map_err(|_| {
+                Cause::InvalidValue.because("the handle names no event of a live process")
+            }),
+            None => SharedEvent::new()
+                .map_err(|error| Cause::System.because(format!("cannot share an event: {error}"))),
+        };
+        Ok(Self { shared: Some(Arc::new(shared?)), ..Self::new(context, false)? })
+    }
+
+    /// What names it to another process.
+    pub fn share(&self) -> Result<IpcHandle> {
+        let handle = self.shared.as_ref().and_then(|it| it.handle().ok());
+        handle.ok_or_else(|| Cause::InvalidValue.because("the event lacks `cudaEventInterprocess`"))
+    }
+
+    /// The last record in any process, if this one is shared and that is not complete.
+    fn open_ticket(&self) -> Option<(&Arc<SharedEvent>, u64)> {
+        self.shared
+            .as_ref()
+            .map(|it| (it, it.last_drawn()))
+            .filter(|(it, ticket)| !it.is_handed_in(*ticket))
     }
 
     /// Makes a thread that waits for it on a GPU sleep rather than spin, if `is_blocking`.
@@ -46,12 +81,14 @@ impl Event {
     pub fn is_complete(&self) -> Result<bool> {
         self.context.check()?;
         self.context.lost_launches.check()?;
-        Ok(self.queued()?.map_or(Ok(true), |mark| mark.is_complete())?)
+        Ok(self.queued()?.map_or(Ok(true), |mark| mark.is_complete())?
+            && self.open_ticket().is_none())
     }
 
     /// Waits for the marked work.
     pub fn synchronize(&self) -> Result<()> {
         host_function::check_outside()?;
+        self.open_ticket().inspect(|(shared, ticket)| shared.wait(*ticket));
         self.context.conclude_wait(self.queued()?.map_or(Ok(()), |mark| mark.synchronize()))
     }
 
@@ -91,6 +128,11 @@ impl Stream {
     /// Makes `event` mark the work so far, implicit dependencies included.
     pub fn record(&self, event: &Event) -> Result<()> {
         self.context().check_owns(&event.context, "the event")?;
+        if let Some(shared) = &event.shared {
+            self.check_not_capturing()?;
+            let ticket = Ticket(shared.clone(), shared.draw());
+            return self.call(Box::new(move || drop(ticket)));
+        }
         let mark = match self.captured_point()? {
             Some(point) => Mark::Captured(point),
             None => Mark::Queued(self.submit(|queue| match event.is_blocking {
@@ -104,6 +146,10 @@ impl Stream {
 
     /// Holds back later work until what `event` marks by now is complete.
     pub fn wait(&self, event: &Event) -> Result<()> {
+        if let Some((shared, ticket)) = event.open_ticket() {
+            let shared = shared.clone();
+            return self.call(Box::new(move || shared.wait(ticket)));
+        }
         match event.mark() {
             None => self.context().check(),
             Some(Mark::Captured(point)) => self.join(&point),

@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::JoinHandle;
 
 use offramp_abi::compile::Unit;
-use offramp_backend::{Address, Backend, Fault, FaultKind, MemoryKind, Queue};
+use offramp_backend::{Address, Backend, Fault, FaultKind, MemoryKind};
 use offramp_os::limits::with_mapping_limit;
 use offramp_os::signals;
 use offramp_rpc::layout::HEAP_CLEARED_BYTES;
@@ -98,22 +98,6 @@ impl HostCalls {
         })
     }
 
-    /// Does some work at once, in order with no stream.
-    fn now(&self, work: impl FnOnce(&dyn Queue) -> offramp_backend::Result<()>) -> Result<()> {
-        let queue = self.backend.create_queue()?;
-        let queued = work(&*queue);
-        Ok(queued.and(queue.synchronize())?)
-    }
-
-    /// # Safety
-    /// There is room at `target`, and no kernel uses it.
-    unsafe fn write<T>(&self, target: Address, value: &T) -> Result<()> {
-        let source = std::ptr::from_ref(value).expose_provenance() as Address;
-        let copy = Memcpy::bytes(target, source, size_of::<T>(), Direction::TO_DEVICE);
-        // SAFETY: the caller vouches for the target, and the source outlives the copy.
-        self.now(|queue| unsafe { copy.enqueue(queue) })
-    }
-
     /// # Safety
     /// No kernel uses it, and it is not freed again.
     unsafe fn free(&self, block: Block) {
@@ -175,6 +159,12 @@ impl Context {
         self.host_calls.memory.lock().heap_bytes.unwrap_or(HEAP_BYTES)
     }
 
+    /// That heap, once there is one.
+    pub(super) fn heap(&self) -> Option<super::Region> {
+        let Block { kind, address, bytes } = self.host_calls.memory.lock().heap?;
+        Some(super::Region::new(address, bytes.get(), kind, super::regions::Origin::Lasting))
+    }
+
     /// Sets [`Context::heap_bytes`], unless a kernel has used the heap.
     pub fn set_heap_bytes(&self, bytes: usize) -> Result<()> {
         self.check()?;
@@ -193,7 +183,7 @@ impl Context {
             let target = (&raw mut first_word).expose_provenance() as Address;
             let copy = Memcpy::bytes(target, old.address, size_of::<u64>(), Direction::FROM_DEVICE);
             // SAFETY: the word outlives the copy, and every heap is longer.
-            calls.now(|queue| unsafe { copy.enqueue(queue) })?;
+            self.now(|queue| unsafe { copy.enqueue(queue) })?;
             if first_word != 0 {
                 return Err(Cause::InvalidValue
                     .because("the heap's size is fixed once a kernel has used it"));
@@ -233,7 +223,7 @@ impl Context {
             memory.heap = Some(self.new_heap(region, memory.heap_bytes.unwrap_or(HEAP_BYTES))?);
         }
         // SAFETY: the variable is a pointer that no kernel can use yet.
-        unsafe { calls.write(link, &region.link_address()) }
+        unsafe { self.write_now(link, &region.link_address()) }
     }
 
     fn start_server(&self, memory: &mut Memory) -> Result<&Region> {
@@ -262,7 +252,7 @@ impl Context {
         let link = region.link(heap.address, heap.bytes.get());
         // SAFETY: the region has that room, no kernel runs that could use it, and nobody knows of the heap.
         unsafe {
-            let written = self.host_calls.write(region.link_address(), &link);
+            let written = self.write_now(region.link_address(), &link);
             written.inspect_err(|_| self.host_calls.free(heap))?;
         }
         Ok(heap)
@@ -275,7 +265,7 @@ impl Context {
         let fill = Memset::bytes(block.address, cleared.min(bytes), &[0]);
         // SAFETY: the fill lies within the block, of which nobody else knows.
         unsafe {
-            let filled = self.host_calls.now(|queue| fill.enqueue(queue));
+            let filled = self.now(|queue| fill.enqueue(queue));
             filled.inspect_err(|_| self.host_calls.free(block))?;
         }
         Ok(block)

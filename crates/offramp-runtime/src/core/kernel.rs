@@ -8,6 +8,7 @@ use offramp_backend::{Address, KernelResources, KernelSetting, Launch, Propertie
 use offramp_ptx::Parameter;
 use smallvec::{SmallVec, smallvec};
 
+use super::device_launches::Launcher;
 use super::{Context, Extensions, Module, Operation, Stream, Work};
 use crate::error::Cause;
 use crate::{Result, Shape, names};
@@ -73,6 +74,16 @@ impl Kernel {
         &self.module
     }
 
+    pub(super) fn module_handle(&self) -> &Arc<Module> {
+        &self.module
+    }
+
+    /// What it needs, if it can launch kernels itself.
+    #[inline]
+    pub(super) fn launcher(&self) -> Option<&Launcher> {
+        self.module.launcher.as_ref().filter(|it| it.gives_orders[self.index])
+    }
+
     /// What the PTX says about it.
     pub fn signature(&self) -> &offramp_ptx::KernelSignature {
         &self.module.program().kernels()[self.index]
@@ -128,6 +139,10 @@ impl Kernel {
         self.check_shared(bytes, self.most_dynamic_shared_bytes())?;
         self.configure(KernelSetting::DynamicSharedBytes(bytes as u32))?;
         self.settings.allowed_dynamic_shared_bytes.store(bytes, Relaxed);
+        self.module
+            .launcher
+            .as_ref()
+            .inspect(|it| _ = it.shared_bytes.lock().insert(self.index, bytes));
         Ok(())
     }
 
@@ -155,7 +170,9 @@ impl Kernel {
         }
         let limits = self.properties();
         let shared = self.signature().shared_bytes.saturating_add(dynamic_shared_bytes as u32);
-        let by_shared = limits.shared_bytes_per_multiprocessor.checked_div(shared);
+        let by_shared = limits
+            .shared_bytes_per_multiprocessor
+            .checked_div(shared + limits.reserved_shared_bytes());
         let by_threads =
             limits.max_threads_per_multiprocessor / threads.next_multiple_of(WARP_SIZE);
         limits.max_blocks_per_multiprocessor.min(by_threads).min(by_shared.unwrap_or(u32::MAX))
@@ -164,7 +181,9 @@ impl Kernel {
     /// The most dynamic shared memory with which [`Kernel::occupancy`] reaches `blocks`, if any.
     pub fn spare_shared_bytes(&self, blocks: u32, threads: u32) -> Option<usize> {
         let each = self.properties().shared_bytes_per_multiprocessor.checked_div(blocks)?;
-        let spare = each.checked_sub(self.signature().shared_bytes)? as usize;
+        let spare = each.checked_sub(
+            self.signature().shared_bytes + self.properties().reserved_shared_bytes(),
+        )? as usize;
         let spare = spare.min(self.allowed_dynamic_shared_bytes());
         (self.occupancy(threads, spare) >= blocks).then_some(spare)
     }
@@ -205,7 +224,7 @@ impl Kernel {
         }
     }
 
-    fn check_shape(&self, shape: Shape, residency: Residency) -> Result<()> {
+    pub(super) fn check_shape(&self, shape: Shape, residency: Residency) -> Result<()> {
         let Shape { grid, block, shared_bytes } = shape;
         let limits = self.properties();
         check_extent("grid", grid, limits.max_grid)?;
@@ -363,6 +382,27 @@ impl Stream {
     /// # Safety
     /// As for [`offramp_backend::Queue::launch`].
     unsafe fn submit_launch(
+        &self,
+        kernel: &Kernel,
+        shape: Shape,
+        arguments: &[u8],
+        residency: Residency,
+    ) -> Result<()> {
+        // SAFETY: the contract is the same.
+        unsafe {
+            match kernel.launcher() {
+                Some(launcher) => {
+                    self.launch_with_children(launcher, kernel, shape, arguments, residency)
+                }
+                None => self.submit_grid(kernel, shape, arguments, residency),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`offramp_backend::Queue::launch`].
+    #[inline]
+    pub(super) unsafe fn submit_grid(
         &self,
         kernel: &Kernel,
         shape: Shape,

@@ -1,5 +1,6 @@
 //! Memcpy and memset: what they may touch, and when they return.
 
+use offramp_backend::textures::{ArrayCopy, Side};
 use offramp_backend::{self as backend, Address, Memcpy2D, MemoryKind, Memset2D, Queue, Rows};
 use smallvec::SmallVec;
 
@@ -51,6 +52,8 @@ pub struct Layout {
     pub pitch: usize,
     /// The rows from one slice to the next.
     pub rows: usize,
+    /// The driver's handle, if the box lies in an array of its own. The address is then an offset.
+    pub array: Option<u64>,
 }
 
 /// A copy in up to three dimensions.
@@ -114,7 +117,7 @@ impl Extent {
 impl Layout {
     /// The layout of one slice.
     pub fn flat(address: Address, pitch: usize) -> Self {
-        Self { address, pitch, rows: 0 }
+        Self { address, pitch, rows: 0, array: None }
     }
 
     /// The layout that starts at this byte of this row of this slice.
@@ -122,6 +125,13 @@ impl Layout {
         let row = self.rows.saturating_mul(slice).saturating_add(row);
         let offset = self.pitch.saturating_mul(row).saturating_add(byte);
         Self { address: self.address.saturating_add(offset as u64), ..self }
+    }
+
+    fn side(self) -> Side {
+        let Self { address, pitch, rows, array } = self;
+        let Some(handle) = array else { return Side::Memory { address, pitch, rows } };
+        let (byte, row) = (address as usize % pitch, address as usize / pitch);
+        Side::Array { handle, position: [byte, row % rows, row / rows] }
     }
 
     fn rows_from(self, byte: usize, slice: usize) -> Rows {
@@ -143,14 +153,22 @@ impl Memcpy {
     /// Checks both sides, and returns the kinds of the target and the source.
     pub(crate) fn check(&self, context: &Context) -> Result<[Option<MemoryKind>; 2]> {
         Ok([
-            context.classify(self.target, self.extent, self.direction.to_device)?,
-            context.classify(self.source, self.extent, self.direction.from_device)?,
+            context.classify(self.target, self.extent, self.direction.to_device, true)?,
+            context.classify(self.source, self.extent, self.direction.from_device, false)?,
         ])
     }
 
     /// # Safety
     /// It has been checked, and both sides are valid and not raced for until it is complete.
     pub(super) unsafe fn enqueue(&self, queue: &dyn Queue) -> backend::Result<()> {
+        if self.target.array.or(self.source.array).is_some() {
+            let ([target, source], extent) =
+                ([self.target, self.source].map(Layout::side), self.extent);
+            let copy =
+                ArrayCopy { target, source, extent: [extent.width, extent.height, extent.depth] };
+            // SAFETY: the array checked its side when it made it.
+            return unsafe { queue.memcpy_array(&copy) };
+        }
         let (runs, height) = self.extent.runs(&[self.target, self.source]);
         (0..runs).try_for_each(|run| {
             let (target, source) = (self.target.rows_from(0, run), self.source.rows_from(0, run));
@@ -176,7 +194,7 @@ impl Memset {
         if !self.extent.width.is_multiple_of(self.element.len()) {
             return Err(Cause::InvalidValue.because("a row must hold whole elements"));
         }
-        context.classify(self.target, self.extent, true)
+        context.classify(self.target, self.extent, true, true)
     }
 
     /// An element that the back end cannot repeat is written once and then doubled.
@@ -242,10 +260,13 @@ impl Context {
         layout: Layout,
         extent: Extent,
         must_be_known: bool,
+        is_written: bool,
     ) -> Result<Option<MemoryKind>> {
         let (address, Extent { width, height, depth }) = (layout.address, extent);
         if extent.bytes() == 0 {
             return Ok(None);
+        } else if layout.array.is_some() {
+            return Ok(Some(MemoryKind::Device));
         } else if width > layout.pitch {
             return Err(Cause::InvalidPitch.because(format!("{width} bytes exceed the pitch")));
         } else if depth > 1 && height > layout.rows {
@@ -254,6 +275,7 @@ impl Context {
         let span =
             Layout { address: 0, ..layout }.at(width, height - 1, depth - 1).address as usize;
         let problem = match self.region_at(address) {
+            Some(region) if is_written && region.is_read_only() => "are mapped only for reading",
             Some(region) if region.holds(address, span) => return Ok(Some(region.kind)),
             Some(_) => "run past the end of their allocation",
             None if must_be_known => "are not in device memory",
@@ -304,7 +326,8 @@ impl Stream {
             unsafe { staging.as_mut_ptr().add(row * width).copy_from_nonoverlapping(start, width) };
         }
         let address = staging.as_ptr().expose_provenance() as Address;
-        let staged = Memcpy { source: Layout { address, pitch: width, rows: height }, ..*memcpy };
+        let staged =
+            Memcpy { source: Layout { rows: height, ..Layout::flat(address, width) }, ..*memcpy };
         // SAFETY: the vector is kept until the event that follows the copy.
         let end = self.submit_and_record(unsafe { self.memcpy_operation(&staged) })?;
         self.context().release(Resource::Staging(staging), LastUse::on(self, end));

@@ -2,13 +2,13 @@
 
 use std::num::NonZeroUsize;
 
-use offramp_backend::{Address, MemoryKind};
+use offramp_backend::{Address, MemoryKind, Queue};
 use offramp_os::thread_sanitizer;
 
 use super::pool::PoolId;
 use super::regions::{Origin, Region};
 use super::release::{LastUse, Resource};
-use super::{Context, Stream, Work};
+use super::{Context, Direction, Memcpy, Stream, Work};
 use crate::error::Cause;
 use crate::{Error, Result};
 
@@ -49,12 +49,40 @@ impl Context {
         self.regions.allocations()
     }
 
-    /// Allocates device memory that stays until the device is closed.
+    /// Allocates device memory that stays until the device is closed, or until [`Context::free_own`].
     pub(crate) fn allocate_for_good(&self, bytes: usize) -> Result<Address> {
         let Some(size) = NonZeroUsize::new(bytes) else { return Ok(0) };
         let address = self.allocate_from_backend(MemoryKind::Device, size)?;
         self.regions.insert(Region::new(address, bytes, MemoryKind::Device, Origin::Lasting));
         Ok(address)
+    }
+
+    /// Undoes an [`allocate_for_good`](Self::allocate_for_good), once the work queued so far is complete.
+    pub(super) fn free_own(&self, address: Address) {
+        if let Some(region) = self.regions.take_if(address, |it| it.origin == Origin::Lasting) {
+            self.dispose(region, self.all_work());
+        }
+    }
+
+    /// Does some work at once, in order with no stream.
+    pub(super) fn now(
+        &self,
+        work: impl FnOnce(&dyn Queue) -> offramp_backend::Result<()>,
+    ) -> Result<()> {
+        let queue = self.backend.create_queue()?;
+        let queued = work(&*queue);
+        Ok(queued.and(queue.synchronize())?)
+    }
+
+    /// Writes device memory [now](Self::now).
+    ///
+    /// # Safety
+    /// There is room at `target`, and no kernel uses it.
+    pub unsafe fn write_now<T: ?Sized>(&self, target: Address, value: &T) -> Result<()> {
+        let source = std::ptr::from_ref(value).expose_provenance() as Address;
+        let copy = Memcpy::bytes(target, source, size_of_val(value), Direction::TO_DEVICE);
+        // SAFETY: the caller vouches for the target, and the source outlives the copy.
+        self.now(|queue| unsafe { copy.enqueue(queue) })
     }
 
     /// Fails only once all that awaits release or lies idle in pools has been given back.
@@ -175,7 +203,7 @@ impl Context {
             Origin::Registered => self.release(Resource::Registration(region), last_use),
             Origin::Pool(pool) => self.pools.give_back(pool, region, last_use),
             Origin::Graph { .. } => self.pools.give_back(PoolId::GRAPHS, region, last_use),
-            Origin::Variable => {}
+            Origin::Variable | Origin::Mapped { .. } => {}
         }
     }
 }

@@ -3,7 +3,9 @@
 //! A [`Context`] owns the state of every part here, and each part adds its methods to that and to
 //! [`Stream`]. Nothing here names a module beside `core`, apart from `error`, `names` and `shape`.
 
+mod array;
 mod context;
+mod device_launches;
 mod event;
 mod extensions;
 mod graph;
@@ -20,9 +22,14 @@ mod peers;
 mod pool;
 mod regions;
 mod release;
+mod shared_event;
 mod stream;
+mod texture;
+mod virtual_memory;
 
+pub use array::{Array, ArrayLevel, array_limits};
 pub use context::Context;
+pub use device_launches::DeviceRuntime;
 pub use event::Event;
 pub use extensions::Extensions;
 pub use graph::{
@@ -39,3 +46,5 @@ pub use peers::Grant;
 pub use pool::{Gauge, Policy, Pool, PoolUse};
 pub use regions::Region;
 pub use stream::Stream;
+pub use texture::{TEXTURE_PITCH_ALIGNMENT, Texture};
+pub use virtual_memory::{AddressRange, Imported, Pages};

@@ -13,6 +13,7 @@ use offramp_ir as ir;
 use offramp_ptx::Program;
 use parking_lot::Mutex;
 
+use super::device_launches::Launcher;
 use super::regions::Origin;
 use super::release::Resource;
 use super::{Context, Extensions, Kernel, Region, host_calls};
@@ -30,6 +31,7 @@ pub struct Module {
     /// Whether its managed variables are copies, since its back end could not share its twin's.
     pub has_managed_copies: bool,
     pub(super) calls_host: bool,
+    pub(super) launcher: Option<Launcher>,
     /// Whether its client, if it has one, knows where the server is.
     is_connected: AtomicBool,
     connecting: Mutex<()>,
@@ -105,7 +107,9 @@ impl Module {
         let mut managed = variables.iter().filter(|region| region.kind == MemoryKind::Managed);
         let has_managed_copies =
             twin.is_some_and(|twin| managed.any(|it| !twin.variables.contains(it)));
+        let gives_orders = calls_host.then(|| program.uses_of_device_runtime(units.len() - 1));
         Ok(Arc::new(Self {
+            launcher: gives_orders.filter(|it| it.contains(&true)).map(Launcher::new),
             loaded: Some(loaded),
             program,
             variables,
@@ -215,6 +219,7 @@ impl Module {
 impl Drop for Module {
     fn drop(&mut self) {
         self.variables.iter().for_each(|&region| self.context.regions.remove(region));
+        self.launcher.iter_mut().for_each(|it| it.release(&self.context));
         if let Some(loaded) = self.loaded.take() {
             self.context.release(Resource::Module(loaded), self.context.all_work());
         }

@@ -37,7 +37,7 @@ pub struct Grant(Granted);
 enum Granted {
     Allocations,
     Pool(PoolId),
-    Node(Address),
+    Range(Address),
 }
 
 impl Grant {
@@ -51,13 +51,19 @@ impl Grant {
 
     /// What a graph's node allocates.
     pub fn of_node(memory: &Reservation) -> Self {
-        Self(Granted::Node(memory.address()))
+        Self(Granted::Range(memory.address()))
+    }
+
+    /// What is mapped in the reservation that starts here.
+    pub(super) fn of_addresses(start: Address) -> Self {
+        Self(Granted::Range(start))
     }
 
     fn needed_for(region: Region) -> Self {
         Self(match region.origin {
             Origin::Pool(pool) => Granted::Pool(pool),
-            Origin::Graph { .. } => Granted::Node(region.address),
+            Origin::Graph { .. } => Granted::Range(region.address),
+            Origin::Mapped { start, .. } => Granted::Range(start),
             _ => Granted::Allocations,
         })
     }

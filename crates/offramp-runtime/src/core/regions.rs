@@ -37,6 +37,11 @@ pub(super) enum Origin {
     },
     Variable,
     Registered,
+    /// A run of mappings, in the reservation that has this start.
+    Mapped {
+        start: Address,
+        is_writable: bool,
+    },
     /// The runtime's own, which is freed with the device and is no leak of the program's.
     Lasting,
 }
@@ -56,10 +61,14 @@ impl Region {
         address - self.address + self.mapped
     }
 
+    pub(super) fn is_read_only(&self) -> bool {
+        matches!(self.origin, Origin::Mapped { is_writable: false, .. })
+    }
+
     fn allocated_bytes(&self) -> usize {
         match self.origin {
             Origin::Backend | Origin::Pool(_) | Origin::Graph { .. } => self.bytes,
-            Origin::Variable | Origin::Registered | Origin::Lasting => 0,
+            Origin::Variable | Origin::Registered | Origin::Mapped { .. } | Origin::Lasting => 0,
         }
     }
 
@@ -126,6 +135,13 @@ impl Regions {
         if region.bytes > 0 {
             self.0.write().remove(&region.address);
         }
+    }
+
+    /// Exchanges regions that count as no allocation, in one step.
+    pub fn replace(&self, old: &[Region], new: &[Region]) {
+        let mut regions = self.0.write();
+        old.iter().for_each(|region| _ = regions.remove(&region.address));
+        regions.extend(new.iter().map(|region| (region.address, *region)));
     }
 
     pub fn take_all(&mut self) -> impl Iterator<Item = Region> + use<> {

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use offramp_backend::textures::Native;
 use offramp_backend::{Backend, Event, Graph, Module, Properties};
 use parking_lot::Mutex;
 
@@ -19,6 +20,7 @@ pub(super) enum Resource {
     Registration(Region),
     Module(Box<dyn Module>),
     Graph(Box<dyn Graph>),
+    Native(Box<dyn Native>),
     /// The copy of a source that its owner may already have overwritten.
     Staging(Vec<u8>),
 }
@@ -68,7 +70,7 @@ impl Resource {
     fn bytes(&self) -> usize {
         match self {
             Self::Allocation(region) => region.bytes,
-            Self::Registration(_) | Self::Module(_) | Self::Graph(_) => 0,
+            Self::Registration(_) | Self::Module(_) | Self::Graph(_) | Self::Native(_) => 0,
             Self::Staging(bytes) => bytes.capacity(),
         }
     }
@@ -115,6 +117,7 @@ impl Pending {
             Resource::Registration(region) => unsafe { backend.unregister(region.address) },
             Resource::Module(module) => drop(module),
             Resource::Graph(graph) => drop(graph),
+            Resource::Native(object) => drop(object),
             Resource::Staging(bytes) => drop(bytes),
         }
     }

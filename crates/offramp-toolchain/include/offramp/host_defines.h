@@ -18,6 +18,11 @@
 #define __CUDA_API_VER_MINOR__ __CUDACC_VER_MINOR__
 #endif
 
+/* nvcc gives host code a stand-in for such a lambda, which libraries must look out for. Here it is itself. */
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+
 #define __OFFRAMP_CUDA_ATTRIBUTE(...) __attribute__((__VA_ARGS__))
 
 /* __noinline__ is one of clang's keywords in CUDA source. As a macro it would break the C++

@@ -59,7 +59,8 @@ __device__ void _Exit(int) __attribute__((__noreturn__));
 __device__ void abort() __attribute__((__noreturn__));
 }
 
-// What the C library's assert macro calls.
+// What the C library's assert macro calls. As a template it yields to libcu++'s declaration.
+template <class = void>
 [[noreturn]] static __OFFRAMP_DEVICE void __assert_fail(const char* __message, const char* __file,
                                                         unsigned __line, const char* __function) {
     __assertfail(__message, __file, __line, __function, sizeof(char));

@@ -161,6 +161,9 @@ impl Compiler<'_> {
             targets.iter().try_for_each(|ptx| check_self_contained(source, ptx))?;
             None
         };
+        // As for an image, a target after 8.9 counts only if there is no other.
+        let all = self.options.targets();
+        ir::announce_target(&mut host, all.iter().copied().rfind(|&it| it <= 89).unwrap_or(all[0]));
         ir::complete(&mut host, &image::encode_targets(&name, &targets), symbols.as_deref());
 
         let mut command = self.command();

@@ -101,6 +101,7 @@ impl Compiler<'_> {
             Error::Failed { summary, diagnostics: String::new() }
         })?;
         let mut code = ptx::mark_managed(&ptx::rename(&code, &names), &ir::managed_variables(&ir));
+        code = ptx::with_version_needed(code);
         if self.options.relocatable {
             code += &limits(file).note(constants.iter().map(String::as_str));
         }

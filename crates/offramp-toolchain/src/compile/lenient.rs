@@ -13,7 +13,7 @@ use super::recipe::{LATE_TEMPLATES, LENIENT, LENIENT_HOST, UNCHECKED_CALLS};
 use super::{Compiler, Finished, Log, text};
 use crate::options::Dialect;
 use crate::parallel::in_parallel;
-use crate::{Error, dialect};
+use crate::{Error, dialect, headers};
 
 /// Each fault may hide another, as in a chain of functions that call each other.
 const MOST_ROUNDS: usize = 24;
@@ -40,6 +40,11 @@ impl Compiler<'_> {
     ) -> Result<T, Error> {
         let mut first = Log::default();
         let mut result = compile(&file, &mut first);
+        if result.is_err() && lacks_references(&first.diagnostics.to_string()) {
+            file.flags.extend(["-include", headers::TEXTURE_REFERENCES].map(Into::into));
+            first = Log::default();
+            result = compile(&file, &mut first);
+        }
         let said = first.diagnostics.to_string();
         let is_redeclared = file.dialect == Dialect::Cuda && self.redeclares(&said);
         let has_failed = matches!(result, Err(Error::Failed { .. }));
@@ -148,6 +153,12 @@ impl Compiler<'_> {
         command.args(["-undef", "-o", "-"]).arg(path);
         self.run(command)
     }
+}
+
+fn lacks_references(diagnostics: &str) -> bool {
+    let words =
+        ["template named 'texture'", "template named 'surface'", "type name 'textureReference'"];
+    words.iter().any(|it| diagnostics.contains(it))
 }
 
 /// The `flags` that neither define a macro nor include a file.

@@ -52,6 +52,7 @@ pub(crate) struct Compiler<'a> {
     clang: &'a Clang,
     options: &'a Options,
     headers: PathBuf,
+    cccl: Option<PathBuf>,
     scratch: Scratch,
     scratch_files: AtomicU32,
     /// The precompiled runtime header, for each dialect, and for each target and the host.
@@ -74,6 +75,7 @@ impl<'a> Compiler<'a> {
             clang,
             options,
             headers,
+            cccl: crate::cccl::folder()?,
             scratch,
             scratch_files,
             precompiled,
@@ -150,6 +152,7 @@ impl<'a> Compiler<'a> {
         };
         command.args((options.is_quiet && !matches!(language, Language::Gpu(_))).then_some("-w"));
         command.arg("-isystem").arg(&self.headers).args(&options.common);
+        command.args(self.cccl.iter().flat_map(|folder| ["-isystem".as_ref(), folder.as_os_str()]));
         command
     }
 

@@ -88,7 +88,11 @@ pub(super) fn macros(dialect: Dialect) -> &'static [&'static str] {
 
 pub(super) const RELOCATABLE: &[&str] = &["-fgpu-rdc", "-D__CUDACC_RDC__"];
 
-pub(super) const DEVICE: &[&str] = &["--cuda-device-only", CLAMPING_CASTS, MARKING_COPIES];
+pub(super) const DEVICE: &[&str] =
+    &["--cuda-device-only", CLAMPING_CASTS, MARKING_COPIES, UNSET_ARGUMENTS];
+
+/// A shuffle is passed a variable that only its source lane has set. LLVM would conclude that all lanes have.
+const UNSET_ARGUMENTS: &str = "-Xclang=-no-enable-noundef-analysis";
 
 const CLAMPING_CASTS: &str = "-fno-strict-float-cast-overflow";
 

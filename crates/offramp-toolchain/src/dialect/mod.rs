@@ -31,6 +31,7 @@ const MENDS: &[(&str, Mend)] = &[
     ("does not refer to a function template", qualifiers::follow_template),
     ("matches function template specialization", qualifiers::follow_template),
     ("in __host__ __device__ function", qualifiers::emit_only_if_used),
+    ("deduction guides may only be annotated", qualifiers::drop_from_guide),
     ("are not allowed on non-static local variables", shared::drop_device),
     ("cannot be 'extern'", shared::define),
     ("initialization is not supported for __shared__", shared::skip_constructors),

@@ -56,6 +56,12 @@ fn reads_indices(code: &Code<'_>, name: usize) -> bool {
     body(code, name).is_some_and(|brace| (brace..code.skip(brace)).any(is_index))
 }
 
+/// A deduction guide is for both sides, whatever it says.
+pub(super) fn drop_from_guide(code: &Code<'_>, name: usize, _: &Message) -> Option<Vec<Edit>> {
+    let find = |word| code.qualifier(code.declaration_start(name)..name, word);
+    Some(["host", "device"].into_iter().filter_map(find).map(|at| code.replace(at, "")).collect())
+}
+
 /// Gives two declarations of one function the same qualifiers.
 pub(super) fn unite(code: &Code<'_>, later: usize, message: &Message) -> Option<Vec<Edit>> {
     let earlier = code.token_at(message.notes.first()?.0)?;

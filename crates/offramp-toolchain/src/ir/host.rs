@@ -34,6 +34,26 @@ pub(crate) fn complete(module: &mut Module, image: &[u8], symbols: Option<&[Symb
     }
 }
 
+/// Has a file that registers no image still tell the runtime what it was built for. Such a file may be
+/// linked without the runtime.
+pub(crate) fn announce_target(module: &mut Module, target: u32) {
+    if module.function(REGISTRATION).is_none() {
+        module.append(&format!(
+            "declare extern_weak void @__offrampBuiltFor(i32)
+define internal void @offramp.announce() {{
+  %has = icmp ne ptr @__offrampBuiltFor, null
+  br i1 %has, label %tell, label %end
+tell:
+  call void @__offrampBuiltFor(i32 {target})
+  br label %end
+end:
+  ret void
+}}"
+        ));
+        module.set_constructor("@offramp.announce", REGISTRATION_PRIORITY);
+    }
+}
+
 /// The definition of the global `name`, which holds `image`.
 pub(super) fn embed(image: &[u8], name: &str, section: &str) -> String {
     let mut text = format!("{name} = private constant [{} x i8] c\"", image.len());

@@ -14,6 +14,7 @@ mod managed;
 mod module;
 mod operands;
 mod program;
+mod references;
 mod registration;
 mod relocatable;
 mod shared;
@@ -24,7 +25,7 @@ mod tests;
 mod wide_conversions;
 
 pub(crate) use constants::{declared_constants, move_tables_to_global_memory};
-pub(crate) use host::complete;
+pub(crate) use host::{announce_target, complete};
 pub(crate) use indices::{copy_indices, may_lend_indices};
 pub(crate) use managed::managed_variables;
 pub(crate) use module::Module;
@@ -46,6 +47,7 @@ const CONSTANT_SPACE: u32 = 4;
 pub(crate) fn mend_device(module: &mut Module, registered: &[String]) {
     indices::read_registers(module);
     shared::define_marked(module);
+    references::make_variables(module);
     mend(module, registered);
     alignment::keep_accesses_whole(module);
 }

@@ -26,7 +26,9 @@ impl Registered {
         for call in instructions.filter_map(Statement::call) {
             let list = match &*call.word {
                 "@__cudaRegisterFunction" => &mut found.kernels,
-                REGISTER_VARIABLE => &mut found.variables,
+                REGISTER_VARIABLE | "@__cudaRegisterTexture" | "@__cudaRegisterSurface" => {
+                    &mut found.variables
+                }
                 _ => continue,
             };
             list.extend(call.operands.get(2).and_then(|name| text(name.last())).map(String::from));

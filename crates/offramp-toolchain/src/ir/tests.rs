@@ -29,6 +29,7 @@ fn edit(module: &mut Module, name: &str, variables: &[String]) {
         "landings" => program::jumps::add_landings(module),
         "lowered_landings" => program::jumps::lower_landings(module),
         "sycl" => undo_sycl(module),
+        "references" => references::make_variables(module),
         "marked" => shared::define_marked(module),
         "indices" => copy_indices(module),
         "wide" => wide_conversions::define(module),

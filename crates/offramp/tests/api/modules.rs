@@ -13,7 +13,7 @@ const TWO_KERNELS: &str = "\
     ret;
 }
 .visible .entry exotic() {
-    .reg .b32 w; .reg .b64 t; txq.width.b32 w, [t];
+    .reg .pred p; .reg .b64 t; istypep.texref p, t;
     ret;
 }
 ";
@@ -30,8 +30,8 @@ fn malformed_ptx_is_refused_by_file_and_line() {
 fn ptx_that_a_driver_would_refuse_fails_its_module() {
     let device = device();
     for (old, new, reason) in [
-        ("txq.width", "txqq.width", "two.ptx:11: `txqq.width.b32` is not a PTX instruction"),
-        ("sm_70", "sm_90", "sm_90, but the device has compute capability 7.0"),
+        ("istypep", "istypeq", "two.ptx:11: `istypeq.texref` is not a PTX instruction"),
+        ("sm_70", "sm_90", "sm_90, but the device has compute capability 8.0"),
         ("8.0", "9.9", "later than 8.8"),
     ] {
         let refused = device.load_ptx("two.ptx", &TWO_KERNELS.replace(old, new));
@@ -46,7 +46,7 @@ fn a_missing_instruction_fails_only_its_kernel() {
         (device.load_ptx("two.ptx", TWO_KERNELS).unwrap(), device.default_stream());
     let refused = launch(stream, &module.kernel("exotic").unwrap(), Shape::new(1, 1), &[]);
     assert_error(refused.clone(), ErrorKind::Compile, "two.ptx:11:");
-    assert_error(refused, ErrorKind::Compile, "txq");
+    assert_error(refused, ErrorKind::Compile, "istypep");
 
     let out = device.zeroed::<u32>(1).unwrap();
     launch(stream, &module.kernel("answer").unwrap(), Shape::new(1, 1), &[&out]).unwrap();

@@ -200,7 +200,7 @@ nodes! {
         }
 
         fn cudaGraphMemcpyNodeGetParams(node: cudaGraphNode_t, copy: Out<cudaMemcpy3DParms>) {
-            copy.set(cudaMemcpy3DParms::of(&work_of!(node, Memcpy)))
+            copy.set(cudaMemcpy3DParms::of(&work_of!(node, Memcpy))?)
         }
 
         fn cudaGraphMemsetNodeGetParams(node: cudaGraphNode_t, fill: Out<cudaMemsetParams>) {

@@ -4,6 +4,7 @@ pub mod attributes;
 pub mod options;
 pub mod results;
 pub mod structures;
+pub mod textures;
 pub mod twins;
 
 use std::ffi::c_int;
@@ -12,12 +13,17 @@ pub use attributes::*;
 pub use options::*;
 pub use results::*;
 pub use structures::*;
+pub use textures::*;
 pub use twins::*;
 
 pub use crate::types::*;
 
 aliases! {
     type cuuint64_t = u64, "uint64_t @";
+    type cuuint32_t = u32, "uint32_t @";
+    type CUmemGenericAllocationHandle = u64, "unsigned long long @";
+    type CUipcMemHandle = cudaIpcMemHandle_t, "cudaIpcMemHandle_t @";
+    type CUipcEventHandle = cudaIpcEventHandle_t, "cudaIpcEventHandle_t @";
     type CUdevice = c_int, "int @";
     type CUdeviceptr = Pointer, "unsigned long long @";
     type CUcontext = offramp_process::contexts::CUcontext, "struct CUctx_st *@";
@@ -26,8 +32,10 @@ aliases! {
     type CUfunction = ConstPointer, "struct CUfunc_st *@";
     type CUkernel = ConstPointer, "struct CUkern_st *@";
     type CUlinkState = usize, "struct CUlinkState_st *@";
-    /// There are no arrays.
-    type CUarray = usize, "struct CUarray_st *@";
+    type CUarray = cudaArray_t, "struct CUarray_st *@";
+    type CUmipmappedArray = cudaMipmappedArray_t, "struct CUmipmappedArray_st *@";
+    type CUtexObject = cudaTextureObject_t, "unsigned long long @";
+    type CUsurfObject = cudaSurfaceObject_t, "unsigned long long @";
     type CUstream = cudaStream_t, "cudaStream_t @";
     type CUevent = cudaEvent_t, "cudaEvent_t @";
     type CUmemoryPool = cudaMemPool_t, "cudaMemPool_t @";

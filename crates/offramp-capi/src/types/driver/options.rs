@@ -159,6 +159,11 @@ enumerations! {
     }
 
     /// Flags of cuMemAllocManaged and cuStreamAttachMemAsync.
+    enum CUmemAllocationGranularity_flags {
+        CU_MEM_ALLOC_GRANULARITY_MINIMUM = 0,
+        CU_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1,
+    }
+
     enum CUmemAttach_flags {
         CU_MEM_ATTACH_GLOBAL = 1,
         CU_MEM_ATTACH_HOST = 2,

@@ -1,6 +1,6 @@
 //! The structures that only the Driver API has.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_int, c_uchar, c_uint, c_ushort};
 
 use super::*;
 use crate::entry::In;
@@ -53,6 +53,22 @@ structures! {
         kernelParams, extra: Arguments;
         kern: CUkernel;
         ctx: CUcontext;
+    }
+
+    /// Hints, none of which is taken.
+    struct CUmemAllocationHints(8) {
+        compressionType, gpuDirectRDMACapable: c_uchar;
+        usage: c_ushort;
+        reserved: [c_uchar; 4];
+    }
+
+    /// Where cuMemCreate allocates, and how that can be shared.
+    struct CUmemAllocationProp(32) {
+        r#type: CUmemAllocationType;
+        requestedHandleTypes: CUmemAllocationHandleType;
+        location: CUmemLocation;
+        win32HandleMetaData: Pointer;
+        allocFlags: CUmemAllocationHints;
     }
 
     /// Wishes for a context, none of which can be met.

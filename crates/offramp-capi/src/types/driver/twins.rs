@@ -56,6 +56,17 @@ twin_enumerations! {
         CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED = cudaGraphInstantiateMultipleDevicesNotSupported,
     }
 
+    enum CUclusterSchedulingPolicy = cudaClusterSchedulingPolicy {
+        CU_CLUSTER_SCHEDULING_POLICY_DEFAULT = cudaClusterSchedulingPolicyDefault,
+        CU_CLUSTER_SCHEDULING_POLICY_SPREAD = cudaClusterSchedulingPolicySpread,
+        CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING = cudaClusterSchedulingPolicyLoadBalancing,
+    }
+
+    enum CUlaunchMemSyncDomain = cudaLaunchMemSyncDomain {
+        CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT = cudaLaunchMemSyncDomainDefault,
+        CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE = cudaLaunchMemSyncDomainRemote,
+    }
+
     enum CUlimit = cudaLimit {
         CU_LIMIT_STACK_SIZE = cudaLimitStackSize,
         CU_LIMIT_PRINTF_FIFO_SIZE = cudaLimitPrintfFifoSize,
@@ -188,6 +199,7 @@ twin_enumerations! {
         CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT = cudaGraphNodeTypeExtSemaphoreWait,
         CU_GRAPH_NODE_TYPE_MEM_ALLOC = cudaGraphNodeTypeMemAlloc,
         CU_GRAPH_NODE_TYPE_MEM_FREE = cudaGraphNodeTypeMemFree,
+        CU_GRAPH_NODE_TYPE_BATCH_MEM_OP = cudaGraphNodeType(12),
     }
 
     enum CUgraphInstantiate_flags = cudaGraphInstantiateFlags {
@@ -275,10 +287,15 @@ twin_structures! {
         cooperative, programmaticStreamSerializationAllowed, priority: c_int;
         syncPolicy: CUsynchronizationPolicy;
         clusterDim: cudaClusterDim;
+        clusterSchedulingPolicyPreference: CUclusterSchedulingPolicy;
+        programmaticEvent: cudaProgrammaticEvent;
+        memSyncDomainMap: cudaLaunchMemSyncDomainMap;
+        memSyncDomain: CUlaunchMemSyncDomain;
     }
 
     struct CUlaunchAttribute = cudaLaunchAttribute {
         id: CUlaunchAttributeID;
+        pad: [c_char; 4];
         value: CUlaunchAttributeValue;
     }
 

@@ -77,7 +77,7 @@ impl Lowering<'_> {
         output_rows.iter().map(|&(row, ty)| b.freeze(self.kept(ty, row))).collect()
     }
 
-    fn scratch(&self, number: usize, ty: Type) -> Val {
+    pub fn scratch(&self, number: usize, ty: Type) -> Val {
         let b = self.b;
         let allocate = || b.allocate(b.int(8).array(ty.bytes() as u64), b.i32(1), 64);
         let mut rows = self.scratch.borrow_mut();

@@ -6,6 +6,7 @@ mod control;
 mod each_lane;
 mod frame;
 mod masks;
+mod matrix;
 mod memory;
 mod shuffle;
 mod suspend;
@@ -35,9 +36,9 @@ pub fn lower(llvm: &Module, unit: Unit, kernel: &Kernel) -> u64 {
         let handle = llvm.function(name, params, &[], Linkage::External);
         llvm.configure(handle);
         let b = &Builder::new(llvm, handle);
-        let (values, stacked, scratch) = Default::default();
+        let (values, stacked, scratch, operands) = Default::default();
         let thread = Thread::new(unit, b);
-        let lowering = Lowering { kernel, frame, thread, b, values, stacked, scratch };
+        let lowering = Lowering { kernel, frame, thread, b, values, stacked, scratch, operands };
         lowering.region(entry, &b.params()[1..]);
         b.finish(&[]);
     }
@@ -63,6 +64,8 @@ struct Lowering<'a> {
     stacked: RefCell<FxHashMap<Slot, Val>>,
     /// Stack space through which vectors are taken apart and put together, by number and size.
     scratch: RefCell<FxHashMap<(usize, usize), Val>>,
+    /// The operands of matrix multiplies, by size.
+    operands: RefCell<FxHashMap<usize, Vec<matrix::Buffer>>>,
 }
 
 impl Lowering<'_> {
@@ -168,6 +171,7 @@ impl Lowering<'_> {
             Op::First => b.resize(b.apply("llvm.cttz", &[self.bits(args[0]), b.int(1).zero()]), 32),
             Op::Reduce(Binary::UMin) => b.apply("llvm.vector.reduce.umin", args),
             Op::Reduce(op) => b.apply(&format!("llvm.vector.reduce.{op}"), args),
+            Op::MatrixMultiply(tiles) => self.multiply(inst, tiles),
             Op::Pointer(space) => thread.pointer_beside(space, args[0], args[args.len() - 1]),
             Op::Offset(scale) => b.index(args[0], args[1], scale.into()),
             Op::Locals => self.locals(),

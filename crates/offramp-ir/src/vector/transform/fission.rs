@@ -35,7 +35,7 @@ fn divide(kernel: &Kernel, cpu: Cpu, inst: &Inst) -> Option<Vec<Inst>> {
     let sums = |body: &Region| body.params.iter().filter(is_vector).count();
     let can_repeat = |inst: &Inst| match inst.op {
         Op::Load(access) => inst.is_optional() && !access.may_race(),
-        Op::Gather(..) | Op::Get(_) => false,
+        Op::Gather(..) | Op::Get(_) | Op::MatrixMultiply(_) => false,
         Op::Poll => true,
         _ => inst.is_optional() && inst.regions.is_empty(),
     };

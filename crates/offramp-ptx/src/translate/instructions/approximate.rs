@@ -79,7 +79,7 @@ fn exp2(x: Val<'_>, ftz: bool) -> Val<'_> {
     (power * first * second).unless(vanishes, 0.0)
 }
 
-fn log2(x: Val<'_>, ftz: bool) -> Val<'_> {
+pub fn log2(x: Val<'_>, ftz: bool) -> Val<'_> {
     let tiny = x.abs().less(f64::from(f32::MIN_POSITIVE));
     let bits = if ftz { x.bits() } else { x.unless(tiny, x * 2f64.powi(24)).bits() };
     let root_half = i64::from(std::f32::consts::FRAC_1_SQRT_2.to_bits());

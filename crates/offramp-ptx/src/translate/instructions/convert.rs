@@ -188,7 +188,7 @@ fn encode_byte(x: Val<'_>, fraction_bits: i32, bias: i32) -> Val<'_> {
     (magnitude | ((x.bits() >> 24) & 0x80)).unless(x.is_nan(), 0x7f).to(Type::I8)
 }
 
-fn decode_e4m3(byte: Val<'_>) -> Val<'_> {
+pub fn decode_e4m3(byte: Val<'_>) -> Val<'_> {
     // Its fields fit in those of a half, whose exponent has a bias that is greater by eight.
     let half = (byte.resize(Type::I16, true) << 7) & 0xbf80;
     (widen(half, T::F16) * 256.0).unless((byte & 0x7f).equals(0x7f), f64::NAN)

@@ -194,7 +194,8 @@ pub fn is_in_space(step: &Step<'_, '_>) -> Translated {
 /// `cp.async` copies at once, which leaves nothing to wait for.
 pub fn copy_async<'t>(step: &Step<'t, '_>) -> Translated {
     step.mode(&["async"])?;
-    match step.one_of(&["commit_group", "wait_all", "wait_group"]) {
+    match step.one_of(&["commit_group", "wait_all", "wait_group", "mbarrier"]) {
+        Some("mbarrier") => return super::mbarrier::arrive_after_copies(step),
         Some("wait_group") => return step.arg(0)?.immediate().map(drop),
         Some(_) => return Ok(()),
         None => step.mode(&["ca", "cg"])?,

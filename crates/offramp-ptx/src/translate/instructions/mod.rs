@@ -6,11 +6,18 @@ mod bits;
 mod compare;
 mod control;
 mod convert;
+mod descriptor;
 mod float;
+mod fragment;
 mod integer;
+mod matrix_memory;
+mod mbarrier;
 mod memory;
+mod mma;
 mod rounding;
 mod special;
+mod surface;
+mod texture;
 mod video;
 mod warp;
 
@@ -79,6 +86,17 @@ pub fn translate(step: &Step<'_, '_>) -> Translated {
         "redux" => warp::reduce,
         "elect" => warp::elect,
         "activemask" => warp::active_mask,
+        "mbarrier" => mbarrier::mbarrier,
+
+        "mma" => mma::multiply,
+        "wmma" => matrix_memory::wmma,
+        "ldmatrix" => matrix_memory::load_matrix,
+        "movmatrix" => matrix_memory::move_matrix,
+
+        "tex" => texture::fetch,
+        "tld4" => texture::gather,
+        "suld" | "sust" => surface::access,
+        "txq" | "suq" => descriptor::query,
 
         "call" => control::call,
         "brx" => control::branch_indexed,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use offramp_backend::{Address, Event};
 use parking_lot::Mutex;
 
+use super::branches::Branches;
 use super::on_driver::{Leaf, Parts};
 use super::update::Locations;
 use super::{Graph, NodeId, Nodes, Work, invalid, reservation};
@@ -14,7 +15,7 @@ use crate::Result;
 use crate::core::{Context, Observer, Stream};
 use crate::error::Cause;
 
-/// A snapshot of a graph. Its launches run one after another, and on the CPU so do its nodes.
+/// A snapshot of a graph. Its launches run one after another.
 pub struct Executable {
     graph: u64,
     frees_on_launch: bool,
@@ -28,6 +29,7 @@ struct State {
     plan: Plan,
     /// The plan as a GPU's driver has it.
     parts: Parts,
+    branches: Branches,
     last_launch: LastLaunch,
 }
 
@@ -143,6 +145,20 @@ impl Plan {
             };
             Some(Mismatch { kind, node: Some(new.node) })
         })
+    }
+
+    /// Whether each step follows the one before.
+    fn is_chain(&self) -> bool {
+        let mut steps = self.0.iter().enumerate();
+        steps.all(|(at, step)| {
+            step.dependencies.last().copied() == at.checked_sub(1) && step.child.is_chain()
+        })
+    }
+
+    fn leaves(&self) -> Vec<Leaf<'_>> {
+        let mut leaves = Vec::new();
+        self.flatten(&[], &mut leaves);
+        leaves
     }
 
     /// Adds its steps and those of its children, whose first ones follow `after`. Gives their positions.
@@ -298,15 +314,13 @@ impl Stream {
             return self.on_device(&executable.context, launch);
         }
         self.check_not_capturing()?;
-        let State { plan, parts, last_launch } = &mut *executable.state.lock();
+        let State { plan, parts, branches, last_launch } = &mut *executable.state.lock();
         let context = self.context();
         executable.check(plan)?;
         let driver = context.driver().filter(|_| !context.observers.iter().any(Observer::wraps));
         let mut is_same_graph = true;
         if let Some(driver) = driver.filter(|_| !parts.is_current) {
-            let mut leaves = Vec::new();
-            plan.flatten(&[], &mut leaves);
-            is_same_graph = parts.rebuild(context, driver, &leaves);
+            is_same_graph = parts.rebuild(context, driver, &plan.leaves());
         }
         let is_whole = driver.is_some() && parts.is_whole();
         match last_launch {
@@ -320,7 +334,8 @@ impl Stream {
         let result = unsafe {
             match driver {
                 Some(_) => parts.submit(self),
-                None => plan.for_each(&mut |work| work.submit(self)),
+                None if plan.is_chain() => plan.for_each(&mut |work| work.submit(self)),
+                None => branches.submit(self, &plan.leaves()),
             }
         };
         *last_launch = match is_whole && result.is_ok() {

@@ -3,6 +3,7 @@
 //! A [`Graph`] is checked as it is built. An [`Executable`] is a snapshot of one, sorted so that a
 //! launch only has to give its work to a stream. Back ends know nothing of either.
 
+mod branches;
 mod capture;
 mod executable;
 mod on_driver;

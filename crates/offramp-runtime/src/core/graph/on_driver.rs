@@ -107,6 +107,7 @@ fn release(context: &Context, graphs: Vec<Box<dyn backend::Graph>>) {
 fn fits(context: &Context, work: &Work) -> bool {
     match work {
         Work::Call(_) | Work::Record(_) | Work::Wait(_) => false,
+        Work::Launch(launch) => launch.kernel().launcher().is_none(),
         Work::Memcpy(memcpy) => memcpy.sides().iter().all(|&it| context.peer_with(it).is_none()),
         Work::Memset(memset) => context.peer_with(memset.target.address).is_none(),
         _ => true,

@@ -1,0 +1,4 @@
+// Asynchronous copies to shared memory. <cuda/pipeline> has the C++ interface.
+#pragma once
+
+#include "cuda_pipeline_primitives.h"
