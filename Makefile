@@ -103,6 +103,8 @@ test-gpu-kit: gpu-kit
 
 test-amd: test-build
 	@echo "every kernel case built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py tests/cases/kernels
+	@echo "matrices and textures built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py \
+		$(addprefix tests/cases/modern/,wmma_half_gemm.cu mma_sync_ldmatrix.cu texture_modes_and_filtering.cu)
 	@echo "sparse fields built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py \
 		$(addprefix tests/cases/sparse/,errors.cu fields.cu tasks.cu) crates/offramp-runtime/src/sparse/kernels.cu
 
