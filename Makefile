@@ -53,6 +53,10 @@ test-cases: test-build
 		echo "kernel cases with $$setting"; \
 		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels || exit; \
 	done
+	@for setting in $(filter OFFRAMP_CPU=%,$(SETTINGS)); do \
+		echo "matrix cases with $$setting"; \
+		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/modern/*mma* || exit; \
+	done
 	@for setting in $(MODERN_SETTINGS); do \
 		echo "modern cases with $$setting"; \
 		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/modern || exit; \

@@ -111,21 +111,28 @@ typedef struct cudaOccResult {
     cudaOccPartitionedGCConfig partitionedGCConfig;
 } cudaOccResult;
 
-static __inline__ size_t __offramp_round_up(size_t __x, size_t __unit) {
+/* Programs call this too. */
+static __inline__ size_t __occRoundUp(size_t __x, size_t __unit) {
     return (__x + __unit - 1) / __unit * __unit;
+}
+
+static __inline__ cudaOccError cudaOccSMemAllocationGranularity(int *__bytes, const cudaOccDeviceProp *__device) {
+    if (__device->computeMajor < 5) return CUDA_OCC_ERROR_UNKNOWN_DEVICE;
+    *__bytes = __device->computeMajor < 8 ? 256 : 128;
+    return CUDA_OCC_SUCCESS;
 }
 
 static __inline__ cudaOccError cudaOccMaxActiveBlocksPerMultiprocessor(
     cudaOccResult *__result, const cudaOccDeviceProp *__device, const cudaOccFuncAttributes *__kernel,
     const cudaOccDeviceState *__state, int __threads, size_t __dynamic_bytes) {
-    int __capability, __warps, __per_warp, __least, __index, __limits[4];
+    int __capability, __unit, __warps, __per_warp, __least, __index, __limits[4];
     size_t __shared, __allowed;
     if (!__result || !__device || !__kernel || !__state || __threads <= 0 || __device->warpSize <= 0 ||
         __kernel->numRegs < 0) {
         return CUDA_OCC_ERROR_INVALID_INPUT;
     }
     __capability = 10 * __device->computeMajor + __device->computeMinor;
-    if (__capability < 50) return CUDA_OCC_ERROR_UNKNOWN_DEVICE;
+    if (cudaOccSMemAllocationGranularity(&__unit, __device)) return CUDA_OCC_ERROR_UNKNOWN_DEVICE;
 
     __warps = (__threads + __device->warpSize - 1) / __device->warpSize;
     __limits[0] = __threads > __device->maxThreadsPerBlock
@@ -133,16 +140,16 @@ static __inline__ cudaOccError cudaOccMaxActiveBlocksPerMultiprocessor(
                       : __device->maxThreadsPerMultiprocessor / __device->warpSize / __warps;
 
     /* A warp gets registers by the 256, from one quarter of a multiprocessor. */
-    __per_warp = (int)__offramp_round_up((size_t)(__kernel->numRegs * __device->warpSize), 256);
+    __per_warp = (int)__occRoundUp((size_t)(__kernel->numRegs * __device->warpSize), 256);
     __limits[1] = __per_warp ? __device->regsPerMultiprocessor / 4 / __per_warp * 4 / __warps : INT_MAX;
-    if (__per_warp * (int)__offramp_round_up((size_t)__warps, 4) > __device->regsPerBlock) __limits[1] = 0;
+    if (__per_warp * (int)__occRoundUp((size_t)__warps, 4) > __device->regsPerBlock) __limits[1] = 0;
 
     __allowed = __kernel->shmemLimitConfig == FUNC_SHMEM_LIMIT_OPTIN
                     ? __kernel->sharedSizeBytes + __kernel->maxDynamicSharedSizeBytes
                     : __device->sharedMemPerBlock;
     __shared = __kernel->sharedSizeBytes + __dynamic_bytes;
     __limits[2] = __shared > __allowed ? 0 : INT_MAX;
-    __shared = __offramp_round_up(__shared + __device->reservedSharedMemPerBlock, __capability < 80 ? 256 : 128);
+    __shared = __occRoundUp(__shared + __device->reservedSharedMemPerBlock, (size_t)__unit);
     if (__limits[2] && __shared) __limits[2] = (int)(__device->sharedMemPerMultiprocessor / __shared);
 
     __limits[3] = __capability == 75 || __capability == 86 || __capability == 87 ? 16

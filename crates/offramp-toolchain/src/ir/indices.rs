@@ -3,6 +3,8 @@
 //! A load of a field becomes a read of its special register. A function that uses such a variable
 //! in any other way gets a copy on its stack.
 
+use std::collections::BTreeSet;
+
 use super::module::{Function, Module};
 use super::operands::{Prologue, Replacement};
 use super::syntax::{Operand, Statement, Term, Word, globals};
@@ -50,16 +52,29 @@ pub(super) fn read_registers(module: &mut Module) {
             terms.splice(at..at + 2, [name]);
         }
     });
+    let mut used = BTreeSet::new();
     for instruction in module.instructions() {
-        if let Some(mut new) = loaded_field(instruction).map(|text| Statement::parse(&text)) {
+        if let Some((register, axis)) = loaded_field(instruction) {
+            used.insert((register, axis));
+            let mut new = Statement::parse(&format!("call i32 @offramp.{register}.{axis}()"));
             new.operands.extend(instruction.operands.drain(..).filter(|it| it.has("!dbg")));
             *instruction = Statement { result: instruction.result.clone(), ..new };
         }
     }
+    // These hide a register's range until they are inlined. If LLVM knows it sooner, it narrows
+    // `i / n` and `i % n` before it sees that `tile[i / n][i % n]` is one run of elements.
+    for (register, axis) in used {
+        let name = format!("@offramp.{register}.{axis}");
+        if module.function(&name).is_none() {
+            let body = format!("%value = {}\n  ret i32 %value", read(register, axis));
+            module
+                .append(&format!("define linkonce_odr i32 {name}() alwaysinline {{\n  {body}\n}}"));
+        }
+    }
 }
 
-/// The read that `instruction` stands for, if it loads a field.
-fn loaded_field(instruction: &Statement) -> Option<String> {
+/// The register and the axis that `instruction` reads, if it loads a field.
+fn loaded_field(instruction: &Statement) -> Option<(&'static str, char)> {
     let [ty, address, ..] = &instruction.operands[..] else { return None };
     if instruction.opcode != "load" || ty.0 != [Term::new("i32")] {
         return None;
@@ -72,7 +87,7 @@ fn loaded_field(instruction: &Statement) -> Option<String> {
         [_, base, zero, field] if zero.last() == "0" => (base.last(), field.last().parse().ok()?),
         _ => return None,
     };
-    Some(read(register(name)?, *AXES.get(field)?))
+    Some((register(name)?, *AXES.get(field)?))
 }
 
 fn uses_address(instruction: &Statement) -> bool {
