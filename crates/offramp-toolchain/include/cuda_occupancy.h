@@ -111,7 +111,8 @@ typedef struct cudaOccResult {
     cudaOccPartitionedGCConfig partitionedGCConfig;
 } cudaOccResult;
 
-/* Programs call this too. */
+/* Programs call these two too. */
+static __inline__ int __occDivideRoundUp(int __x, int __unit) { return (__x + __unit - 1) / __unit; }
 static __inline__ size_t __occRoundUp(size_t __x, size_t __unit) {
     return (__x + __unit - 1) / __unit * __unit;
 }
@@ -134,7 +135,7 @@ static __inline__ cudaOccError cudaOccMaxActiveBlocksPerMultiprocessor(
     __capability = 10 * __device->computeMajor + __device->computeMinor;
     if (cudaOccSMemAllocationGranularity(&__unit, __device)) return CUDA_OCC_ERROR_UNKNOWN_DEVICE;
 
-    __warps = (__threads + __device->warpSize - 1) / __device->warpSize;
+    __warps = __occDivideRoundUp(__threads, __device->warpSize);
     __limits[0] = __threads > __device->maxThreadsPerBlock
                       ? 0
                       : __device->maxThreadsPerMultiprocessor / __device->warpSize / __warps;
