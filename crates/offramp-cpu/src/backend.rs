@@ -123,7 +123,7 @@ impl Backend for Cpu {
 
     unsafe fn free(&self, kind: MemoryKind, address: Address, bytes: NonZeroUsize) {
         if self.device().is_ok() {
-            self.mapper.unshare(address);
+            self.mapper.unshare(address, bytes.get());
             self.memory.free(kind.into(), address, bytes.get());
         }
     }

@@ -68,4 +68,6 @@ int main() {
   CHECK(cudaFree(small[1]));
   CHECK(cudaFree(large));
   ENSURE(fetch(small[2]) == 0x03030303);
+  CHECK(cudaIpcGetMemHandle(&handles.small[0], small[2]));
+  ENSURE(fetch(small[2]) == 0x03030303);
 }

@@ -18,6 +18,7 @@ use rustix::fs::{FallocateFlags, fallocate};
 
 use super::Memory;
 use super::address_space::{Pages, Placement, locate};
+use super::arena::LARGEST_SLOT;
 use super::mapping::{READ_WRITE, protect, replace};
 use crate::lock;
 
@@ -79,28 +80,20 @@ impl Shared {
 
 impl CpuMapper {
     /// Undoes any [`Mapper::share`] of an allocation that is being freed.
-    pub fn unshare(&self, address: Address) {
+    pub fn unshare(&self, address: Address, bytes: usize) {
         let mut shared = lock(&self.shared);
-        let Some(pages) = shared.pages.remove(&address) else { return };
-        let (pages, Some(file)) = (shared.unshared(address, pages), &shared.file) else { return };
-        // The pages at its ends may hold other allocations, so they stay as they are.
-        let inner = pages.start + page_bytes()..pages.end.saturating_sub(page_bytes());
-        // SAFETY: No other allocation has a byte in these.
-        if !inner.is_empty() && unsafe { replace(inner.clone(), None, READ_WRITE) }.is_ok() {
-            let hole = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
-            let _ = fallocate(file, hole, inner.start as u64, inner.len() as u64);
+        let Some((mut pages, file)) = shared.pages.remove(&address).zip(shared.file.as_ref())
+        else {
+            return;
+        };
+        // The pages at the ends of a small one may hold others that are in use, so they stay in the file.
+        if bytes <= LARGEST_SLOT {
+            pages = pages.start + page_bytes()..pages.end - page_bytes();
         }
-        for start in
-            [pages.start, pages.end - page_bytes()].into_iter().filter(|it| pages.contains(it))
-        {
-            let page = start as *mut u8;
-            // SAFETY: The page is mapped, and the runtime has waited for the device.
-            unsafe {
-                let contents = std::slice::from_raw_parts(page, page_bytes()).to_vec();
-                if replace(start..start + page_bytes(), None, READ_WRITE).is_ok() {
-                    page.copy_from_nonoverlapping(contents.as_ptr(), contents.len());
-                }
-            }
+        // SAFETY: No other allocation has a byte in these.
+        if !pages.is_empty() && unsafe { replace(pages.clone(), None, READ_WRITE) }.is_ok() {
+            let hole = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
+            let _ = fallocate(file, hole, pages.start as u64, pages.len() as u64);
         }
     }
 

@@ -74,7 +74,7 @@ impl Context {
         Ok(queued.and(queue.synchronize())?)
     }
 
-    /// Writes device memory [now](Self::now).
+    /// Writes device memory at once, in order with no stream.
     ///
     /// # Safety
     /// There is room at `target`, and no kernel uses it.

@@ -12,6 +12,10 @@
 #define cudaStreamAttributeSynchronizationPolicy cudaLaunchAttributeSynchronizationPolicy
 #define cudaStreamAttributePriority cudaLaunchAttributePriority
 
+/* Every device has doubles, so there is nothing to convert. */
+static __inline__ cudaError_t cudaSetDoubleForDevice(double *__value) { return (void)__value, cudaSuccess; }
+static __inline__ cudaError_t cudaSetDoubleForHost(double *__value) { return (void)__value, cudaSuccess; }
+
 /* No node is to blame for a failure, and the log stays empty. */
 static __inline__ cudaError_t __offramp_former_instantiate(cudaGraphExec_t *__executable,
                                                            cudaGraph_t __graph,
