@@ -937,6 +937,8 @@
 #define hipRuntimeGetVersion cudaRuntimeGetVersion
 #define hipSetDevice cudaSetDevice
 #define hipSetDeviceFlags cudaSetDeviceFlags
+#define hipSetDoubleForDevice cudaSetDoubleForDevice
+#define hipSetDoubleForHost cudaSetDoubleForHost
 #define hipSetValidDevices cudaSetValidDevices
 #define hipSharedCarveout cudaSharedCarveout
 #define hipSharedMemBankSizeDefault cudaSharedMemBankSizeDefault
