@@ -51,7 +51,7 @@ test-cases: test-build
 	@echo "every case, and ptxas on what it loads"; $(TEST_ENV) $(PYTHON) tests/cases/ptxas.py tests/cases
 	@for setting in $(SETTINGS); do \
 		echo "kernel cases with $$setting"; \
-		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels || exit; \
+		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels tests/cases/hip/*.hip || exit; \
 	done
 	@for setting in $(filter OFFRAMP_CPU=%,$(SETTINGS)); do \
 		echo "matrix cases with $$setting"; \
@@ -107,6 +107,7 @@ test-gpu-kit: gpu-kit
 
 test-amd: test-build
 	@echo "every kernel case built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py tests/cases/kernels
+	@echo "HIP built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py tests/cases/hip/wave*.hip
 	@echo "matrices and textures built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py \
 		$(addprefix tests/cases/modern/,wmma_half_gemm.cu mma_sync_ldmatrix.cu texture_modes_and_filtering.cu)
 	@echo "sparse fields built for AMD"; $(TEST_ENV) $(PYTHON) tests/cases/amd.py \

@@ -18,16 +18,17 @@ import cases
 import run
 
 # One case, which waits in several ways, is built for the other generations too.
-TARGETS = {"spin_lock_in_warp.cu": ["gfx1030", "gfx1100", "gfx1201"]}
-DEFAULT_TARGETS = ["gfx1100"]
+WIDE_TARGETS = ["gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
+TARGETS = {"spin_lock_in_warp.cu": ["gfx1030", "gfx1100", "gfx1201", *WIDE_TARGETS]}
+DEFAULT_TARGETS = ["gfx1100", "gfx90a"]
 
 # If the PTX has the first, the machine code must have the second.
 COUNTERPARTS = {
     r"\bbar(rier)?\.(sync|red)": r"\bs_barrier",
-    r"\bshfl\.": r"\bds_bpermute_b32|\bv_readlane_b32",
+    r"\bshfl\.|\bwave\.shuffle": r"\bds_bpermute_b32|\bv_readlane_b32",
     r"\b(ld|st)\.shared": r"\bds_",
     r"\batom\.\S*(cas|exch|min|max)": r"_atomic_|\bds_",
-    r"\b(add|mul|fma)\.r[zmp]\.f64": r"\bs_round_mode",
+    r"\b(add|mul|fma)\.r[zmp]\.f64": r"\bs_round_mode|\bs_setreg\S* hwreg\(HW_REG_MODE",
     r"\bmatch\.": r"\bv_readlane_b32",
 }
 
@@ -73,7 +74,7 @@ def lay_out(declarations: list[tuple[str, ...]]) -> list[tuple[int, int]]:
     return places
 
 
-def declared_kernels(ptx: str) -> dict[str, Kernel]:
+def declared_kernels(ptx: str, wave_size: int) -> dict[str, Kernel]:
     """Read the kernels from the PTX, with no help from offramp's own parser."""
     head = r"^[.\w ]*\.(entry|func) +(?:\([^)]*\) )?([\w$]+)(\([^)]*\))[^{;]*^\{(.*?)^\}"
     routines = re.findall(head, ptx, re.MULTILINE | re.DOTALL)
@@ -94,7 +95,8 @@ def declared_kernels(ptx: str) -> dict[str, Kernel]:
             end += -end % 16
         if any("bar.red" in bodies.get(word, "") for word in words):
             end += TALLY_BYTES
-        kernels[name] = Kernel(lay_out(re.findall(rf"\.param {DECLARATION}", parameters)), end, 32)
+        places = lay_out(re.findall(rf"\.param {DECLARATION}", parameters))
+        kernels[name] = Kernel(places, end, wave_size)
     return kernels
 
 
@@ -118,7 +120,8 @@ def compare(ptx: str, code_object: str, target: str) -> list[str]:
     """List the ways in which a code object does not fit its PTX."""
     notes = llvm("llvm-readelf", "--notes", "--dyn-syms", "--wide", code_object)
     code = llvm("llvm-objdump", "--disassemble", code_object)
-    declared, described = declared_kernels(ptx), described_kernels(notes)
+    wave_size = 64 if target in WIDE_TARGETS else 32
+    declared, described = declared_kernels(ptx, wave_size), described_kernels(notes)
     problems = [
         f"{name} is {declared.get(name)} in the PTX, but {described.get(name)} in the metadata"
         for name in declared | described
@@ -136,8 +139,9 @@ def compare(ptx: str, code_object: str, target: str) -> list[str]:
     ]
     if not declared or code.count("s_endpgm") < len(declared):
         problems.append("a kernel has no code")
-    if re.search(r"<unknown>|\.long|\bexec\b", code):
-        problems.append("the code has something that is no instruction for a 32-wide wave")
+    other_mask = r"\bexec\b" if wave_size == 32 else r"saveexec_b32"
+    if re.search(rf"<unknown>|\.long|{other_mask}", code):
+        problems.append(f"the code has something that is no instruction for {wave_size} lanes")
     if f"amdgcn-amd-amdhsa--{target}\n" not in notes:
         problems.append("the metadata names another target")
     return [f"{target}: {problem}" for problem in problems]
@@ -145,13 +149,16 @@ def compare(ptx: str, code_object: str, target: str) -> list[str]:
 
 def check(offramp: list[str], path: Path) -> list[str]:
     """Build one case for each of its targets."""
-    build = [*offramp, "cc", *cases.parse(path).flags, str(path.resolve())]
+    case = cases.parse(path)
+    build = [*offramp, "cc", *case.flags, str(path.resolve())]
+    # A case that names its GPU is built for that one.
+    named = [flag.partition("=")[2] for flag in case.flags if flag.startswith("--offload-arch=")]
     problems = []
     with tempfile.TemporaryDirectory(prefix="offramp-amd-") as directory:
         code_object = str(Path(directory, "case.hsaco"))
         try:
             ptx = output(*build, "-ptx", "-o", "-")
-            for target in TARGETS.get(path.name, DEFAULT_TARGETS):
+            for target in named or TARGETS.get(path.name, DEFAULT_TARGETS):
                 output(*build, "--genco", f"--offload-arch={target}", "-o", code_object)
                 problems += compare(ptx, code_object, target)
         except ToolError as error:

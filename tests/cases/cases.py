@@ -66,11 +66,17 @@ def parse(path: Path) -> Case:
             case.stderr.append(value)
         else:
             on_cpu.append(value)
-    if "--check" in case.flags:
+    # No other device has the checker, or runs wavefronts of 64 lanes.
+    if "--check" in case.flags or is_wide(case):
         case.env["OFFRAMP_DEVICE"] = "cpu"
     if {**os.environ, **case.env}.get("OFFRAMP_DEVICE") == "cpu":
         case.stderr += on_cpu
     return case
+
+
+def is_wide(case: Case) -> bool:
+    """Tell whether the case is built for wavefronts of 64 lanes."""
+    return any(flag.startswith("--offload-arch=gfx9") for flag in case.flags)
 
 
 def execute(

@@ -35,6 +35,9 @@ def assemble(ptx: Path) -> list[str]:
     target = re.search(r"^\.target (\w+)", text, re.MULTILINE)
     if target is None:
         return [f"the PTX names no target: {text[:200]}"]
+    # These have instructions of offramp's own, and no NVIDIA driver is given them.
+    if re.search(r"^\.target .*\bwave64\b", text, re.MULTILINE):
+        return []
     # A case may load a module that lacks a function, to see it refused.
     linking = ["-c"] if ".extern .func" in text else []
     return failure([str(PTXAS), f"-arch={target[1]}", "-O0", *linking, str(ptx)])

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::check::Site;
+use crate::kernel::WarpSize;
 use crate::notes::{Limit, Note};
 
 /// Turns kernels into machine code.
@@ -143,7 +144,12 @@ pub struct AmdRequest {
     /// Whether its loader keeps the [`REMOTE_VARIABLE`] up to date. If not, all memory counts as the GPU's
     /// own, as it does for hipcc.
     pub knows_remote_memory: bool,
+    /// Unless it is empty, the code object holds this as [`IMAGE_VARIABLE`].
+    pub image: Vec<u8>,
 }
+
+/// An image of a code object's PTX, through which offramp loads it on any device.
+pub const IMAGE_VARIABLE: &str = "offramp.image";
 
 /// Two addresses in a code object, between which lies all memory that is reached over the bus.
 pub const REMOTE_VARIABLE: &str = "offramp.remote";
@@ -159,20 +165,21 @@ pub struct CodeObject {
     pub variables: Vec<String>,
 }
 
-/// Checks that there is a code generator for the AMD GPU of this name.
-pub fn check_amd_architecture(name: &str) -> Result<(), CompileError> {
-    const KNOWN: [&str; 17] = [
+/// The size of the waves of the AMD GPU of this name, if there is a code generator for it.
+pub fn amd_wave_size(name: &str) -> Result<WarpSize, CompileError> {
+    const WIDE: [&str; 5] = ["906", "908", "90a", "942", "950"];
+    const NARROW: [&str; 17] = [
         "1030", "1031", "1032", "1033", "1034", "1035", "1036", "1100", "1101", "1102", "1103",
         "1150", "1151", "1152", "1153", "1200", "1201",
     ];
-    let problem = match name.strip_prefix("gfx") {
-        Some(number) if KNOWN.contains(&number) => return Ok(()),
-        Some(number) if number.len() == 3 => "runs 64 lanes to a wave",
-        _ => "is not a GPU that offramp knows",
-    };
-    Err(CompileError::Refused(format!(
-        "`{name}` {problem}; only the 32-wide gfx10.3, gfx11 and gfx12 are supported"
-    )))
+    match name.strip_prefix("gfx") {
+        Some(number) if WIDE.contains(&number) => Ok(WarpSize::Wide),
+        Some(number) if NARROW.contains(&number) => Ok(WarpSize::Narrow),
+        _ => Err(CompileError::Refused(format!(
+            "`{name}` is not a GPU that offramp knows; those are gfx{}, gfx10.3, gfx11 and gfx12",
+            WIDE.join(", gfx")
+        ))),
+    }
 }
 
 /// Why a kernel has no machine code, in words for the user.

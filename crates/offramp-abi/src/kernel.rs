@@ -29,10 +29,14 @@ use std::sync::atomic::AtomicU32;
 
 use strum::{Display, EnumIter, EnumString, FromRepr, IntoStaticStr};
 
-/// Lanes in a warp.
+/// Lanes in CUDA's warp.
 pub const WARP_SIZE: usize = 32;
+/// Lanes in the widest warp.
+pub const MAX_LANES: usize = 64;
+/// Threads in the largest block.
+pub const MAX_THREADS: usize = 1024;
 /// Warps in the largest block.
-pub const MAX_WARPS: usize = 32;
+pub const MAX_WARPS: usize = MAX_THREADS / WARP_SIZE;
 /// The alignment of [`Block::shared`], [`Block::frame`] and [`Launch::params`].
 pub const ALIGNMENT: usize = 128;
 /// This much is mapped past a block's shared memory, if it has any. A card rounds that up too.
@@ -56,11 +60,45 @@ pub const RESUME: &str = "offramp_resume";
 /// The symbol of a [`ThreadFn`].
 pub const THREAD: &str = "offramp_thread";
 
+/// A set of a warp's lanes.
+pub type LaneMask = u64;
+
+/// How many lanes a kernel's warps have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WarpSize {
+    /// CUDA's 32.
+    #[default]
+    Narrow,
+    /// The 64 of a wavefront on AMD's data-centre GPUs.
+    Wide,
+}
+
+impl WarpSize {
+    /// The number.
+    pub const fn lanes(self) -> usize {
+        match self {
+            Self::Narrow => WARP_SIZE,
+            Self::Wide => MAX_LANES,
+        }
+    }
+
+    /// The lanes of a warp that exist in a block of so many threads.
+    pub fn existing(self, warp: usize, threads: usize) -> LaneMask {
+        let count = threads.saturating_sub(warp * self.lanes()).min(self.lanes());
+        LaneMask::MAX.unbounded_shr((MAX_LANES - count) as u32)
+    }
+}
+
 /// Runs a block from [`Block::next_phase`], until it ends or a phase leaves groups suspended.
 pub type PhasesFn = unsafe extern "C" fn(block: *mut Block);
 /// Runs a group from its point, until its lanes have exited, suspended or ended the phase.
-pub type ResumeFn =
-    unsafe extern "C" fn(block: *mut Block, warp: u32, point: u32, lanes: u32, scalars: *const u64);
+pub type ResumeFn = unsafe extern "C" fn(
+    block: *mut Block,
+    warp: u32,
+    point: u32,
+    lanes: LaneMask,
+    scalars: *const u64,
+);
 /// Runs the thread with this x-fastest index in its block, from start to end.
 pub type ThreadFn = unsafe extern "C" fn(block: *mut Block, thread: u32);
 
@@ -135,7 +173,7 @@ pub struct Block {
     pub suspended: u32,
     /// The lanes of each warp that exist and have not exited. The warp-wide form fills it in phase
     /// zero and keeps it true wherever it suspends; for the one-lane form the device does both.
-    pub live: [u32; MAX_WARPS],
+    pub live: [LaneMask; MAX_WARPS],
     /// For [`Service::Check`].
     pub operands: [Operand; 2],
     /// A cache of what [`Service::Translate`] has said during this launch.
@@ -144,12 +182,18 @@ pub struct Block {
 
 /// The operands and results of a warp's waits. Each lane uses only its own column.
 #[repr(C, align(64))]
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Mailbox {
     /// Written before suspending, zero-extended; see [`Wait`].
-    pub operands: [[u64; WARP_SIZE]; 3],
+    pub operands: [[u64; MAX_LANES]; 3],
     /// Read after resuming.
-    pub result: [u64; WARP_SIZE],
+    pub result: [u64; MAX_LANES],
+}
+
+impl Default for Mailbox {
+    fn default() -> Self {
+        Self { operands: [[0; _]; _], result: [0; _] }
+    }
 }
 
 /// What a suspended group waits for.
@@ -205,7 +249,7 @@ pub enum Failure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr)]
 #[strum(prefix = "offramp_", serialize_all = "snake_case")]
 pub enum Service {
-    /// `(warp: u32, point: u32, lanes: u32, wait: Wait, scalars: *const u64, count: u32)`
+    /// `(warp: u32, point: u32, lanes: LaneMask, wait: Wait, scalars: *const u64, count: u32)`
     Suspend,
     /// `(failure: Failure) -> !`
     Fail,
@@ -226,21 +270,27 @@ pub enum Service {
     /// `(nanoseconds: u32)`: one turn of a wait in a [`SOLO`] function. The longer the delay, the
     /// longer it has been waiting.
     Pause,
-    /// `(site: u32, warp: u32, lanes: u32)`: see [`check`](crate::check). It does not return if the
+    /// `(site: u32, warp: u32, lanes: LaneMask)`: see [`check`](crate::check). It does not return if the
     /// lanes must not go on.
     Check,
 }
 
 /// One value for each lane of a warp, as equal rows in which the values are evenly spaced.
 #[repr(C)]
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Operand {
     /// The logarithm of a row's length.
     pub row_shift: u64,
     /// From one lane of a row to the next.
     pub stride: i64,
     /// The value of each row's first lane.
-    pub rows: [u64; WARP_SIZE],
+    pub rows: [u64; MAX_LANES],
+}
+
+impl Default for Operand {
+    fn default() -> Self {
+        Self { row_shift: 0, stride: 0, rows: [0; _] }
+    }
 }
 
 impl Operand {

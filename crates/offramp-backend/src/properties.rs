@@ -9,6 +9,10 @@ pub struct Properties {
     pub identity: Option<Identity>,
     /// The major and minor compute capability.
     pub compute_capability: (u32, u32),
+    /// Whether it runs kernels whose warps have 64 lanes.
+    pub runs_wide_warps: bool,
+    /// If it is AMD's, its name to a compiler, such as `gfx90a`.
+    pub amd_architecture: Option<String>,
     /// Its memory, in bytes.
     pub memory_bytes: u64,
     /// Whether kernels can use ordinary host memory, and the host can use device memory.
@@ -47,6 +51,8 @@ impl Properties {
             name,
             identity: None,
             compute_capability: (7, 0),
+            runs_wide_warps: false,
+            amd_architecture: None,
             memory_bytes,
             shares_host_memory: false,
             host_window: None,

@@ -36,3 +36,16 @@ pub fn spelling(name: &str) -> String {
         None => name.replacen("cudaDevAttr", "cudaDeviceAttribute", 1).replacen("cuda", "hip", 1),
     }
 }
+
+/// HIP's name for an attribute of a function or an option of the JIT, or for their type.
+#[cfg(test)]
+pub fn driver_spelling(name: &str) -> String {
+    let capitalise = |word: &str| word[..1].to_uppercase() + &word[1..].to_lowercase();
+    match name.strip_prefix("CU_JIT_") {
+        Some(words) => {
+            format!("hipJitOption{}", String::from_iter(words.split('_').map(capitalise)))
+        }
+        None if name == "CUjit_option" => "hipJitOption".into(),
+        None => name.replace("CU_", "HIP_").replace("CUf", "hipF"),
+    }
+}

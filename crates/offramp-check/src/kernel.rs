@@ -19,6 +19,8 @@ pub struct CheckedKernel {
     program: Arc<Program>,
     index: usize,
     shape: [u32; 3],
+    /// Lanes in a warp.
+    pub(crate) lanes: usize,
     pub(crate) sites: Vec<Site>,
     pub(crate) shared: SpacedShared,
     /// The logarithm of the smallest access that may reach shared memory.
@@ -48,6 +50,7 @@ impl CheckedKernel {
             program: program.clone(),
             index,
             shape,
+            lanes: program.kernels()[index].warp.lanes(),
             granule_shift: sizes.map(u32::trailing_zeros).min().unwrap_or(4),
             sites,
             shared: program.spaced_shared(index),

@@ -28,7 +28,7 @@ pub use kernel::CheckedKernel;
 
 /// The positions of the bits that are set, lowest first.
 #[inline]
-fn each_lane(mut lanes: u32) -> impl Iterator<Item = usize> {
+fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
         lanes &= lanes.wrapping_sub(1);

@@ -30,6 +30,14 @@ pub fn capabilities() -> Vec<u32> {
     survey(Arc::new(LlvmCompiler)).into_iter().flat_map(of_kind).collect()
 }
 
+/// The AMD GPU to build HIP for, so that it runs on the first device that a program would see.
+pub fn amd_architecture() -> String {
+    let open = open_visible().unwrap_or_default();
+    let device = open.first().map(|(_, context)| context.properties());
+    let like = if device.is_none_or(|it| it.runs_wide_warps) { "gfx90a" } else { "gfx1100" };
+    device.and_then(|it| it.amd_architecture.clone()).unwrap_or(like.into())
+}
+
 /// A device that has been opened.
 pub type Open = (DeviceChoice, Arc<Context>);
 

@@ -71,7 +71,10 @@ fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
     let wants_lines =
         profiling::is_profiled_by_env() || offramp_process::discovery::is_checked_by_env();
     let options = Options::from_command_line(driver, arguments)?;
-    let mut options = options.with_lines(wants_lines).with_native(devices::capabilities);
+    let mut options = options
+        .with_lines(wants_lines)
+        .with_native(devices::capabilities)
+        .with_native_amd(devices::amd_architecture);
     options.colour = wants_colour();
     if let Some(query) = options.query {
         let answer = match query {

@@ -27,7 +27,10 @@ pub fn run(request: &Run) -> Result<Infallible> {
     let (build_arguments, program_arguments) = request.arguments();
     let wants_lines = request.profiling.wants_table() || request.settings.is_checked();
     let options = Options::from_command_line(Driver::Nvcc, build_arguments.into())?;
-    let options = options.with_lines(wants_lines).with_native(devices::capabilities);
+    let options = options
+        .with_lines(wants_lines)
+        .with_native(devices::capabilities)
+        .with_native_amd(devices::amd_architecture);
     if options.keeps_files() {
         let message = "`run` keeps no files, so -o, -c, -M and the like are for `offramp cc`";
         return Err(Error::Usage(message.into()).into());

@@ -16,7 +16,15 @@ const CUDA_VERSION: &str = "12.0.0";
 pub const HIP_VERSION: &str = "6.0.0";
 
 /// The names by which `offramp` is `offramp cc`.
-pub const COMPILERS: [(&str, Driver); 2] = [("nvcc", Driver::Nvcc), ("hipcc", Driver::Hipcc)];
+pub const COMPILERS: [(&str, Driver); 3] =
+    [("nvcc", Driver::Nvcc), ("hipcc", Driver::Hipcc), ("amdclang++", Driver::Hipcc)];
+
+/// What CMake's `find_package(hip)` and its HIP language read.
+const CMAKE_FILES: [(&str, &str); 3] = [
+    ("hip/hip-config.cmake", include_str!("cmake/hip-config.cmake")),
+    ("hip/hip-config-version.cmake", include_str!("cmake/hip-config-version.cmake")),
+    ("hip-lang/hip-lang-config.cmake", include_str!("cmake/hip-lang-config.cmake")),
+];
 
 /// The folder. It lies beside the library, and lasts as long.
 pub struct Toolkit(PathBuf);
@@ -50,6 +58,8 @@ impl Toolkit {
         headers.extend(cccl.into_iter().flat_map(|folder| [":".into(), folder.into_os_string()]));
         let roots = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "HIP_PATH", "ROCM_PATH"];
         roots.map(|name| (name, self.0.clone().into())).into_iter().chain([
+            // CMake refuses a compiler that is called hipcc.
+            ("HIPCXX", self.0.join("bin/amdclang++").into()),
             ("CUDACXX", self.0.join("bin/nvcc").into()),
             first_in("PATH", self.0.join("bin"), Some(offramp_toolchain::DEFAULT_PATH)),
             first_in("CPATH", headers.into(), None),
@@ -98,6 +108,11 @@ fn fill(root: &Path, library: &Path, headers: &Path) -> io::Result<()> {
     data::ensure(&root.join("version.txt"), format!("CUDA Version {CUDA_VERSION}\n").as_bytes())?;
     let versions = serde_json::json!({"cuda": {"name": "CUDA SDK", "version": CUDA_VERSION}});
     data::ensure(&root.join("version.json"), format!("{versions:#}\n").as_bytes())?;
+    for (name, text) in CMAKE_FILES {
+        let text = text.replace("@VERSION@", HIP_VERSION);
+        data::ensure(&root.join("lib/cmake").join(name), text.as_bytes())?;
+    }
+    data::ensure(&root.join(".info/version"), format!("{HIP_VERSION}\n").as_bytes())?;
     data::ensure_link(&root.join("include"), headers)?;
     for name in COMPILERS.map(|(name, _)| name).into_iter().chain(TOOLS.map(|tool| tool.name)) {
         data::ensure_link(&root.join("bin").join(name), &library.with_file_name("offramp"))?;

@@ -13,8 +13,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         Unit { name: path.clone(), text: std::fs::read_to_string(path)?.into() },
         Unit { name: "offramp's client".into(), text: offramp_rpc::CLIENT.into() },
     ];
-    let request =
-        AmdRequest { units, architecture: architecture.clone(), knows_remote_memory: true };
+    let request = AmdRequest {
+        image: Vec::new(),
+        units,
+        architecture: architecture.clone(),
+        knows_remote_memory: true,
+    };
     let compiled = LlvmCompiler.compile_for_amd_watched(&request, &mut |stage, text| {
         if stage == wanted {
             println!("{}", text());

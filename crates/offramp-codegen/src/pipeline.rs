@@ -1,7 +1,7 @@
 //! The stages of one compilation, and the choice of form.
 
 use offramp_abi::compile::{Compiled, Effort, Extract, Form, Request};
-use offramp_abi::kernel::WARP_SIZE;
+use offramp_abi::kernel::WarpSize;
 use offramp_abi::notes::{Limit, Note};
 use offramp_ir::analysis::calls::callees_first;
 use offramp_ir::analysis::polling::{polling_functions, spin_loops};
@@ -62,14 +62,15 @@ pub fn compile(
     request: &Request,
     watch: &mut dyn FnMut(Stage, &dyn Fn() -> String),
 ) -> Result<Compiled, String> {
-    let geometry = Geometry::new(request.block)
-        .ok_or_else(|| format!("{:?} is not the shape of a block", request.block))?;
     let Extract { name, alignments, ptx, sources, .. } = &request.kernel;
     let internal =
         |problem: String| format!("kernel `{name}` met a fault in offramp's compiler: {problem}");
     let mut module: Module =
         request.kernel.ir.parse().map_err(|it: ParseError| internal(it.to_string()))?;
 
+    let warp = module.functions[module.kernel].warp;
+    let geometry = Geometry::new(request.block, warp)
+        .ok_or_else(|| format!("{:?} is not the shape of a block", request.block))?;
     let ptx_line = |line| ptx.get(line as usize).map_or("", String::as_str);
     if request.checked {
         module
@@ -79,8 +80,12 @@ pub fn compile(
     }
     prepare(&mut module, geometry);
     for (func, function) in module.functions.iter_mut() {
-        let lacks_vectors =
-            |product, ty| func != module.kernel || product != Product::Plain || ty == Type::F64;
+        let lacks_vectors = |product, ty| {
+            func != module.kernel
+                || warp == WarpSize::Wide
+                || product != Product::Plain
+                || ty == Type::F64
+        };
         expand(function, lacks_vectors);
         run(function, normalise);
     }
@@ -95,7 +100,7 @@ pub fn compile(
         Vec::new()
     };
     // The checker has not seen these barriers, so it still reports the race.
-    if geometry.threads() as usize > WARP_SIZE {
+    if geometry.warps() > 1 {
         let polling = polling_functions(&module);
         run(&mut module.functions[module.kernel], |it| meet_after_flag_reads(it, &polling));
     }

@@ -42,6 +42,7 @@ impl Cpu {
         let (workers, memory_bytes) = (settings.workers.get() as u32, limits::memory_bytes());
         let device = Device::new(settings);
         let properties = Properties {
+            runs_wide_warps: true,
             shares_host_memory: settings.address_spaces == AddressSpaces::Unified,
             host_window: (settings.address_spaces != AddressSpaces::Discrete)
                 .then_some(device.displacement.wrapping_neg()),

@@ -28,7 +28,7 @@ pub fn stop(verdict: Verdict) -> Stop {
 ///
 /// # Safety
 /// The caller is the device code of this block, and was compiled for the checker.
-pub unsafe extern "C" fn check(state: *mut State, site: u32, warp: u32, lanes: u32) {
+pub unsafe extern "C" fn check(state: *mut State, site: u32, warp: u32, lanes: u64) {
     // SAFETY: The block waits for us. A check cannot fault, since it
     // has enough stack and reads only memory that it has found good. So it is never abandoned.
     unsafe {

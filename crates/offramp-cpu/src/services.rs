@@ -47,7 +47,7 @@ unsafe extern "C" fn suspend(
     state: *mut State,
     warp: u32,
     point: u32,
-    lanes: u32,
+    lanes: u64,
     wait: Wait,
     scalars: *const u64,
     count: u32,

@@ -7,8 +7,9 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use offramp_abi::compile::{
-    AmdRequest, CodeObject, CompileError, Compiler, REMOTE_VARIABLE, Unit, check_amd_architecture,
+    AmdRequest, CodeObject, CompileError, Compiler, REMOTE_VARIABLE, Unit, amd_wave_size,
 };
+use offramp_abi::kernel::WarpSize;
 use offramp_backend::{
     Address, Backend, Identity, KernelSetting, Launch, Memcpy2D, Memset2D, Properties,
 };
@@ -170,9 +171,11 @@ impl Driver {
     /// With the name of its architecture.
     fn describe(&self, device: c_int) -> Result<(Properties, String), String> {
         let both = self.properties(device).and_then(|it| Ok((it, self.architecture(device)?)));
-        let (properties, architecture) = both.map_err(|status| self.name_of(status))?;
-        check_amd_architecture(&architecture)
+        let (mut properties, architecture) = both.map_err(|status| self.name_of(status))?;
+        let wave = amd_wave_size(&architecture)
             .map_err(|error| format!("{} cannot be used: {error}", properties.name))?;
+        properties.runs_wide_warps = wave == WarpSize::Wide;
+        properties.amd_architecture = Some(architecture.clone());
         Ok((properties, architecture))
     }
 
@@ -219,6 +222,7 @@ impl Amd {
             return Ok(cached);
         }
         let request = AmdRequest {
+            image: Vec::new(),
             units: units.into(),
             architecture: self.architecture.clone(),
             knows_remote_memory: true,

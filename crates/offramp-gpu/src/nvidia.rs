@@ -187,6 +187,8 @@ impl Driver {
         let get = |attribute| self.common.attribute_of(device, attribute);
         let pci_address = [get(50)?, get(33)?, get(34)?];
         Ok(Properties {
+            runs_wide_warps: false,
+            amd_architecture: None,
             name: self.common.name_of(device)?,
             identity: self.common.uuid_of(device).ok().map(|uuid| Identity { uuid, pci_address }),
             compute_capability: (get(75)?, get(76)?),

@@ -1,6 +1,7 @@
 //! Modules, functions, blocks and instructions.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use offramp_abi::kernel::WarpSize;
 use smallvec::SmallVec;
 
 use crate::op::{Op, Type};
@@ -42,6 +43,8 @@ pub struct Module {
 pub struct Function {
     /// Its name in the PTX.
     pub name: String,
+    /// That of the kernel that it belongs to.
+    pub warp: WarpSize,
     /// The types that it returns.
     pub returns: Vec<Type>,
     /// The first is the entry: nothing jumps to it, and its parameters are the function's.
@@ -196,6 +199,11 @@ impl BlockData {
 impl Function {
     /// The entry block.
     pub const ENTRY: Block = Block(0);
+
+    /// The type of a set of a warp's lanes.
+    pub fn mask_type(&self) -> Type {
+        Type::mask(self.warp)
+    }
 
     /// Adds an empty block that traps.
     pub fn add_block(&mut self) -> Block {

@@ -1,5 +1,6 @@
 //! The operations of the IR. Each is defined for all operands; only memory accesses can fault.
 
+use offramp_abi::kernel::WarpSize;
 use strum::{Display, EnumString};
 
 use super::{Func, Slot};
@@ -45,6 +46,14 @@ impl Type {
     /// The integer type of this width.
     pub fn int(bits: u32) -> Option<Self> {
         [Self::I1, Self::I8, Self::I16, Self::I32, Self::I64].into_iter().find(|t| t.bits() == bits)
+    }
+
+    /// The integer type with a bit for each lane of a warp. The comments call it `mask`.
+    pub fn mask(warp: WarpSize) -> Self {
+        match warp {
+            WarpSize::Narrow => Self::I32,
+            WarpSize::Wide => Self::I64,
+        }
     }
 
     /// The low bits of `bits` that fit in it.
@@ -120,12 +129,12 @@ pub enum Op {
     Barrier,
     /// `number: i32, threads: i32 ->`: arrives at a barrier without waiting.
     Arrive,
-    /// `members: i32, ...`: waits for the live lanes of the mask, which are its *peers*.
+    /// `members: mask, ...`: waits for the live lanes of the mask, which are its *peers*.
     Collective(Collective),
-    /// `a..., b..., c... -> d...`: the whole warp computes `a * b + c`. See [`Tiles`]. It is no wait,
+    /// `a..., b..., c... -> d...`: each 32 lanes compute `a * b + c`. See [`Tiles`]. It is no wait,
     /// and is [guarded](crate::transform::guard_matrices) or [expanded](crate::transform::expand_matrices).
     MatrixMultiply(Product, Tiles),
-    /// `-> i32`: the lanes that run this together.
+    /// `-> mask`: the lanes that run this together.
     ActiveMask,
     /// `nanoseconds: i32 ->`: a hint that the thread waits for memory to change.
     Sleep,
@@ -138,7 +147,7 @@ pub enum Op {
 
     /// `point: -> T...`: what [`Suspend`](super::Terminator::Suspend) left. State machines only.
     Resume(u32),
-    /// `members: i32 -> i1`: whether all their peers are running with them. State machines only.
+    /// `members: mask -> i1`: whether all their peers are running with them. State machines only.
     PeersPresent,
     /// `-> i1`: whether polling has gone on long enough to let others run. State machines only.
     SpunEnough,
@@ -357,12 +366,12 @@ keywords! {
     /// What the peers of an [`Op::Collective`] do. The comments leave out the first argument.
     Collective {
         Sync,
-        /// `value: i32, lane: i32 -> i32`: the value in that lane, which is below 32. The result is
+        /// `value: i32, lane: i32 -> i32`: the value in that lane, which must exist. The result is
         /// unspecified if that lane is no peer.
         Shuffle,
-        /// `i1 -> i32`: the peers that pass true.
+        /// `i1 -> mask`: the peers that pass true.
         Ballot,
-        /// `i32` or `i64 -> i32`: the peers that pass the same value.
+        /// `i32` or `i64 -> mask`: the peers that pass the same value.
         Match,
         /// `i32 -> i32`, like the other reductions.
         ReduceAdd,

@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
+use offramp_abi::kernel::WarpSize;
+
 use super::{
     Access, Block, Edge, Func, Function, Inst, Module, Op, Order, Scope, SlotData, Terminator,
     Type, Value,
@@ -83,9 +85,13 @@ impl<'a> Reader<'a> {
 
     fn function(&mut self, header: &str) -> Parsed<Function> {
         let (name, rest) = split(split(header, "\"")?.1, "\"")?;
+        let (warp, rest) = match rest.strip_prefix("wave64") {
+            Some(rest) => (WarpSize::Wide, rest.trim_start()),
+            None => (WarpSize::Narrow, rest),
+        };
         let returns = split(rest, "{")?.0.trim_start_matches("->");
         let returns = items(returns).map(word).collect::<Parsed<_>>()?;
-        let mut function = Function { name: name.into(), returns, ..Function::default() };
+        let mut function = Function { name: name.into(), warp, returns, ..Function::default() };
         loop {
             let line = self.line()?;
             if line == "}" {

@@ -12,9 +12,11 @@
 //! }
 //! ```
 //!
-//! `@7` is the line of PTX, and `;` starts a comment. A malformed function prints too.
+//! `wave64` after the name means warps of 64 lanes. `@7` is the line of PTX, and `;` starts a comment. A malformed function prints too.
 
 use std::fmt::{self, Display, Formatter};
+
+use offramp_abi::kernel::WarpSize;
 
 use super::{Access, Edge, Function, Inst, Module, Op, Order, Scope, Terminator, Type, Value};
 
@@ -32,6 +34,9 @@ impl Display for Module {
 impl Display for Function {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "\"{}\"", self.name)?;
+        if self.warp == WarpSize::Wide {
+            write!(f, " wave64")?;
+        }
         list(f, " -> ", &self.returns, "")?;
         writeln!(f, " {{")?;
         for (slot, data) in self.slots.iter() {

@@ -36,6 +36,7 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
             let Op::Call(func) = inst.op else { continue };
             let fits = module.functions.get(func).is_some_and(|callee| {
                 func != module.kernel
+                    && callee.warp == caller.warp
                     && types(caller, &inst.args)
                         == types(callee, &callee.blocks[Function::ENTRY].params)
                     && types(caller, &inst.results)[..] == callee.returns
@@ -136,11 +137,24 @@ fn types(function: &Function, values: &[Value]) -> SmallVec<[Type; 8]> {
 }
 
 fn is_well_typed(function: &Function, inst: &Inst) -> bool {
-    !matches!(inst.op, Op::SlotAddress(slot) if !function.slots.is_valid(slot))
-        && accepts(inst.op, &types(function, &inst.args), &types(function, &inst.results))
+    let (args, results) = (types(function, &inst.args), types(function, &inst.results));
+    let mask = function.mask_type();
+    match (inst.op, &args[..]) {
+        (Op::SlotAddress(slot), _) if !function.slots.is_valid(slot) => false,
+        (Op::ActiveMask, []) => results[..] == [mask],
+        (Op::PeersPresent, &[members]) => members == mask && results[..] == [I1],
+        (Op::Collective(op), &[members, ref operands @ ..]) if members == mask => match op {
+            Collective::Sync => operands.is_empty() && results.is_empty(),
+            Collective::Shuffle => operands == [I32, I32] && results[..] == [I32],
+            Collective::Ballot => operands == [I1] && results[..] == [mask],
+            Collective::Match => matches!(operands, [I32 | I64]) && results[..] == [mask],
+            _ => operands == [I32] && results[..] == [I32],
+        },
+        (op, args) => accepts(op, args, &results),
+    }
 }
 
-/// Whether an operation takes and gives values of these types.
+/// Whether an operation that needs no mask takes and gives values of these types.
 pub(crate) fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
     match (op, args, results) {
         (Op::Const(bits), [], [t]) => t.truncate(bits) == bits,
@@ -200,8 +214,6 @@ pub(crate) fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
         | (Op::Sleep, [I32], [])
         | (Op::Barrier, [I32, I32, I1], [I32])
         | (Op::Arrive, [I32, I32], [])
-        | (Op::ActiveMask, [], [I32])
-        | (Op::PeersPresent, [I32], [I1])
         | (Op::SpunEnough, [], [I1])
         | (Op::Check(_), [] | [I64] | [I64, I64], [])
         | (Op::Resume(_), [], _)
@@ -216,13 +228,6 @@ pub(crate) fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
             fits && [operands.len(), results.len()] == [a + b + c, c]
                 && operands.iter().chain(results).all(|it| it == ty)
         }
-        (Op::Collective(op), [I32, operands @ ..], results) => match op {
-            Collective::Sync => operands.is_empty() && results.is_empty(),
-            Collective::Shuffle => operands == [I32, I32] && results == [I32],
-            Collective::Ballot => operands == [I1] && results == [I32],
-            Collective::Match => matches!(operands, [I32 | I64]) && results == [I32],
-            _ => operands == [I32] && results == [I32],
-        },
         _ => false,
     }
 }

@@ -81,7 +81,7 @@ fn transforms() {
         let mut module: Module = text.parse().unwrap_or_else(|error| panic!("{input:?}: {error}"));
         assert_eq!(verify(&module), Ok(()), "{input:?}");
         let (mut before, mut remarks) = (String::new(), String::new());
-        let geometry = Geometry::new([16, 4, 1]).unwrap();
+        let geometry = Geometry::new([16, 4, 1], Default::default()).unwrap();
         for name in text.lines().next().unwrap().strip_prefix("; run: ").unwrap().split(", ") {
             before = module.to_string();
             remarks += &apply(&mut module, name, geometry, &text);

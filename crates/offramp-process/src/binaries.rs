@@ -7,9 +7,9 @@
 //! place of addresses. So a kernel from either interface serves both.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::{LazyLock, OnceLock};
 
 use offramp_abi::compile::Unit;
 use offramp_ptx::image::{Image, ImageError};
@@ -65,6 +65,9 @@ pub struct Managed {
 pub fn note_target(target: u32) {
     NEWEST_TARGET.fetch_max(target, Relaxed);
 }
+
+/// The AMD GPU with wavefronts of 64 lanes that some file of the program was built for.
+pub static WAVEFRONT_TARGET: OnceLock<String> = OnceLock::new();
 
 /// Registers a binary, and returns its handle.
 pub fn add(code: Code) -> usize {

@@ -23,3 +23,6 @@ pub use link::{
     symbols, undefined_callee,
 };
 pub use program::{KernelSignature, Parameter, ParameterKind, Program, Relocation, Variable};
+
+/// After a file's `.target`, this gives its kernels warps of 64 lanes. NVIDIA's PTX has no such thing.
+pub const WAVE64: &str = "wave64";

@@ -1,5 +1,6 @@
 //! A linked module, as the runtime and the compiler see it.
 
+use offramp_abi::kernel::WarpSize;
 use offramp_ir as ir;
 use rustc_hash::FxHashSet;
 
@@ -28,6 +29,8 @@ pub struct KernelSignature {
     pub required_threads: Option<[u32; 3]>,
     /// The shared memory that it and its callees declare. Dynamic shared memory starts here.
     pub shared_bytes: u32,
+    /// What its file was built for.
+    pub warp: WarpSize,
 }
 
 impl KernelSignature {
@@ -238,9 +241,10 @@ impl Program {
         translate::translate(&self.0, kernel, Purpose::Cpu)
     }
 
-    /// As [`translate`](Self::translate), for a GPU that has instructions for the approximate functions.
-    pub fn translate_for_gpu(&self, kernel: usize) -> Result<ir::Module, Error> {
-        translate::translate(&self.0, kernel, Purpose::Gpu)
+    /// As [`translate`](Self::translate), for a GPU that has instructions for the approximate functions,
+    /// and waves of this size.
+    pub fn translate_for_gpu(&self, kernel: usize, wave: WarpSize) -> Result<ir::Module, Error> {
+        translate::translate(&self.0, kernel, Purpose::Gpu(wave))
     }
 
     /// As [`translate`](Self::translate), with shared memory as in [`spaced_shared`](Self::spaced_shared).

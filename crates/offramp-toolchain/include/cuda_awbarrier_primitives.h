@@ -12,7 +12,7 @@ typedef uint64_t __mbarrier_token_t;
 
 __OFFRAMP_HOST_DEVICE uint32_t __mbarrier_maximum_count() { return __offramp::__phases::__most; }
 
-#if __CUDA_ARCH__ >= 800
+#if __OFFRAMP_ARCH >= 800
 
 __OFFRAMP_DEVICE void __mbarrier_init(__mbarrier_t* __barrier, uint32_t __count) {
     asm volatile("mbarrier.init.b64 [%0], %1;" ::"l"(__barrier), "r"(__count) : "memory");

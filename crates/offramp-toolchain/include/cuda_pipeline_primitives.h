@@ -5,7 +5,7 @@
 
 #include "cuda_awbarrier_primitives.h"
 
-#if __CUDA_ARCH__ >= 800
+#if __OFFRAMP_ARCH >= 800
 #define __OFFRAMP_FROM_SM_80(...) asm volatile(__VA_ARGS__ : "memory")
 #else
 #define __OFFRAMP_FROM_SM_80(...)
@@ -15,7 +15,7 @@
 __OFFRAMP_DEVICE void __pipeline_memcpy_async(void* __restrict__ __to,
                                               const void* __restrict__ __from, size_t __bytes,
                                               size_t __zeros = 0) {
-#if __CUDA_ARCH__ >= 800
+#if __OFFRAMP_ARCH >= 800
     const unsigned __target = __cvta_generic_to_shared(__to), __read = __bytes - __zeros;
     const size_t __source = __cvta_generic_to_global(__from);
 #define __OFFRAMP_COPY(__cache, __size)                                               \

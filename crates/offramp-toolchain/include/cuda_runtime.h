@@ -18,7 +18,11 @@
 #include "offramp/memory.h"
 #include "offramp/packed_integers.h"
 #include "offramp/sync.h"
+#ifdef __OFFRAMP_WAVEFRONTS
+#include "offramp/wavefront.h"
+#else
 #include "offramp/warp.h"
+#endif
 
 /* Last, because it includes the C++ library, which must see the overloads above. */
 #include "offramp/math.h"
@@ -53,4 +57,17 @@ __attribute__((__constructor__(101))) static void __offramp_refuse_managed() {
 #ifdef __CUDA__
 #include "cuda_device_runtime_api.h"
 #include "offramp/textures.h"
+#endif
+
+/* Portable code takes these to mean warps of 32, and NVIDIA's instructions. */
+#ifdef __OFFRAMP_WAVEFRONTS
+#undef __CUDA_ARCH__
+#undef __CUDA_ARCH_LIST__
+#undef __CUDACC__
+#undef __CUDACC_VER_MAJOR__
+#undef __CUDACC_VER_MINOR__
+#undef __CUDACC_VER_BUILD__
+#undef __NVPTX__
+#undef __PTX__
+#undef _GLIBCXX_USE_FLOAT128
 #endif

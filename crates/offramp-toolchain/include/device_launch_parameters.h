@@ -52,5 +52,5 @@ extern const dim3 blockDim, gridDim;
 #ifndef __CUDA__
 extern const int warpSize;
 #elif !defined(__CUDA_BUILTIN_VARS_H)
-constexpr int warpSize = 32;
+constexpr int warpSize = __OFFRAMP_LANES;
 #endif

@@ -65,9 +65,11 @@ pub fn build(
             (Goal::HostSource, None) => {
                 dir.join(source.file_name().unwrap_or_default()).with_added_extension("cpp.ii")
             }
+            _ if options.stop_at == Some(Goal::CodeObject) => {
+                dir.join(named_after(source, "hsaco"))
+            }
             (Goal::Image, None) if options.is_cubin => dir.join(named_after(source, "cubin")),
             (Goal::Image, None) => dir.join(named_after(source, "fatbin")),
-            (Goal::CodeObject, None) => dir.join(named_after(source, "hsaco")),
             (Goal::Ptx, None) => dir.join(named_after(source, "ptx")),
             (_, None) => STDOUT.into(),
         };

@@ -2,19 +2,17 @@
 
 use std::path::Path;
 
-use offramp_abi::compile::{AmdRequest, Compiler, Unit, check_amd_architecture};
+use offramp_abi::compile::{AmdRequest, Compiler, Unit, amd_wave_size};
 use offramp_ptx::Binding;
 
 use crate::compile::Log;
 use crate::ptx::is_supplied;
 use crate::{Error, Options};
 
-/// The one GPU that `options` name.
+/// The one GPU that `options` name, if their goal is a code object.
 pub(crate) fn architecture(options: &Options) -> Result<&str, Error> {
-    let [only] = &options.amd_architectures[..] else {
-        return Err(Error::Usage("`--genco` needs one GPU, as in `--offload-arch=gfx1100`".into()));
-    };
-    check_amd_architecture(only).map_err(|error| Error::Usage(error.to_string()))?;
+    let only = &options.amd_architectures[0];
+    amd_wave_size(only).map_err(|error| Error::Usage(error.to_string()))?;
     Ok(only)
 }
 
@@ -37,8 +35,10 @@ pub(crate) fn generate(
     }
 
     let architecture = architecture(options)?;
+    let file = source.file_name().unwrap_or_default().to_string_lossy();
+    let image = offramp_ptx::image::encode_targets(&file, &[ptx.into()]);
     let request =
-        AmdRequest { units, architecture: architecture.into(), knows_remote_memory: false };
+        AmdRequest { units, architecture: architecture.into(), knows_remote_memory: false, image };
     let compiled = generator.compile_for_amd(&request).map_err(|error| Error::Failed {
         summary: format!("cannot compile {name} for {architecture}: {error}"),
         diagnostics: String::new(),

@@ -171,7 +171,12 @@ pub(crate) struct Math {
 impl Options {
     /// What the build produces.
     pub fn goal(&self) -> Goal {
-        self.stop_at.unwrap_or(if self.shared { Goal::SharedLibrary } else { Goal::Program })
+        match self.stop_at {
+            Some(Goal::CodeObject) if self.amd_architectures.len() != 1 => Goal::Image,
+            Some(goal) => goal,
+            None if self.shared => Goal::SharedLibrary,
+            None => Goal::Program,
+        }
     }
 
     /// With `--run`, the program to run after the build, and its arguments.
@@ -203,6 +208,21 @@ impl Options {
             self.architectures = find();
         }
         self
+    }
+
+    /// Gives `--offload-arch=native` its meaning: the GPU that `find` names.
+    pub fn with_native_amd(mut self, find: impl Fn() -> String) -> Self {
+        self.amd_architectures.iter_mut().filter(|it| *it == "native").for_each(|it| *it = find());
+        self
+    }
+
+    /// The GPU with wavefronts of 64 lanes that a file is built for. If any of the GPUs has 32, the
+    /// source is fit for both, and is built for the size that every device runs.
+    pub(crate) fn wavefront_target(&self, dialect: Dialect) -> Option<&str> {
+        let is_wide =
+            |name: &String| matches!(name.as_bytes(), [b'g', b'f', b'x', b'6'..=b'9', ..]);
+        let all = &self.amd_architectures;
+        all.first().filter(|_| dialect == Dialect::Hip && all.iter().all(is_wide)).map(|it| &**it)
     }
 
     /// The sources, objects and libraries, in order.

@@ -10,6 +10,7 @@ pub mod device;
 pub mod driver;
 pub mod event;
 pub mod graph;
+pub mod hip;
 pub mod host;
 mod host_call;
 pub mod ipc;

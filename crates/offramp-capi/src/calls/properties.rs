@@ -2,9 +2,10 @@
 
 use std::ffi::{c_char, c_int};
 
-use offramp_process::devices;
+use offramp_process::{binaries, devices};
 use offramp_runtime::{
-    ALLOCATION_ALIGNMENT, Properties, TEXTURE_PITCH_ALIGNMENT, WARP_SIZE, array_limits,
+    ALLOCATION_ALIGNMENT, Properties, TEXTURE_PITCH_ALIGNMENT, WARP_SIZE, WAVEFRONT_SHARED_BYTES,
+    array_limits,
 };
 
 use crate::errors::Result;
@@ -70,7 +71,16 @@ pub fn describe(number: c_int) -> Result<cudaDeviceProp> {
         }
         Described(all)
     };
-    Ok(context.extensions.get_or_init(ask).0)
+    let mut all = context.extensions.get_or_init(ask).0;
+    let device = context.properties();
+    let built_for = binaries::WAVEFRONT_TARGET.get().filter(|_| device.runs_wide_warps);
+    if built_for.is_some() {
+        (all.warpSize, all.sharedMemPerBlock) = (64, WAVEFRONT_SHARED_BYTES as usize);
+    }
+    if let Some(name) = device.amd_architecture.as_ref().or(built_for) {
+        all.gcnArchName = c_text(name);
+    }
+    Ok(all)
 }
 
 fn from_properties(device: &Properties, number: c_int) -> cudaDeviceProp {

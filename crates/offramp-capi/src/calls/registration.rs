@@ -98,6 +98,11 @@ unsafe extern "C" fn __offrampRegisterRelocatable(
 }
 
 calls! {
+    fn __offrampBuiltForWavefronts(target: Name) {
+        _ = binaries::WAVEFRONT_TARGET.set(read(target)?);
+        Ok(())
+    }
+
     fn __cudaRegisterFunction(handle: usize, stub: Address, _same_name: Name, name: Name) {
         let name = read(name)?;
         Ok(binaries::add_kernel(handle, stub, name)?)

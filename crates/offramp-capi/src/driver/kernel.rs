@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use offramp_process::devices::RegisteredKernel;
 use offramp_process::{contexts, devices};
-use offramp_runtime::{Residency, WARP_SIZE};
+use offramp_runtime::Residency;
 
 use crate::calls::kernel::{self, Configuration, Passed, set_attribute};
 use crate::entry::{In, Out, require};
@@ -106,7 +106,8 @@ driver_calls! {
             require(limit >= 0)?;
             let kernel = &find(function)?.inner;
             let most = kernel.most_threads().min(if limit == 0 { u32::MAX } else { limit as u32 });
-            let sizes = (WARP_SIZE..most).step_by(WARP_SIZE as usize).chain([most]);
+            let warp = kernel.signature().warp.lanes();
+            let sizes = (warp as u32..most).step_by(warp).chain([most]);
             let mut choices = Vec::new();
             for size in sizes {
                 // SAFETY: the program asked for this call.

@@ -6,17 +6,17 @@
 #[macro_use]
 mod entry;
 
-mod context;
-mod device;
+pub mod context;
+pub mod device;
 mod graph;
 mod image;
 mod jit;
-mod kernel;
+pub mod kernel;
 mod link;
 pub mod lookup;
 mod mapping;
 mod memory;
-mod module;
+pub mod module;
 mod pointer;
 mod stream;
 mod texture;

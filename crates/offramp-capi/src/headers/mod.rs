@@ -137,6 +137,17 @@ fn hip_names() -> String {
     header.within(include_str!("hip_names.h.in"))
 }
 
+fn hip_modules() -> String {
+    let (mut driver, mut header) = (Header::default(), Header::default());
+    types::driver::attributes::write_enumerations(&mut driver);
+    types::driver::options::write_enumerations(&mut driver);
+    for name in ["CUfunction_attribute", "CUjit_option"] {
+        header.item(&[], &driver.renamed_enumeration(name, hip::driver_spelling));
+    }
+    header.functions("The calls", "cudaError_t", crate::calls::hip::FUNCTIONS);
+    header.within(include_str!("hip_modules.h.in"))
+}
+
 /// The page that says which calls work.
 fn support_table() -> String {
     let row = |title: &str, names: Vec<&str>| {
@@ -155,10 +166,11 @@ fn support_table() -> String {
     let driver = crate::driver::GROUPS
         .iter()
         .map(|(title, calls)| row(title, calls.iter().map(|it| it.name).collect()));
+    let hip = row("HIP only", crate::calls::hip::FUNCTIONS.iter().map(|it| it.name).collect());
     include_str!("calls.md.in")
         .replace(
             "@RUNTIME@\n",
-            &(runtime.collect::<String>() + &refused(unsupported::DECLARATIONS)),
+            &(runtime.collect::<String>() + &hip + &refused(unsupported::DECLARATIONS)),
         )
         .replace(
             "@DRIVER@\n",
@@ -179,6 +191,7 @@ fn the_headers_are_current() {
         ("cuda_runtime_api.h", runtime_api()),
         ("cuda.h", driver_api()),
         ("nvml.h", nvml()),
+        ("hip/hip_modules.h", hip_modules()),
         ("hip/hip_names.h", hip_names()),
     ] {
         expect_test::expect_file![format!("{INCLUDE}/{name}")].assert_eq(&text);

@@ -89,6 +89,17 @@ impl Header {
         self.definition(doc, "enum", name, members.collect());
     }
 
+    /// Repeats one of this header's enumerations under other names.
+    pub fn renamed_enumeration(&self, name: &str, rename: impl Fn(&str) -> String) -> String {
+        let body =
+            self.0.split_once(&format!("enum {name} {{\n")).and_then(|it| it.1.split_once('}'));
+        let members = body.expect("it has been written").0.lines().map(|line| {
+            let (member, value) = line.trim().split_once(' ').expect("it has a value");
+            format!("  {} {value}\n", rename(member))
+        });
+        format!("typedef enum {0} {{\n{1}}} {0};\n", rename(name), String::from_iter(members))
+    }
+
     pub fn structure(&mut self, doc: &[&str], keyword: &str, name: &str, fields: &[(&str, &str)]) {
         let members = fields.iter().map(|(name, r#type)| format!("  {};\n", declare(name, r#type)));
         self.definition(doc, keyword, name, members.collect());

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use offramp_abi::check::{Access, AccessKind, Space};
-use offramp_abi::kernel::{GRID_WORKSPACE_BYTES, WARP_SIZE};
+use offramp_abi::kernel::{GRID_WORKSPACE_BYTES, MAX_LANES};
 
 use super::{REMEMBERED, State, WarpAccess};
 use crate::{Verdict, each_lane, memory};
@@ -75,7 +75,7 @@ impl WarpAccess<'_> {
             let lane = rest.trailing_zeros() as usize;
             let length = ((rest >> lane).trailing_ones() as usize)
                 .min(row_length - (lane & (row_length - 1)));
-            rest &= !(u32::MAX >> (WARP_SIZE - length) << lane);
+            rest &= !(u64::MAX >> (MAX_LANES - length) << lane);
             let stride = if length > 1 { operand.stride } else { 0 };
             here(Run { lane, length, address: self.pointer(space, lane), stride });
         }

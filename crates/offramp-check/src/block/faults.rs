@@ -122,7 +122,7 @@ impl WarpAccess<'_> {
     pub fn check_written(self, access: &Access, lane: usize, has_any: impl Fn(u64, u32) -> bool) {
         let size = access.element_bytes;
         let mut needed =
-            crate::each_lane(access.needed).map(|index| index as u64 * u64::from(size));
+            crate::each_lane(access.needed.into()).map(|index| index as u64 * u64::from(size));
         if access.kind == AccessKind::Write
             || access.may_hold_padding
             || has_any(0, access.bytes) && needed.all(|start| has_any(start, size))

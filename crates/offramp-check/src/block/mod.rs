@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use locals::Locals;
 use offramp_abi::check::{Event, Space};
-use offramp_abi::kernel::{Block, Launch, WARP_SIZE};
+use offramp_abi::kernel::{Block, Launch};
 use order::Order;
 use races::Cells;
 use stall::Stall;
@@ -81,7 +81,7 @@ struct WarpAccess<'a> {
     view: &'a BlockView<'a>,
     site: u32,
     warp: usize,
-    lanes: u32,
+    lanes: u64,
 }
 
 impl WarpAccess<'_> {
@@ -92,7 +92,7 @@ impl WarpAccess<'_> {
 
     #[inline]
     fn thread(self, lane: usize) -> usize {
-        self.warp * WARP_SIZE + lane
+        self.warp * self.kernel.lanes + lane
     }
 
     /// A lane's first operand, as a generic address.
@@ -116,10 +116,10 @@ impl BlockChecker {
     pub fn new(kernel: &Arc<CheckedKernel>) -> Box<Self> {
         let threads = kernel.threads();
         let state = State {
-            order: Order::new(threads),
+            order: Order::new(threads, kernel.lanes),
             cells: Cells::default(),
             locals: Locals::default(),
-            waits: Waits::new(threads),
+            waits: Waits::new(threads, kernel.lanes),
             stall: Stall::default(),
             recent: [const { None }; REMEMBERED],
         };
@@ -140,7 +140,7 @@ impl BlockChecker {
         view: &BlockView<'_>,
         site: u32,
         warp: u32,
-        lanes: u32,
+        lanes: u64,
     ) -> Result<(), Verdict> {
         let (kernel, state) = (&*self.kernel, &mut self.state);
         let here = WarpAccess { kernel, view, site, warp: warp as usize, lanes };

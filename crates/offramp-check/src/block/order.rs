@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use offramp_abi::kernel::{MAX_WARPS, WARP_SIZE};
+use offramp_abi::kernel::MAX_WARPS;
 
 use crate::each_lane;
 
@@ -22,26 +22,28 @@ type Clock = Option<Rc<Vec<u64>>>;
 pub struct Channel(usize);
 
 pub struct Order {
+    warp_size: usize,
     now: u64,
     last_barrier: u64,
     threads: Vec<Clock>,
     channels: Vec<Clock>,
     has_clocks: bool,
     /// For each warp, lanes that would learn nothing by meeting each other.
-    agreed: [u32; MAX_WARPS],
+    agreed: [u64; MAX_WARPS],
     /// The warps that have anything to pass on.
     informed: u32,
 }
 
 impl Order {
-    pub fn new(threads: usize) -> Self {
+    pub fn new(threads: usize, warp_size: usize) -> Self {
         Self {
+            warp_size,
             now: 0,
             last_barrier: 0,
             threads: vec![None; threads],
             channels: Vec::new(),
             has_clocks: false,
-            agreed: [u32::MAX; MAX_WARPS],
+            agreed: [u64::MAX; MAX_WARPS],
             informed: 0,
         }
     }
@@ -84,7 +86,7 @@ impl Order {
         self.now += 1;
         self.last_barrier = self.now;
         if std::mem::take(&mut self.informed) != 0 {
-            self.agreed = [u32::MAX; MAX_WARPS];
+            self.agreed = [u64::MAX; MAX_WARPS];
         }
         if std::mem::take(&mut self.has_clocks) {
             self.threads.fill(None);
@@ -93,12 +95,13 @@ impl Order {
     }
 
     /// Some lanes of a warp wait for each other.
-    pub fn meet(&mut self, warp: usize, lanes: u32) {
+    pub fn meet(&mut self, warp: usize, lanes: u64) {
         if lanes & !self.agreed[warp] == 0 {
             return;
         }
         self.agreed[warp] = lanes;
-        let threads = || each_lane(lanes).map(|lane| warp * WARP_SIZE + lane);
+        let first = warp * self.warp_size;
+        let threads = || each_lane(lanes).map(|lane| first + lane);
         let mut common = None;
         threads().for_each(|thread| join(&mut common, &self.threads[thread].take()));
         self.advance(&mut common, threads());
@@ -106,7 +109,7 @@ impl Order {
     }
 
     pub fn release(&mut self, thread: usize, Channel(channel): Channel) {
-        if self.informed & 1 << (thread / WARP_SIZE) != 0 {
+        if self.informed & 1 << (thread / self.warp_size) != 0 {
             self.channels.resize(BARRIERS + WORDS, None);
             let mut clock = self.channels[channel].take();
             join(&mut clock, &self.threads[thread]);
@@ -118,7 +121,7 @@ impl Order {
     pub fn acquire(&mut self, thread: usize, Channel(channel): Channel) {
         if let Some(clock @ Some(_)) = self.channels.get(channel) {
             join(&mut self.threads[thread], clock);
-            self.inform(thread / WARP_SIZE);
+            self.inform(thread / self.warp_size);
         }
     }
 
@@ -147,13 +150,13 @@ mod tests {
 
     /// Gives the time of an access.
     fn access(order: &mut Order, thread: usize) -> u64 {
-        order.inform(thread / WARP_SIZE);
+        order.inform(thread / 32);
         order.now()
     }
 
     #[test]
     fn order_passes_from_hand_to_hand_and_no_further() {
-        let (order, flag) = (&mut Order::new(96), Order::word(64));
+        let (order, flag) = (&mut Order::new(96, 32), Order::word(64));
         let early = access(order, 0);
         order.meet(0, 0b011);
         order.release(1, flag);

@@ -1,7 +1,6 @@
 //! Shared memory: who used each piece of it last, and whether that was safely before.
 
 use offramp_abi::check::{Access, AccessKind};
-use offramp_abi::kernel::WARP_SIZE;
 
 use super::accesses::Run;
 use super::{State, WarpAccess};
@@ -44,8 +43,8 @@ impl Cells {
 
 impl Cell {
     #[inline]
-    fn note_read(&mut self, read: Stamp, last_barrier: u64) {
-        let warp = |stamp: Stamp| stamp.thread as usize / WARP_SIZE;
+    fn note_read(&mut self, read: Stamp, last_barrier: u64, warp_shift: u32) {
+        let warp = |stamp: Stamp| stamp.thread >> warp_shift;
         let [first, second] = &mut self.reads;
         let is_neighbour = warp(*first) == warp(read);
         if first.time < last_barrier || is_neighbour && first.time < read.time {
@@ -107,7 +106,9 @@ impl State {
             }
             for cell in &mut self.cells.all[first..][..granules] {
                 match kind {
-                    AccessKind::Read => cell.note_read(stamp, last_barrier),
+                    AccessKind::Read => {
+                        cell.note_read(stamp, last_barrier, here.kernel.lanes.trailing_zeros())
+                    }
                     _ => cell.writes[usize::from(is_strong)] = stamp,
                 }
             }
@@ -161,7 +162,7 @@ fn conflicts(
     let is_volatile = |it: &Access| it.is_strong && it.kind != AccessKind::Update;
     let is_poll = |it: &Access| it.is_strong && it.polls && it.kind == AccessKind::Read;
     // Lanes stay in step at volatile accesses, and programs count on it.
-    let in_step = earlier.thread as usize / WARP_SIZE == here.warp;
+    let in_step = earlier.thread as usize / here.kernel.lanes == here.warp;
     if [access, other].into_iter().any(|it| is_poll(it) || in_step && is_volatile(it)) {
         return false;
     }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use offramp_abi::check::Event;
-use offramp_abi::kernel::{Block, MAX_WARPS, WARP_SIZE};
+use offramp_abi::kernel::{Block, MAX_WARPS};
 
 use super::order::Order;
 use super::{State, WarpAccess};
@@ -14,6 +14,7 @@ use crate::kernel::name_block;
 use crate::{CheckedKernel, Verdict, each_lane};
 
 pub struct Waits {
+    warp_size: usize,
     /// By thread, its latest wait or poll.
     places: Vec<Place>,
     warps: [Warp; MAX_WARPS],
@@ -25,15 +26,15 @@ pub struct Waits {
 struct Place {
     site: u32,
     /// The barrier's number, or the collective's mask.
-    operand: u32,
+    operand: u64,
 }
 
 /// Sets of lanes.
 #[derive(Clone, Copy, Default)]
 struct Warp {
-    at_block_barrier: u32,
-    at_counted_barrier: u32,
-    at_collective: u32,
+    at_block_barrier: u64,
+    at_counted_barrier: u64,
+    at_collective: u64,
     absence: Option<Absence>,
 }
 
@@ -44,20 +45,20 @@ struct Warp {
 #[derive(Clone, Copy)]
 struct Absence {
     collective: Place,
-    present: u32,
-    absent: u32,
+    present: u64,
+    absent: u64,
     /// Their latest access since then.
     site: Option<u32>,
 }
 
 impl Waits {
-    pub fn new(threads: usize) -> Self {
-        let places = vec![Place::default(); threads.next_multiple_of(WARP_SIZE)];
-        Self { places, warps: Default::default(), aligned_sites: [None; 2] }
+    pub fn new(threads: usize, warp_size: usize) -> Self {
+        let places = vec![Place::default(); threads.next_multiple_of(warp_size)];
+        Self { places, warp_size, warps: Default::default(), aligned_sites: [None; 2] }
     }
 
     pub fn clear(&mut self) {
-        self.warps[..self.places.len() / WARP_SIZE].fill(Warp::default());
+        self.warps[..self.places.len() / self.warp_size].fill(Warp::default());
         self.aligned_sites = [None; 2];
     }
 
@@ -105,10 +106,13 @@ impl Waits {
     }
 
     fn note(&mut self, here: WarpAccess<'_>) {
-        let places = &mut self.places[here.thread(0)..][..WARP_SIZE];
+        let places = &mut self.places[here.thread(0)..][..self.warp_size];
         let operand = &here.view.block.operands[0];
-        let place = |lane| Place { site: here.site, operand: operand.lane(lane) as u32 };
-        if here.lanes == u32::MAX && 1 << operand.row_shift == WARP_SIZE && operand.stride == 0 {
+        let place = |lane| Place { site: here.site, operand: operand.lane(lane) };
+        if here.lanes.count_ones() as usize == self.warp_size
+            && 1 << operand.row_shift == self.warp_size
+            && operand.stride == 0
+        {
             places.fill(place(0));
         } else {
             each_lane(here.lanes).for_each(|lane| places[lane] = place(lane));
@@ -119,20 +123,20 @@ impl Waits {
     fn describe(
         &self,
         kernel: &CheckedKernel,
-        lanes_of: impl Fn(usize) -> u32,
+        lanes_of: impl Fn(usize) -> u64,
     ) -> (Vec<u32>, Vec<String>) {
         let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (thread, place) in self.places.iter().enumerate() {
-            if lanes_of(thread / WARP_SIZE) & 1 << (thread % WARP_SIZE) != 0 {
+            if lanes_of(thread / self.warp_size) & 1 << (thread % self.warp_size) != 0 {
                 let polls = matches!(kernel.sites[place.site as usize].event, Event::Access(_));
-                let warp = &self.warps[thread / WARP_SIZE];
+                let warp = &self.warps[thread / self.warp_size];
                 let waiting = warp.at_block_barrier | warp.at_counted_barrier | warp.at_collective;
-                let is_known = polls || waiting & 1 << (thread % WARP_SIZE) != 0;
+                let is_known = polls || waiting & 1 << (thread % self.warp_size) != 0;
                 let key = is_known.then_some((place.site, if polls { 0 } else { place.operand }));
                 groups.entry(key).or_default().push(thread);
             }
         }
-        let paragraph = |(key, threads): (&Option<(u32, u32)>, &Vec<usize>)| {
+        let paragraph = |(key, threads): (&Option<(u32, u64)>, &Vec<usize>)| {
             let who = kernel.name_threads(threads.iter().copied());
             let Some((site, operand)) = *key else { return format!("{who}: in an endless loop") };
             let what = match kernel.sites[site as usize].event {
@@ -218,8 +222,7 @@ impl State {
         let (warp, places) =
             (&mut self.waits.warps[here.warp], &self.waits.places[here.thread(0)..]);
         for lane in each_lane(warp.at_counted_barrier & here.lanes) {
-            self.order
-                .acquire(here.thread(lane), Order::numbered_barrier(places[lane].operand.into()));
+            self.order.acquire(here.thread(lane), Order::numbered_barrier(places[lane].operand));
         }
         warp.at_counted_barrier &= !here.lanes;
         while let Some(lane) = each_lane(warp.at_collective & here.lanes).next() {
@@ -247,7 +250,7 @@ impl State {
                 )
             });
         }
-        let warps = waits.places.len() / WARP_SIZE;
+        let warps = waits.places.len() / waits.warp_size;
         waits.warps[..warps].iter_mut().for_each(|warp| warp.at_block_barrier = 0);
         self.order.barrier();
     }

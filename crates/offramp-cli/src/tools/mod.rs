@@ -24,12 +24,13 @@ pub struct Tool {
     run: fn(&'static str, &[OsString]) -> Result<()>,
 }
 
-pub const TOOLS: [Tool; 7] = [
+pub const TOOLS: [Tool; 8] = [
     Tool { name: "nvidia-smi", yields: true, run: smi::run },
     Tool { name: "compute-sanitizer", yields: true, run: sanitizer::run },
     Tool { name: "cuda-memcheck", yields: true, run: sanitizer::run },
     Tool { name: "__nvcc_device_query", yields: false, run: device_query },
     Tool { name: "hipconfig", yields: false, run: hipconfig },
+    Tool { name: "rocm_agent_enumerator", yields: false, run: agent_enumerator },
     Tool { name: "ptxas", yields: false, run: assembler::ptxas },
     Tool { name: "fatbinary", yields: false, run: assembler::fatbinary },
 ];
@@ -122,17 +123,28 @@ fn device_query(tool: &str, arguments: &[OsString]) -> Result<()> {
     Ok(io::stdout().write_all(all.join(",").as_bytes())?)
 }
 
+/// AMD's lists the host first, as `gfx000`, unless it is asked for GPUs.
+fn agent_enumerator(tool: &str, arguments: &[OsString]) -> Result<()> {
+    let host = match arguments {
+        [] => "gfx000\n",
+        [option, kind] if option == "-t" && kind == "GPU" => "",
+        [other, ..] => return refuse(tool, other),
+    };
+    print(&format!("{host}{}", devices::amd_architecture()))
+}
+
 /// Like AMD's, it ends an answer with no newline.
 fn hipconfig(tool: &str, arguments: &[OsString]) -> Result<()> {
     let root = Toolkit::unpack()?.root().display().to_string();
     let answers = [
         (["-p", "--path"], root.clone()),
         (["-R", "--rocmpath"], root.clone()),
-        (["-P", "--platform"], "nvidia".into()),
-        (["-c", "--compiler"], "nvcc".into()),
-        (["-r", "--runtime"], "cuda".into()),
+        (["-l", "--hipclangpath"], format!("{root}/bin")),
+        (["-P", "--platform"], "amd".into()),
+        (["-c", "--compiler"], "clang".into()),
+        (["-r", "--runtime"], "rocclr".into()),
         (["-v", "--version"], HIP_VERSION.into()),
-        (["-C", "--cpp_config"], format!(" -D__HIP_PLATFORM_NVIDIA__= -I{root}/include")),
+        (["-C", "--cpp_config"], format!(" -D__HIP_PLATFORM_AMD__= -I{root}/include")),
     ];
     let mut text = String::new();
     for argument in arguments {

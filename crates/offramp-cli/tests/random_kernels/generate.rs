@@ -69,9 +69,7 @@ pub struct Generator<'a> {
     has_calls: bool,
     has_atomics: bool,
     /// Otherwise no thread takes the early returns that it has.
-    loses_threads: bool,
-    /// Every warp has all its lanes throughout.
-    pub is_whole: bool,
+    pub loses_threads: bool,
     statements_left: u32,
     names: u32,
 }
@@ -88,7 +86,6 @@ pub fn kernel(choices: &mut Choices) -> String {
         has_calls: choices.chance(25),
         has_atomics: choices.chance(20),
         loses_threads,
-        is_whole: !loses_threads && threads % 32 == 0,
         statements_left: choices.pick(&STATEMENTS),
         names: 0,
         choices,
@@ -104,7 +101,7 @@ pub fn kernel(choices: &mut Choices) -> String {
     text += &generator.statements(&Place {
         depth: 0,
         is_uniform: true,
-        members: Some("~0u".into()),
+        members: Some("ALL".into()),
         reads_tile: false,
         may_break: false,
         in_call: false,

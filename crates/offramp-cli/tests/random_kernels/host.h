@@ -6,6 +6,7 @@ struct Index {
 
 struct Shape {
   Index block, grid;
+  unsigned lanes;
 };
 
 enum Meeting { Barrier, Sync, Ballot, Match, Sum, Shuffle };
@@ -14,6 +15,6 @@ extern "C" {
 extern Index threadIdx, blockIdx, blockDim, gridDim;
 
 // Waits for the block's other threads, or for the lanes of the mask, and gives the outcome.
-unsigned meet(Meeting meeting, unsigned mask, unsigned value, unsigned source_lane);
+unsigned long long meet(Meeting meeting, unsigned long long mask, unsigned value, unsigned source_lane);
 [[noreturn]] void exit_thread();
 }

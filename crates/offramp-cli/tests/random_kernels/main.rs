@@ -14,9 +14,31 @@ use fuzz::{Choices, Fuzzer, Workspace, build};
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/random_kernels");
 
-/// Clang's flag for device code. With none, `offramp cc` builds it.
-const LEVELS: [Option<&str>; 7] =
-    [None, Some("-O1"), Some("-O2"), None, Some("-O3"), Some("-Os"), Some("-O0")];
+/// What makes the PTX.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Compiler {
+    Cuda,
+    /// `offramp cc`, for wavefronts of 64 lanes.
+    Hip,
+    Clang(&'static str),
+}
+
+const COMPILERS: [Compiler; 11] = {
+    use Compiler::*;
+    [
+        Cuda,
+        Clang("-O1"),
+        Hip,
+        Clang("-O2"),
+        Cuda,
+        Hip,
+        Clang("-O3"),
+        Clang("-Os"),
+        Hip,
+        Clang("-O0"),
+        Hip,
+    ]
+};
 
 struct Kernels {
     workspace: Workspace,
@@ -40,7 +62,7 @@ impl Kernels {
 }
 
 impl Fuzzer for Kernels {
-    const USUAL_SEEDS: Range<u64> = 0..280;
+    const USUAL_SEEDS: Range<u64> = 0..360;
     const BATCH: usize = 20;
 
     fn generate(&self, choices: &mut Choices) -> String {
@@ -48,9 +70,10 @@ impl Fuzzer for Kernels {
     }
 
     fn first_failure(&mut self, cases: &[String], variant: u64) -> Option<(usize, String)> {
-        let level = LEVELS[variant as usize % LEVELS.len()];
+        let compiler = COMPILERS[variant as usize % COMPILERS.len()];
+        let lanes = if compiler == Compiler::Hip { 64 } else { 32 };
         let cpu = self.cpus[variant as usize % self.cpus.len()];
-        let mut source = String::from("#include \"prelude.h\"\n");
+        let mut source = format!("#define LANES {lanes}\n#include \"prelude.h\"\n");
         for (index, case) in cases.iter().enumerate() {
             source += &format!("#define NAME k{index}\n{case}#undef NAME\n");
         }
@@ -58,9 +81,10 @@ impl Fuzzer for Kernels {
         workspace.write("k.cu", &source);
 
         build(&mut workspace.clang("-x c++ -shared -fPIC -nostdlib -o k.so k.cu")).unwrap();
-        let mut to_ptx = match level {
-            None => workspace.cc("-arch=sm_80 -ptx k.cu"),
-            Some(level) => workspace.clang(&format!(
+        let mut to_ptx = match compiler {
+            Compiler::Cuda => workspace.cc("-arch=sm_80 -ptx k.cu"),
+            Compiler::Hip => workspace.cc("-x hip --offload-arch=gfx90a -ptx k.cu"),
+            Compiler::Clang(level) => workspace.clang(&format!(
                 "--cuda-device-only -nocudainc -nocudalib {level} --offload-arch=sm_80 \
                  --cuda-feature=+ptx80 -S -o k.ptx k.cu"
             )),
@@ -70,10 +94,9 @@ impl Fuzzer for Kernels {
         runner.args(["k.ptx", "./k.so", &cases.len().to_string()]).env("OFFRAMP_CPU", cpu);
         let output = runner.env("OFFRAMP_COMPUTE_CAPABILITY", "8.0").output().unwrap();
         let passed = String::from_utf8_lossy(&output.stdout).lines().count();
-        let (level, errors) =
-            (level.unwrap_or("offramp cc"), String::from_utf8_lossy(&output.stderr));
+        let errors = String::from_utf8_lossy(&output.stderr);
         (passed < cases.len())
-            .then(|| (passed, format!("with {level} for {cpu}, {}: {errors}", output.status)))
+            .then(|| (passed, format!("with {compiler:?} for {cpu}, {}: {errors}", output.status)))
     }
 }
 

@@ -68,11 +68,11 @@ impl Generator<'_> {
 
     pub fn collective(&mut self, place: &Place) -> String {
         let exchanges =
-            self.has_tile && !place.reads_tile && place.members.as_deref() == Some("~0u");
+            self.has_tile && !place.reads_tile && place.members.as_deref() == Some("ALL");
         if exchanges && self.choices.chance(30) {
             let variable = self.variable();
             return format!(
-                "__syncwarp(~0u); {variable} += tile[least(t ^ 1, T - 1)]; __syncwarp(~0u);"
+                "__syncwarp(ALL); {variable} += tile[least(t ^ 1, T - 1)]; __syncwarp(ALL);"
             );
         }
         let kind = self.collective_kind();
@@ -86,27 +86,28 @@ impl Generator<'_> {
     fn collective_of(&mut self, kind: usize, place: &Place) -> String {
         let (mask, variable) = (place.members.as_deref().unwrap(), self.variable());
         let result = match kind {
-            0 => format!("__ballot_sync({mask}, {})", self.condition(place)),
+            0 => format!("fold(__ballot_sync({mask}, {}))", self.condition(place)),
             1 => format!("__any_sync({mask}, {})", self.rare_condition(place)),
             2 => format!("__all_sync({mask}, !({}))", self.rare_condition(place)),
             3 => return format!("__syncwarp({mask});"),
-            4 => format!("__match_any_sync({mask}, {} % 4)", self.value(place)),
+            4 => format!("fold(__match_any_sync({mask}, {} % 4))", self.value(place)),
             5 => format!("__reduce_add_sync({mask}, {})", self.value(place)),
             _ => {
                 let (name, operand, source) = match kind {
-                    6 => {
-                        ("__shfl_xor_sync", self.choices.pick(&["1", "4", "16"]).into(), "lane ^ k")
-                    }
-                    _ => ("__shfl_sync", format!("{} % 32", self.value(place)), "k"),
+                    6 => (
+                        "__shfl_xor_sync",
+                        self.choices.pick(&["1", "4", "LANES / 2"]).into(),
+                        "lane ^ k",
+                    ),
+                    _ => ("__shfl_sync", format!("{} % LANES", self.value(place)), "k"),
                 };
                 let start =
                     format!("u32 k = {operand}, got = {name}({mask}, {}, k);", self.value(place));
                 // What comes from a lane that takes no part is undefined.
-                let guard = match self.is_whole && mask == "~0u" {
-                    true => String::new(),
-                    false => format!("if (__ballot_sync({mask}, true) >> ({source}) & 1)"),
-                };
-                return format!("{{ {start} {guard} {variable} += got; }}");
+                let guard = format!("__ballot_sync({mask}, true) >> ({source}) & 1");
+                let whole =
+                    if !self.loses_threads && mask == "ALL" { "T % LANES == 0 ||" } else { "" };
+                return format!("{{ {start} if ({whole} {guard}) {variable} += got; }}");
             }
         };
         match self.choices.chance(25) {
@@ -141,13 +142,13 @@ impl Generator<'_> {
                     0 => format!("__ballot_sync({outer}, {})", self.condition(place)),
                     _ => format!(
                         "{outer} & {}",
-                        self.choices.pick(&["0xffffu", "0x55555555u", "1u"])
+                        self.choices.pick(&["ALL >> LANES / 2", "ALL / 3", "1u"])
                     ),
                 };
                 let first = self.statements(&under(mask.clone()));
                 let second = self.statements(&under(format!("({outer} & ~{mask})")));
                 format!(
-                    "{{ u32 {mask} = {lanes};\nif ({mask} >> lane & 1) {{\n{first}}} else {{\n{second}}} }}"
+                    "{{ Mask {mask} = {lanes};\nif ({mask} >> lane & 1) {{\n{first}}} else {{\n{second}}} }}"
                 )
             }
             2 => {
@@ -155,7 +156,8 @@ impl Generator<'_> {
                 self.in_both_arms(place, |this| this.collective_of(kind, place))
             }
             3 => {
-                let test = self.choices.pick(&["t / 32 != 1", "t < 32", "in[b + t / 32] % 2"]);
+                let test =
+                    self.choices.pick(&["t / LANES != 1", "t < LANES", "in[b + t / LANES] % 2"]);
                 format!("if ({test}) {{\n{}}}", self.statements(&under(outer.into())))
             }
             _ => {
@@ -163,8 +165,8 @@ impl Generator<'_> {
                     (self.name("i"), self.value(place), under(mask.clone()));
                 inside.counters.push((i.clone(), false));
                 format!(
-                    "for (u32 {i} = 0, end = {bound} % 4, {mask} = {outer}; \
-                     ({mask} = __ballot_sync({mask}, {i} < end)) >> lane & 1; {i}++) {{\n{}}}",
+                    "{{ Mask {mask} = {outer}; for (u32 {i} = 0, end = {bound} % 4; \
+                     ({mask} = __ballot_sync({mask}, {i} < end)) >> lane & 1; {i}++) {{\n{}}} }}",
                     self.statements(&inside)
                 )
             }

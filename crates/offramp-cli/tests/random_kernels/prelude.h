@@ -1,7 +1,10 @@
 // What every random kernel starts from. It is compiled three ways: by `offramp cc`, by clang with no
-// CUDA headers at all, and as plain C++ whose threads runner.cpp plays.
+// CUDA headers at all, and as plain C++ whose threads runner.cpp plays. A warp has LANES lanes.
 
-#if defined(__NVCC__)
+#if defined(__HIP__)
+#include <hip/hip_runtime.h>
+#include <cassert>
+#elif defined(__NVCC__)
 #include <cassert>
 #elif defined(__CUDA__)
 #define __global__ __attribute__((global))
@@ -30,15 +33,15 @@ extern "C" __device__ void __assertfail(const char *, const char *, unsigned, co
 #define __shared__ static
 #define assert(test) ((test) ? (void)0 : __builtin_trap())
 #define __syncthreads() (void)meet(Barrier, 0, 0, 0)
-#define __syncthreads_count(test) meet(Barrier, 0, test, 0)
+#define __syncthreads_count(test) (unsigned)meet(Barrier, 0, test, 0)
 #define __syncwarp(mask) (void)meet(Sync, mask, 0, 0)
 #define __ballot_sync(mask, test) meet(Ballot, mask, test, 0)
 #define __any_sync(mask, test) (meet(Ballot, mask, test, 0) != 0)
 #define __all_sync(mask, test) (meet(Ballot, mask, !(test), 0) == 0)
 #define __match_any_sync(mask, value) meet(Match, mask, value, 0)
-#define __reduce_add_sync(mask, value) meet(Sum, mask, value, 0)
-#define __shfl_sync(mask, value, lane) meet(Shuffle, mask, value, lane)
-#define __shfl_xor_sync(mask, value, bits) meet(Shuffle, mask, value, lane ^ (bits))
+#define __reduce_add_sync(mask, value) (unsigned)meet(Sum, mask, value, 0)
+#define __shfl_sync(mask, value, lane) (unsigned)meet(Shuffle, mask, value, lane)
+#define __shfl_xor_sync(mask, value, bits) (unsigned)meet(Shuffle, mask, value, lane ^ (bits))
 #define __threadfence() (void)0
 #define atomicAdd(word, value) __sync_fetch_and_add(word, value)
 #define atomicExch(word, value) __atomic_exchange_n(word, value, __ATOMIC_RELAXED)
@@ -47,6 +50,12 @@ extern "C" __device__ void __assertfail(const char *, const char *, unsigned, co
 
 typedef unsigned u32;
 typedef unsigned long long u64;
+#if LANES == 64
+typedef u64 Mask;
+#else
+typedef u32 Mask;
+#endif
+#define ALL (~Mask(0))
 
 #define JOIN(a, b) a##b
 #define SHAPE_OF(name) JOIN(name, _shape)
@@ -56,7 +65,7 @@ typedef unsigned long long u64;
 // Unlike __syncthreads, this may be reached at several places at once.
 #define BARRIER() asm volatile("barrier.sync 0;" ::: "memory")
 #else
-#define SHAPE(...) extern "C" const Shape SHAPE_OF(NAME) = {__VA_ARGS__};
+#define SHAPE(...) extern "C" const Shape SHAPE_OF(NAME) = {__VA_ARGS__, LANES};
 #define EXIT() exit_thread()
 #define BARRIER() __syncthreads()
 #endif
@@ -70,7 +79,7 @@ typedef unsigned long long u64;
 #define START(threads)                                                                \
   constexpr u32 T = threads;                                                          \
   const u32 t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;  \
-  const u32 b = blockIdx.y * gridDim.x + blockIdx.x, g = b * T + t, lane = t % 32;    \
+  const u32 b = blockIdx.y * gridDim.x + blockIdx.x, g = b * T + t, lane = t % LANES; \
   u32 v0 = g, v1 = in[g], v2 = n, v3 = 0, u0 = b, u1 = n;
 
 #define HELPER static __device__ inline
@@ -84,6 +93,7 @@ struct Item {
 };
 
 HELPER u32 least(u32 a, u32 b) { return a < b ? a : b; }
+HELPER u32 fold(u64 mask) { return u32(mask) + 3 * u32(mask >> 32); }
 HELPER u32 digest(const Item &item) {
   return item.word + 3 * item.half + 5 * item.bytes[item.word % 3] + u32(item.wide >> 17);
 }

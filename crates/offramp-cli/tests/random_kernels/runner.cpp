@@ -35,7 +35,8 @@ namespace {
 struct Thread {
   enum { Ready, Waiting, Exited } state;
   Meeting meeting;
-  unsigned mask, value, source_lane, outcome;
+  unsigned value, source_lane;
+  unsigned long long mask, outcome;
   ucontext_t context;
   alignas(16) char stack[kStack];
 };
@@ -43,6 +44,7 @@ struct Thread {
 Thread threads[kMaxThreads], *running;
 ucontext_t scheduler;
 Kernel kernel;
+unsigned lanes;
 Words input(kInput), expected;
 
 void run_thread() {
@@ -54,11 +56,12 @@ void run_thread() {
 bool release(unsigned own, unsigned count) {
   const Thread &first = threads[own];
   const bool is_barrier = first.meeting == Barrier;
-  const unsigned start = is_barrier ? 0 : own / 32 * 32, end = is_barrier ? count : std::min(count, start + 32);
+  const unsigned start = is_barrier ? 0 : own / lanes * lanes;
+  const unsigned end = is_barrier ? count : std::min(count, start + lanes);
   Words peers;
   for (unsigned t = start; t < end; t++) {
     const Thread &other = threads[t];
-    if (other.state == Thread::Exited || !(is_barrier || first.mask >> t % 32 & 1)) continue;
+    if (other.state == Thread::Exited || !(is_barrier || first.mask >> t % lanes & 1)) continue;
     if (other.state != Thread::Waiting || other.meeting != first.meeting || other.mask != first.mask) return false;
     peers.push_back(t);
   }
@@ -67,12 +70,12 @@ bool release(unsigned own, unsigned count) {
     thread.state = Thread::Ready;
     thread.outcome = 0;
     for (unsigned peer : peers) {
-      const unsigned value = threads[peer].value, lane = peer % 32;
+      const unsigned value = threads[peer].value, lane = peer % lanes;
       switch (first.meeting) {
         case Sync: break;
         case Barrier: thread.outcome += value != 0; break;
-        case Ballot: thread.outcome |= unsigned(value != 0) << lane; break;
-        case Match: thread.outcome |= unsigned(value == thread.value) << lane; break;
+        case Ballot: thread.outcome |= uint64_t(value != 0) << lane; break;
+        case Match: thread.outcome |= uint64_t(value == thread.value) << lane; break;
         case Sum: thread.outcome += value; break;
         case Shuffle: thread.outcome |= lane == thread.source_lane ? value : 0; break;
       }
@@ -110,7 +113,7 @@ void check(CUresult result) {
 
 }  // namespace
 
-unsigned meet(Meeting meeting, unsigned mask, unsigned value, unsigned source_lane) {
+unsigned long long meet(Meeting meeting, unsigned long long mask, unsigned value, unsigned source_lane) {
   Thread &own = *running;
   own.state = Thread::Waiting;
   own.meeting = meeting, own.mask = mask, own.value = value, own.source_lane = source_lane;
@@ -148,7 +151,7 @@ int main(int, char **argv) {
     const std::string name = "k" + std::to_string(index);
     const Shape shape = *static_cast<Shape *>(dlsym(library, (name + "_shape").c_str()));
     kernel = reinterpret_cast<Kernel>(dlsym(library, name.c_str()));
-    blockDim = shape.block, gridDim = shape.grid;
+    blockDim = shape.block, gridDim = shape.grid, lanes = shape.lanes;
     expected.assign(found.size(), 0);
     for (blockIdx.y = 0; blockIdx.y < gridDim.y; blockIdx.y++)
       for (blockIdx.x = 0; blockIdx.x < gridDim.x; blockIdx.x++) run_block();

@@ -9,13 +9,14 @@ mod waits;
 use std::cell::OnceCell;
 
 pub use link::find_linker;
-use offramp_abi::compile::{AmdRequest, CodeObject, CompileError, check_amd_architecture};
+use offramp_abi::compile::{AmdRequest, CodeObject, CompileError, IMAGE_VARIABLE, amd_wave_size};
+use offramp_abi::kernel::WarpSize;
 use offramp_ir as ir;
 use offramp_ir::transform::{normalise, prepare_for_any_block};
 use offramp_ptx::Program;
 
-use crate::llvm::Target;
-use crate::lower::amd::{AmdKernel, shared_bytes};
+use crate::llvm::{Piece, Target};
+use crate::lower::amd::{AmdKernel, GLOBAL, shared_bytes};
 use crate::pipeline::{Stage, local_bytes};
 
 /// The first that can tell the runtime of a stack whose size is not known.
@@ -29,8 +30,8 @@ pub fn compile(
     request: &AmdRequest,
     watch: &mut dyn FnMut(Stage, &dyn Fn() -> String),
 ) -> Result<CodeObject, String> {
-    check_amd_architecture(&request.architecture).map_err(|error| error.to_string())?;
-    let target = Target::amd(&request.architecture)?;
+    let wave = amd_wave_size(&request.architecture).map_err(|error| error.to_string())?;
+    let target = Target::amd(&request.architecture, wave.lanes())?;
     let units = request.units.iter().map(|unit| (unit.name.as_str(), &*unit.text));
     let program = Program::link(units).map_err(|error| error.to_string())?;
 
@@ -38,11 +39,15 @@ pub fn compile(
     llvm.set_flag("amdhsa_code_object_version", CODE_OBJECT_VERSION);
     let (kernels, variables) = symbols::names(&program);
     let globals = &symbols::define_variables(llvm, &program, &variables)?;
+    if !request.image.is_empty() {
+        llvm.globals(GLOBAL, &[(IMAGE_VARIABLE, 1, vec![Piece::Bytes(&request.image)])]);
+    }
     let remote = OnceCell::new();
     let remote = request.knows_remote_memory.then_some(&remote);
-    let adds_floats = !request.architecture.starts_with("gfx10");
+    let adds_floats =
+        !["gfx10", "gfx906", "gfx908"].iter().any(|it| request.architecture.starts_with(it));
     let lower = |(index, symbol): (usize, String)| {
-        let ir = &prepare(&program, index).map_err(CompileError::Refused)?;
+        let ir = &prepare(&program, index, wave).map_err(CompileError::Refused)?;
         watch(Stage::Prepared, &|| ir.to_string());
         AmdKernel { llvm, ir, program: &program, index, globals, remote, adds_floats }
             .lower(&symbol);
@@ -57,10 +62,15 @@ pub fn compile(
 }
 
 /// A kernel that is ready to be lowered. Whatever is refused is refused here.
-fn prepare(program: &Program, index: usize) -> Result<ir::Module, String> {
+fn prepare(program: &Program, index: usize, wave: WarpSize) -> Result<ir::Module, String> {
     let kernel = &program.kernels()[index];
     let refuse = |problem| format!("kernel `{}` cannot run on an AMD GPU: {problem}", kernel.name);
-    let mut module = program.translate_for_gpu(index).map_err(|error| error.to_string())?;
+    if kernel.warp.lanes() > wave.lanes() {
+        return Err(refuse(
+            "it was built for wavefronts of 64 lanes, and this GPU's have 32".into(),
+        ));
+    }
+    let mut module = program.translate_for_gpu(index, wave).map_err(|error| error.to_string())?;
     prepare_for_any_block(&mut module);
     module.functions.values_mut().for_each(normalise);
     local_bytes(&module, MAX_LOCAL_BYTES)?;

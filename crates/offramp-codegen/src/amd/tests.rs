@@ -109,7 +109,7 @@ fn as_written(body: &str) -> Result<Words, &'static str> {
 }
 
 fn made_safe(body: &str) -> Result<Words, &'static str> {
-    let module = super::prepare(&program(body), 0).unwrap();
+    let module = super::prepare(&program(body), 0, Default::default()).unwrap();
     run(&module.functions[module.kernel])
 }
 
@@ -173,6 +173,6 @@ fn a_trap_does_not_wait_for_lanes_that_spin() {
 #[test]
 fn a_kernel_whose_lanes_keep_in_step_is_left_alone() {
     let body = "setp.ge.u32 p, lane, 30; @p ret; bar.sync 0; shfl.sync.idx.b32 a, lane, 3, 31, -1;";
-    let module = super::prepare(&program(body), 0).unwrap();
+    let module = super::prepare(&program(body), 0, Default::default()).unwrap();
     assert!(Structure::new(&module.functions[module.kernel]).loops.headers().is_empty());
 }

@@ -87,11 +87,11 @@ impl Target {
     }
 
     /// An AMD GPU that LLVM knows, with waves of 32 lanes.
-    pub fn amd(architecture: &str) -> Result<Self, String> {
+    pub fn amd(architecture: &str, lanes: usize) -> Result<Self, String> {
         let machine = Self::machine(
             "amdgcn-amd-amdhsa",
             architecture,
-            "+wavefrontsize32",
+            &format!("+wavefrontsize{lanes}"),
             LLVMCodeGenLevelDefault,
         )?;
         Ok(Self { machine, pipeline: c"default<O2>", cpu: Cpu::BASELINE })

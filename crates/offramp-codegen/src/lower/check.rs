@@ -2,10 +2,10 @@
 
 use std::mem::offset_of;
 
-use offramp_abi::kernel::{Block, Operand, Service, WARP_SIZE};
+use offramp_abi::kernel::{Block, Operand, Service};
 
 use super::thread::Thread;
-use crate::llvm::{Memory, Opcode, Val};
+use crate::llvm::{Memory, Val};
 
 impl Thread<'_> {
     /// Fills an [`Operand`]. `rows` are scalars, or one vector with a row for each lane.
@@ -14,7 +14,10 @@ impl Thread<'_> {
         let store =
             |offset, value| b.store(value, b.offset(self.block, start + offset), Memory::state(8));
         let count = rows[0].ty().length().unwrap_or(rows.len());
-        store(offset_of!(Operand, row_shift), b.i64((WARP_SIZE / count).ilog2().into()));
+        store(
+            offset_of!(Operand, row_shift),
+            b.i64((self.unit.geometry.lanes() as usize / count).ilog2().into()),
+        );
         store(offset_of!(Operand, stride), b.i64(stride as u64));
         for (row, &value) in rows.iter().enumerate() {
             store(offset_of!(Operand, rows) + row * size_of::<u64>(), value);
@@ -23,11 +26,11 @@ impl Thread<'_> {
 
     /// The operands must be set.
     pub fn check(&self, site: u32, warp: Val, lanes: Val) {
-        self.service(Service::Check, &[self.b.i32(site), warp, lanes], &[]);
+        self.service(Service::Check, &[self.b.i32(site), warp, self.b.resize(lanes, 64)], &[]);
     }
 
     pub fn check_one_lane(&self, site: u32, warp: Val, lane: Val, operands: &[Val]) {
         operands.iter().enumerate().for_each(|(index, &it)| self.set_operand(index, &[it], 0));
-        self.check(site, warp, self.b.binary(Opcode::LLVMShl, self.b.i32(1), lane));
+        self.check(site, warp, self.lane_bit(lane));
     }
 }

@@ -9,7 +9,6 @@ use offramp_ir::analysis::polling::{polling_functions, spin_loops};
 use offramp_ir::analysis::structure::Structure;
 use offramp_ir::analysis::waits::wait_of;
 use offramp_ir::analysis::walks::{Walk, walks};
-use offramp_ir::geometry::LANES;
 use offramp_ir::transform::is_outlined_loop;
 use offramp_ir::{Block, Func, Function, Inst, Op, Slot, Space, Special, Type, Value};
 
@@ -81,8 +80,8 @@ pub fn lower(llvm: &Module, unit: Unit, func: Func, waits: Option<&mut Waits>) {
     let mut lowering = Lowering {
         thread,
         function,
-        warp: b.binary(Opcode::LLVMUDiv, index, b.i32(LANES)),
-        lane: b.binary(Opcode::LLVMURem, index, b.i32(LANES)),
+        warp: b.binary(Opcode::LLVMUDiv, index, b.i32(unit.geometry.lanes())),
+        lane: b.binary(Opcode::LLVMURem, index, b.i32(unit.geometry.lanes())),
         loop_waits: waits
             .as_deref()
             .map(|waits| loop_waits(function, &structure, waits))
@@ -144,9 +143,9 @@ impl Lowering<'_> {
             b.store(b.resize(operand, 64), column(Some(index)), Memory::state(8));
         }
         waits.points += 1;
-        let lanes = b.binary(Opcode::LLVMShl, b.i32(1), self.lane);
+        let lanes = thread.lane_bit(self.lane);
         thread.suspend(self.warp, waits.points, lanes, wait, b.pointer().zero(), 0);
-        Some(b.resize(b.load(b.int(64), column(None), Memory::state(8)), 32))
+        Some(b.load(b.int(64), column(None), Memory::state(8)))
     }
 }
 
@@ -199,7 +198,8 @@ impl Meaning for Lowering<'_> {
         let address_of = |memory| vec![thread.address_of(memory)];
         match inst.op {
             Op::Barrier | Op::Arrive | Op::Collective(_) | Op::ActiveMask => {
-                outcome.into_iter().collect()
+                let results = outcome.iter().zip(&inst.results);
+                results.map(|(&word, &result)| b.resize(word, types[result].bits())).collect()
             }
             Op::Prefetch => {
                 thread.prefetch(thread.pointer(Space::Global, args[0]), false);

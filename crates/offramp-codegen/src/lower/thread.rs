@@ -3,8 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
 
-use offramp_abi::kernel::{Block, Failure, Launch, Mailbox, Service, WARP_SIZE, Wait};
-use offramp_ir::geometry::LANES;
+use offramp_abi::kernel::{Block, Failure, Launch, MAX_LANES, Mailbox, Service, Wait};
 use offramp_ir::{Access, Atomic, Binary, Convert, Func, Op, Order, Scope, Space, Special, Type};
 use rustc_hash::FxHashMap;
 
@@ -194,13 +193,17 @@ impl<'a> Thread<'a> {
             size_of::<Mailbox>() as u64,
         );
         let operand_row =
-            |index| offset_of!(Mailbox, operands) + index * size_of::<[u64; WARP_SIZE]>();
+            |index| offset_of!(Mailbox, operands) + index * size_of::<[u64; MAX_LANES]>();
         self.b.offset(mailbox, operand.map_or(offset_of!(Mailbox, result), operand_row))
     }
 
     pub fn suspend(&self, warp: Val, point: u32, lanes: Val, wait: Wait, scalars: Val, count: u32) {
         let [point, wait, count] = [point, wait as u32, count].map(|number| self.b.i32(number));
-        self.service(Service::Suspend, &[warp, point, lanes, wait, scalars, count], &[]);
+        self.service(
+            Service::Suspend,
+            &[warp, point, self.b.resize(lanes, 64), wait, scalars, count],
+            &[],
+        );
     }
 
     /// A call by the thread with that index in the block.
@@ -214,8 +217,12 @@ impl<'a> Thread<'a> {
         )
     }
 
+    pub fn lane_bit(&self, lane: Val) -> Val {
+        self.b.binary(LLVMShl, self.b.i64(1), self.b.resize(lane, 64))
+    }
+
     pub fn thread_index(&self, warp: Val, lane: Val) -> Val {
-        self.b.add(self.b.mul(warp, self.b.i32(LANES)), lane)
+        self.b.add(self.b.mul(warp, self.b.i32(self.unit.geometry.lanes())), lane)
     }
 
     /// A block never runs on two workers at once, so within it the compiler's order is enough.

@@ -131,6 +131,7 @@ fn assemble(pieces: &Pieces, budget: usize) -> Option<Function> {
     let (kernel, starts) = &pieces.phases;
     let fullest = pieces.groups.as_ref().map_or(kernel, |(function, _)| function);
     let mut function = Function {
+        warp: kernel.warp,
         values: fullest.values.clone(),
         slots: kernel.slots.clone(),
         ..Function::default()

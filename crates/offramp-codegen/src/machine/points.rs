@@ -156,8 +156,11 @@ fn cut_unless_present(function: &mut Function, block: Block, wait: Wait) -> Cut 
     function.blocks[after].params = collective.results.to_vec();
     let [at_once, stop] = [(); 2].map(|()| {
         let path = function.add_block();
-        let results: Vec<Value> =
-            collective.results.iter().map(|_| function.values.push(Type::I32)).collect();
+        let results: Vec<Value> = collective
+            .results
+            .iter()
+            .map(|&it| function.values.push(function.values[it]))
+            .collect();
         function.blocks[path]
             .insts
             .push(Inst { results: results[..].into(), ..collective.clone() });

@@ -1,6 +1,5 @@
 //! Tells the checker of a whole warp at once, with no more values than their variances need.
 
-use offramp_abi::kernel::WARP_SIZE;
 use offramp_ir::analysis::indexed::Indexed;
 use offramp_ir::{Value, vector};
 
@@ -32,5 +31,6 @@ impl Gang<'_> {
 
 fn is_evenly_spaced(shape: &Indexed) -> bool {
     let steps = |lane| (lane % shape.row_length()) as i64;
-    (0..WARP_SIZE).all(|lane| shape.offset(lane) == shape.offset(1).wrapping_mul(steps(lane)))
+    (0..shape.rows * shape.row_length())
+        .all(|lane| shape.offset(lane) == shape.offset(1).wrapping_mul(steps(lane)))
 }

@@ -14,7 +14,7 @@ impl Gang<'_> {
         b.not(match self.shape(members).is_uniform() {
             true => b.is_set(b.and(self.lane(members, 0), absent)),
             false => {
-                let awaited = b.and(self.vector(members), b.splat(absent, WARP_SIZE));
+                let awaited = b.and(self.vector(members), b.splat(absent, self.width));
                 b.any(b.and(mask, b.is_set(awaited)))
             }
         })
@@ -30,12 +30,13 @@ impl Gang<'_> {
         let for_lane = |members: Val, own: Val| {
             let peers = b.and(present, members);
             let reduce = |op, identity| {
-                let terms =
-                    b.select(b.mask(peers, 0, WARP_SIZE), values, b.like_value(values, identity));
+                let terms = b.select(self.mask_of(peers), values, b.like_value(values, identity));
                 b.value(vector::Op::Reduce(op), &[terms], Type::I32)
             };
             match collective {
-                Collective::Match => b.and(peers, b.bits(b.equal(values, b.splat(own, WARP_SIZE)))),
+                Collective::Match => {
+                    b.and(peers, b.bits(b.equal(values, b.splat(own, self.width))))
+                }
                 Collective::ReduceAdd => reduce(Binary::Add, 0),
                 Collective::ReduceMin => reduce(Binary::UMin, u64::MAX),
                 Collective::ReduceOr => reduce(Binary::Or, 0),
@@ -46,7 +47,7 @@ impl Gang<'_> {
         Some(if self.shape(result).is_uniform() {
             Lanes::uniform(for_lane(self.lane(inst.args[0], 0), self.lane(operand, 0)))
         } else if collective == Collective::Ballot {
-            let votes = b.splat(b.and(present, b.bits(values)), WARP_SIZE);
+            let votes = b.splat(b.and(present, b.bits(values)), self.width);
             Lanes::Vector(b.and(self.vector(inst.args[0]), votes))
         } else {
             let args = self.vectors(&inst.args);

@@ -1,7 +1,7 @@
 //! The two entries that the device calls: one runs phases, the other a resumed group.
 
 use cranelift_entity::SecondaryMap;
-use offramp_abi::kernel::{NO_PHASE, WARP_SIZE};
+use offramp_abi::kernel::NO_PHASE;
 use offramp_abi::notes::Note;
 use offramp_ir::analysis::structure::{Node, Structure};
 use offramp_ir::vector::{Builder, Kernel, Place};
@@ -17,9 +17,13 @@ use crate::unit::Unit;
 
 pub fn vectorise(unit: Unit, machine: &Machine) -> (Kernel, Vec<Note>) {
     let (function, structure) = (&machine.function, &Structure::new(&machine.function));
-    let by_warps = Facts::new(machine, structure, WARP_SIZE);
+    let by_warps = Facts::new(machine, structure, function.warp.lanes());
     let width = by_warps.best_width(unit);
-    let facts = &if width == WARP_SIZE { by_warps } else { Facts::new(machine, structure, width) };
+    let facts = &if width == function.warp.lanes() {
+        by_warps
+    } else {
+        Facts::new(machine, structure, width)
+    };
     let gangs = unit.geometry.threads().div_ceil(width as u32);
     let local_bytes = local_bytes(machine, gangs).1;
     let builder = Builder::like(&Kernel { gangs, local_bytes, ..Kernel::default() });
@@ -40,7 +44,9 @@ pub fn vectorise(unit: Unit, machine: &Machine) -> (Kernel, Vec<Note>) {
     };
     b.entry(&[], |_| gang().run_phases());
     if let Some(root) = machine.resumption() {
-        b.entry(&[Type::I32.into(); 3], |params| gang().run_group(root, params));
+        b.entry(&[Type::I32, Type::I32, function.mask_type()].map(Into::into), |params| {
+            gang().run_group(root, params)
+        });
     }
     let notes = Vec::from_iter(facts.notes.take());
     (builder.finish(), notes)
@@ -52,7 +58,7 @@ impl Gang<'_> {
         self.number = warp;
         self.values[self.facts.function.blocks[Function::ENTRY].params[1]] =
             Some(Lanes::uniform(point));
-        self.run(Node::of_block(root), self.b.mask(lanes, 0, WARP_SIZE));
+        self.run(Node::of_block(root), self.mask_of(lanes));
     }
 
     fn run_phases(&mut self) {
@@ -150,7 +156,7 @@ impl Gang<'_> {
             self.of_block(Item::Spins, Type::I32).set(b.i32(0));
         }
         if machine.points[point as usize].ragged {
-            let live = b.mask(self.live_lanes().get(), 0, WARP_SIZE);
+            let live = self.mask_of(self.live_lanes().get());
             b.when(b.any(live), None, || self.run_maybe_whole(Node::of_block(root), live));
         } else {
             self.run(Node::of_block(root), self.existing_lanes());
@@ -163,7 +169,8 @@ impl Gang<'_> {
             return self.full_mask();
         }
         let last = geometry.warps() - 1;
-        let [first_lanes, last_lanes] = [0, last].map(|warp| b.i32(geometry.lanes_of(warp)));
-        b.mask(b.select(b.equal(self.number, b.i32(last)), last_lanes, first_lanes), 0, WARP_SIZE)
+        let [first_lanes, last_lanes] =
+            [0, last].map(|warp| b.constant(self.mask_type(), geometry.lanes_of(warp)));
+        self.mask_of(b.select(b.equal(self.number, b.i32(last)), last_lanes, first_lanes))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use offramp_ir::analysis::variance::{Carry, Variance};
 use offramp_ir::vector::{self, Builder, Place};
-use offramp_ir::{Binary, Op, Type, Unary, Value};
+use offramp_ir::{Binary, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::values::Lanes;
@@ -96,7 +96,7 @@ impl<'a> Gang<'a> {
     }
 
     pub fn live_lanes(&self) -> Home<'a> {
-        self.home(Place::Live, Type::I32.into(), true)
+        self.home(Place::Live, self.mask_type().into(), true)
     }
 
     pub fn local_area(&self) -> Val {
@@ -168,9 +168,11 @@ impl<'a> Gang<'a> {
         let mut restored = Vec::from_iter(self.items(point).into_iter().zip(results).map(restore));
         restored.push(match self.facts.machine.points[point as usize].starts_phase {
             true => Lanes::uniform(self.state.on_entry[&Item::Votes]),
-            false => {
-                Lanes::Vector(b.read(Place::Outcome, Some(self.number), self.vector_of(Type::I32)))
-            }
+            false => Lanes::Vector(b.read(
+                Place::Outcome,
+                Some(self.number),
+                self.vector_of(self.ty(results[results.len() - 1])),
+            )),
         });
         restored
     }
@@ -201,7 +203,7 @@ impl<'a> Gang<'a> {
         let operands = &values[items.len()..];
         if point.starts_phase {
             let voters = b.bits(b.and(mask, self.vector(operands[2])));
-            let votes = b.lanewise(Op::Unary(Unary::Popcount), &[voters], Type::I32);
+            let votes = self.count_lanes(voters);
             if !b.is_zero(votes) {
                 self.of_block(Item::Votes, Type::I32).change(|earlier| b.add(earlier, votes));
             }

@@ -1,6 +1,5 @@
 //! Loads and stores: a scalar for each row, a vector for each span, or a gather or scatter.
 
-use offramp_abi::kernel::WARP_SIZE;
 use offramp_abi::notes::Limit;
 use offramp_ir::analysis::addresses::elements;
 use offramp_ir::analysis::indexed::{Indexed, LowBits};
@@ -136,7 +135,7 @@ impl Gang<'_> {
             }
         }
         let usable = if can_mask { holds } else { b.and(self.b.all(transfer.mask), holds) };
-        let has_runs = can_mask && count == 1 && self.width == WARP_SIZE;
+        let has_runs = can_mask && count == 1 && self.width == self.facts.function.warp.lanes();
         b.choose(usable, Some(true), |usable| match places.filter(|_| has_runs) {
             _ if usable => emit(Way::Spans(by_spans, &spans)),
             Some(places) => self.by_runs(transfer, places, is_load, &emit),

@@ -37,10 +37,9 @@ use offramp_ir::analysis::neighbours::Neighbours;
 use offramp_ir::analysis::partition::Partitions;
 use offramp_ir::analysis::structure::{Node, Structure};
 use offramp_ir::analysis::variance::Variances;
-use offramp_ir::geometry::LANES;
 use offramp_ir::transform::is_outlined_loop;
 use offramp_ir::vector::{self, Builder, Value as Val};
-use offramp_ir::{Access, Block, Func, Function, Inst, Op, Type, Value};
+use offramp_ir::{Access, Block, Func, Function, Inst, Op, Type, Unary, Value};
 use rustc_hash::FxHashMap;
 use saves::Saves;
 use values::Lanes;
@@ -118,6 +117,20 @@ impl Gang<'_> {
         vector::Type::vector(element, self.width)
     }
 
+    fn mask_type(&self) -> Type {
+        self.facts.function.mask_type()
+    }
+
+    /// The lanes of a warp that have their bit set.
+    fn mask_of(&self, bits: Val) -> Val {
+        self.b.mask(bits, 0, self.width)
+    }
+
+    fn count_lanes(&self, bits: Val) -> Val {
+        let count = self.b.lanewise(Op::Unary(Unary::Popcount), &[bits], self.mask_type());
+        self.b.resize(count, Type::I32)
+    }
+
     fn full_mask(&self) -> Val {
         self.b.constant(self.vector_of(Type::I1), 1)
     }
@@ -163,7 +176,7 @@ impl Gang<'_> {
         let (b, is_loop) = (self.b, is_outlined_loop(&self.unit.ir.functions[callee]));
         self.note(if is_loop { Limit::Loop } else { Limit::Call }, inst.line);
         let types = Vec::from_iter(inst.results.iter().map(|&result| self.ty(result).into()));
-        let first = b.mul(self.first_warp(), b.i32(LANES));
+        let first = b.mul(self.first_warp(), b.i32(self.unit.geometry.lanes()));
         let results = b.each_lane(false, mask, &self.vectors(&inst.args), |lane, args| {
             b.emit(vector::Op::Call(callee), &[&[b.add(first, lane)], args].concat(), &types)
         });
@@ -171,7 +184,7 @@ impl Gang<'_> {
     }
 
     fn first_warp(&self) -> Val {
-        self.b.mul(self.number, self.b.i32(self.width as u32 / LANES))
+        self.b.mul(self.number, self.b.i32(self.width as u32 / self.unit.geometry.lanes()))
     }
 
     fn poll(&self) {

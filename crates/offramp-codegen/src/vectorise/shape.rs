@@ -63,10 +63,11 @@ impl Facts<'_> {
             (loops.around(header).count(), self.structure[Node::of_block(header)].size)
         });
         let is_free = self.function.size() <= MAX_WIDENED && self.are_threads_apart();
-        let Some(bytes) = busiest.filter(|_| is_free).and_then(sum_bytes) else { return WARP_SIZE };
+        let warp = self.function.warp.lanes();
+        let Some(bytes) = busiest.filter(|_| is_free).and_then(sum_bytes) else { return warp };
         let wanted = (BUSY_REGISTERS * unit.cpu.register_bytes / bytes).min(MAX_WIDTH);
         let dividing = 1 << unit.geometry.threads().trailing_zeros();
-        (1 << wanted.max(1).ilog2()).min(dividing).max(WARP_SIZE)
+        (1 << wanted.max(1).ilog2()).min(dividing).max(warp)
     }
 
     /// Whether each gang is to go through a strip of blocks before the next starts. A block of several rows

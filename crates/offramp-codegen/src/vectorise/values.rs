@@ -1,6 +1,5 @@
 //! Holds each value as its shape allows, and makes a vector of it only where one is needed.
 
-use offramp_abi::kernel::WARP_SIZE;
 use offramp_ir::analysis::definitions::is_floating;
 use offramp_ir::analysis::indexed::{Indexed, Wrap};
 use offramp_ir::analysis::variance::Variance;
@@ -43,7 +42,7 @@ impl<'a> Gang<'a> {
         let Some(inst) = self.facts.definitions.inst(value).filter(|inst| is_floating(inst)) else {
             return self.values[value].clone().expect("definitions come before uses");
         };
-        let (b, warps) = (self.b, 0..(self.width / WARP_SIZE) as u32);
+        let (b, warps) = (self.b, 0..self.width as u32 / self.unit.geometry.lanes());
         Lanes::Rows(match inst.op {
             Op::Special(Special::Lane) => warps.map(|_| b.i32(0)).collect(),
             Op::Special(Special::Warp) => {

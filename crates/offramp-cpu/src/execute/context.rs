@@ -6,8 +6,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
 use offramp_abi::kernel::{
-    self, ALIGNMENT, Block, MAX_WARPS, Mailbox, NO_PHASE, TRANSLATIONS, Translation, WARP_SIZE,
-    Wait,
+    self, ALIGNMENT, Block, MAX_WARPS, Mailbox, NO_PHASE, TRANSLATIONS, Translation, Wait, WarpSize,
 };
 use offramp_check::{BlockChecker, BlockView, SHARED_SLACK_BYTES};
 use offramp_os::limits::page_bytes;
@@ -22,7 +21,7 @@ use crate::memory::{Mapping, Stack};
 use crate::module::Entry;
 use crate::scheduler::{Next, Scheduler};
 use crate::trap::{self, Stop};
-use crate::{bits, checking, low_bits};
+use crate::{bits, checking};
 
 pub const GUARD_BYTES: usize = 1 << 20;
 /// Keeps the frame and the shared window, which are both hot, out of each other's cache sets.
@@ -121,7 +120,7 @@ impl State {
         state: *mut Self,
         warp: u32,
         point: u32,
-        lanes: u32,
+        lanes: u64,
         wait: Wait,
         scalars: &[u64],
     ) {
@@ -146,9 +145,9 @@ impl State {
     }
 
     /// Marks all threads of a block of this size as live.
-    fn enliven(&mut self, threads: usize) {
+    fn enliven(&mut self, threads: usize, size: WarpSize) {
         for (warp, live) in self.block.live.iter_mut().enumerate() {
-            *live = low_bits(threads.saturating_sub(warp * WARP_SIZE));
+            *live = size.existing(warp, threads);
         }
     }
 }
@@ -182,7 +181,7 @@ impl Context {
         state.frame = frame..frame + code.frame_bytes;
         state.block.frame = frame as _;
 
-        let warps = code.threads.div_ceil(WARP_SIZE);
+        let warps = code.threads.div_ceil(code.warp.lanes());
         if code.suspends() && mailboxes.len() < warps {
             mailboxes.resize_with(warps, Mailbox::default);
         }
@@ -252,10 +251,11 @@ impl Context {
                             blocks.skip((*block).index[0] - index[0]);
                         }
                         Entry::Threads(run) | Entry::Fibers(run) => {
-                            (*state).enliven(threads);
+                            (*state).enliven(threads, grid.code.warp);
                             for thread in 0..threads {
                                 run(block, thread as u32);
-                                (*block).live[thread / WARP_SIZE] &= !(1 << (thread % WARP_SIZE));
+                                let lanes = grid.code.warp.lanes();
+                                (*block).live[thread / lanes] &= !(1 << (thread % lanes));
                             }
                         }
                     }
@@ -287,7 +287,7 @@ impl Context {
         self.schedule(tools, |state, fibers, stacks| unsafe {
             let (block, entry, threads) =
                 (state.cast::<Block>(), grid.code.entry, grid.code.threads);
-            let warps = threads.div_ceil(WARP_SIZE);
+            let warps = threads.div_ceil(grid.code.warp.lanes());
             (*state).scheduler.start(warps);
             while let Some(index) = blocks.pop() {
                 (*block).index = index;
@@ -299,7 +299,7 @@ impl Context {
                         continue;
                     }
                 } else {
-                    (*state).enliven(threads);
+                    (*state).enliven(threads, grid.code.warp);
                     for warp in 0..warps {
                         (*state).scheduler.add(warp as u32, 0, (*block).live[warp]);
                     }
@@ -383,7 +383,7 @@ unsafe fn drive(
 ) -> Result<bool, Stop> {
     let block = state.cast::<Block>();
     let code = &*grid.code;
-    let warps = code.threads.div_ceil(WARP_SIZE);
+    let warps = code.threads.div_ceil(code.warp.lanes());
     // SAFETY: The caller vouches for the state, which has a mailbox for each warp. Every reference
     // into either ends before generated code runs.
     unsafe {
@@ -397,7 +397,7 @@ unsafe fn drive(
                 }
                 (Next::Run { warp, lanes, .. }, Entry::Fibers(entry)) => {
                     for lane in bits(lanes) {
-                        let thread = warp as usize * WARP_SIZE + lane;
+                        let thread = warp as usize * code.warp.lanes() + lane;
                         match fibers.run(state, entry, thread, stacks, grid.stack_bytes)? {
                             Some(Pause { point, wait, scalars }) => {
                                 // Point zero is kept for threads that have not started.

@@ -5,7 +5,7 @@ use std::ptr;
 
 use corosensei::stack::StackPointer;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use offramp_abi::kernel::{Block, MAX_WARPS, ThreadFn, WARP_SIZE, Wait};
+use offramp_abi::kernel::{Block, MAX_THREADS, ThreadFn, Wait};
 
 use super::State;
 use crate::memory::Stack;
@@ -35,7 +35,7 @@ impl Stacks {
 
     /// Keeps enough for one block.
     pub fn trim(&mut self) {
-        self.0.truncate(MAX_WARPS * WARP_SIZE);
+        self.0.truncate(MAX_THREADS);
     }
 }
 

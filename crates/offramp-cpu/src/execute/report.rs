@@ -24,7 +24,7 @@ pub fn report(state: &State, device: &Device, kernel: &str, stop: Stop) {
 }
 
 #[cold]
-pub fn deadlock(warp: u32, lanes: u32, at_barrier: bool) -> Stop {
+pub fn deadlock(warp: u32, lanes: u64, at_barrier: bool) -> Stop {
     let wait = if at_barrier {
         "at a barrier that too few threads reach"
     } else {

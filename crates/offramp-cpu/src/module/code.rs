@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use offramp_abi::check::Site;
 use offramp_abi::compile::{Compiled, Form, Numbering};
-use offramp_abi::kernel::{PHASES, PhasesFn, RESUME, ResumeFn, Service, THREAD, ThreadFn};
+use offramp_abi::kernel::{
+    PHASES, PhasesFn, RESUME, ResumeFn, Service, THREAD, ThreadFn, WarpSize,
+};
 use offramp_abi::notes::Note;
 use offramp_backend::{Address, Prepared};
 use offramp_check::{CheckedKernel, Checker};
@@ -40,6 +42,7 @@ pub struct Code {
     pub prepared: Prepared,
     pub name: String,
     pub threads: usize,
+    pub warp: WarpSize,
     pub is_translated: bool,
     /// Whether it may wait for the host, as `printf`, `assert` and `malloc` do.
     pub calls_host: bool,
@@ -108,6 +111,7 @@ impl Binding {
             prepared: Prepared { form: compiled.form, suspends: compiled.suspends, notes },
             name: self.name().into(),
             threads: block.iter().product::<u32>() as usize,
+            warp: program.kernels()[*kernel].warp,
             is_translated: *translated,
             static_shared_bytes: checked.as_ref().map_or(declared, |it| it.static_shared_bytes()),
             frame_bytes: compiled.frame_bytes as usize,

@@ -1,6 +1,6 @@
 //! Warp collectives whose lanes did not come together.
 
-use offramp_abi::kernel::{Mailbox, WARP_SIZE, Wait};
+use offramp_abi::kernel::{MAX_LANES, Mailbox, Wait};
 
 use super::{Lanes, fill, matching};
 use crate::bits;
@@ -35,7 +35,7 @@ impl Collectives {
             while unseen != 0 {
                 let mask = mailbox.operands[0][unseen.trailing_zeros() as usize];
                 let lanes = matching(&mailbox.operands[0], unseen, mask);
-                let peers = mask as Lanes & live;
+                let peers = mask & live;
                 if peers & !lanes == 0 {
                     compute(wait, lanes, peers, mailbox);
                     completed |= lanes;
@@ -57,22 +57,21 @@ fn compute(wait: Wait, lanes: Lanes, peers: Lanes, mailbox: &mut Mailbox) {
         Wait::Shuffle => {
             for lane in bits(lanes) {
                 let source = sources[lane];
-                let is_peer = source < WARP_SIZE as u64 && peers >> source & 1 == 1;
+                let is_peer = source < MAX_LANES as u64 && peers >> source & 1 == 1;
                 result[lane] = values[if is_peer { source as usize } else { lane }];
             }
             return;
         }
         Wait::Match => {
-            bits(lanes)
-                .for_each(|lane| result[lane] = matching(values, peers, values[lane]).into());
+            bits(lanes).for_each(|lane| result[lane] = matching(values, peers, values[lane]));
             return;
         }
         Wait::Ballot => peers & !matching(values, peers, 0),
-        Wait::ReduceAdd => words().fold(0, u32::wrapping_add),
-        Wait::ReduceMin => words().fold(u32::MAX, u32::min),
-        Wait::ReduceOr => words().fold(0, |all, word| all | word),
-        Wait::ReduceXor => words().fold(0, |all, word| all ^ word),
+        Wait::ReduceAdd => words().fold(0, u32::wrapping_add).into(),
+        Wait::ReduceMin => words().fold(u32::MAX, u32::min).into(),
+        Wait::ReduceOr => words().fold(0, |all, word| all | word).into(),
+        Wait::ReduceXor => words().fold(0, |all, word| all ^ word).into(),
         Wait::Sync | Wait::Step | Wait::Spin | Wait::Barrier | Wait::Arrive => return,
     };
-    fill(result, lanes, common.into());
+    fill(result, lanes, common);
 }

@@ -16,15 +16,15 @@ use std::mem;
 
 use barrier::{Arrival, Barriers};
 use collective::Collectives;
-use offramp_abi::kernel::{MAX_WARPS, Mailbox, WARP_SIZE, Wait};
+use offramp_abi::kernel::{LaneMask as Lanes, MAX_LANES, MAX_WARPS, Mailbox, WARP_SIZE, Wait};
 
 use crate::{bits, low_bits};
 
-/// A set of a warp's lanes.
-type Lanes = u32;
 /// A set of a block's warps.
 type Warps = u32;
-type Column = [u64; WARP_SIZE];
+type Column = [u64; MAX_LANES];
+
+const NARROW_WARP: Lanes = u32::MAX as Lanes;
 
 /// What a block should do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +60,8 @@ pub struct Scheduler {
 
 #[derive(Default)]
 struct Warp {
-    /// Which of `groups` are in use. Each has a lane, so there are enough.
-    slots: u32,
+    /// Which of `groups` are in use. Each has a lane, so there are enough bits.
+    slots: u64,
     ready: Lanes,
     /// Ready lanes that want to know the mask of their group.
     stepping: Lanes,
@@ -73,7 +73,7 @@ struct Warp {
     /// Lanes at a barrier that wait for other warps.
     held: Lanes,
     collectives: Collectives,
-    groups: [Group; WARP_SIZE],
+    groups: Vec<Group>,
 }
 
 #[derive(Default)]
@@ -149,6 +149,9 @@ impl Scheduler {
         } else {
             let slot = state.slots.trailing_ones();
             state.slots |= 1 << slot;
+            if state.groups.len() == slot as usize {
+                state.groups.push(Group::default());
+            }
             let group = &mut state.groups[slot as usize];
             (group.point, group.lanes) = (point, lanes);
             group.scalars.clear();
@@ -236,7 +239,7 @@ impl Scheduler {
         } else {
             self.scalars.clone_from(&group.scalars);
         }
-        fill(&mut mailbox.result, lanes & state.stepping, lanes.into());
+        fill(&mut mailbox.result, lanes & state.stepping, lanes);
         state.stepping &= !lanes;
         state.ready &= !lanes;
         self.runnable &= !(u32::from(state.ready == 0) << warp);
@@ -263,10 +266,10 @@ impl Scheduler {
 /// Gives some lanes of a column one value.
 #[inline]
 fn fill(column: &mut Column, lanes: Lanes, value: u64) {
-    if lanes == Lanes::MAX {
-        column.fill(value);
-    } else {
-        bits(lanes).for_each(|lane| column[lane] = value);
+    match lanes {
+        NARROW_WARP => column[..WARP_SIZE].fill(value),
+        Lanes::MAX => column.fill(value),
+        _ => bits(lanes).for_each(|lane| column[lane] = value),
     }
 }
 
@@ -274,7 +277,8 @@ fn fill(column: &mut Column, lanes: Lanes, value: u64) {
 #[inline]
 fn matching(column: &Column, lanes: Lanes, value: u64) -> Lanes {
     // Most often the whole warp agrees, which a few vector instructions show.
-    if lanes == Lanes::MAX && column.iter().fold(0, |differ, &entry| differ | entry ^ value) == 0 {
+    let agree = |part: &[u64]| part.iter().fold(0, |differ, &entry| differ | entry ^ value) == 0;
+    if lanes == NARROW_WARP && agree(&column[..WARP_SIZE]) || lanes == Lanes::MAX && agree(column) {
         return lanes;
     }
     bits(lanes).fold(0, |found, lane| found | Lanes::from(column[lane] == value) << lane)

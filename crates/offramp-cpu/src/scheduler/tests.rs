@@ -45,8 +45,8 @@ impl Block {
         assert_eq!(self.next(), Next::Run { warp, point, lanes });
     }
 
-    fn results(&self, warp: usize) -> Column {
-        self.mailboxes[warp].result
+    fn results(&self, warp: usize) -> [u64; WARP_SIZE] {
+        *self.mailboxes[warp].result.first_chunk().unwrap()
     }
 }
 

@@ -217,7 +217,7 @@ pub fn eventually(condition: impl Fn() -> bool) {
 /// `linked` in kernel.c.
 #[repr(C)]
 pub struct Linked {
-    suspend: extern "C" fn(*mut Block, u32, u32, u32, Wait, *const u64, u32),
+    suspend: extern "C" fn(*mut Block, u32, u32, u64, Wait, *const u64, u32),
     fail: extern "C" fn(*mut Block, Failure) -> !,
     pub clock: extern "C" fn(*mut Block) -> u64,
     pub is_local: extern "C" fn(*mut Block, u64) -> u32,
@@ -234,7 +234,7 @@ pub struct Call {
     entry: u32,
     pub warp_or_thread: u32,
     pub point: u32,
-    pub lanes: u32,
+    pub lanes: u64,
     scalars: *const u64,
 }
 
@@ -291,7 +291,7 @@ impl KernelEntry<'_> {
         body(unsafe { &mut *(*self.block).shared.cast() })
     }
 
-    pub fn suspend(&self, warp: usize, point: u32, lanes: u32, wait: Wait, scalar: u64) {
+    pub fn suspend(&self, warp: usize, point: u32, lanes: u64, wait: Wait, scalar: u64) {
         (self.call.linked.suspend)(self.block, warp as u32, point, lanes, wait, &scalar, 1);
     }
 

@@ -28,13 +28,14 @@ static Function *const linked[] = {
 struct Call {
     Function *const *linked;
     Function *pause;  // An address through a slot.
-    u32 entry, warp_or_thread, point, lanes;
+    u32 entry, warp_or_thread, point;
+    unsigned long lanes;
     const unsigned long *scalars;
 };
 struct Launch { void (*const *params)(void *block, const struct Call *); };
 struct Block { const struct Launch *launch; };
 
-static void forward(struct Block *block, u32 entry, u32 who, u32 point, u32 lanes,
+static void forward(struct Block *block, u32 entry, u32 who, u32 point, unsigned long lanes,
                     const unsigned long *scalars) {
     struct Call call = {linked, offramp_pause, entry, who, point, lanes, scalars};
     block->launch->params[0](block, &call);
@@ -42,7 +43,7 @@ static void forward(struct Block *block, u32 entry, u32 who, u32 point, u32 lane
 
 void offramp_phases(struct Block *block) { forward(block, 0, 0, 0, 0, 0); }
 void offramp_thread(struct Block *block, u32 thread) { forward(block, 1, thread, 0, 0, 0); }
-void offramp_resume(struct Block *block, u32 warp, u32 point, u32 lanes,
+void offramp_resume(struct Block *block, u32 warp, u32 point, unsigned long lanes,
                     const unsigned long *scalars) {
     forward(block, 2, warp, point, lanes, scalars);
 }

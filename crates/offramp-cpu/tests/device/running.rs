@@ -62,7 +62,7 @@ fn a_block_sees_its_launch() {
             assert_eq!(address as usize % ALIGNMENT, 0);
         }
         let expected = ((1u64 << 40) - 1) >> kernel.thread() << kernel.thread();
-        assert_eq!(live[..3], [expected as u32, (expected >> 32) as u32, 0]);
+        assert_eq!(live[..3], [expected & 0xffff_ffff, expected >> 32, 0]);
     });
     assert_eq!(outcome, Ok(()));
 }
@@ -75,10 +75,10 @@ fn groups_finish_before_the_next_phase() {
         let suspended = kernel.with_block(|block| block.suspended != 0);
         let entry = match kernel.phase {
             Some(0) => {
-                kernel.with_block(|block| block.live[..2].fill(u32::MAX));
+                kernel.with_block(|block| block.live[..2].fill(u32::MAX.into()));
                 for warp in 0..2 {
-                    kernel.with_mailbox(warp, |mailbox| mailbox.operands = Default::default());
-                    kernel.suspend(warp, 5, u32::MAX, Wait::Barrier, 70 + warp as u64);
+                    kernel.with_mailbox(warp, |mailbox| mailbox.operands = [[0; _]; _]);
+                    kernel.suspend(warp, 5, u32::MAX.into(), Wait::Barrier, 70 + warp as u64);
                 }
                 0
             }

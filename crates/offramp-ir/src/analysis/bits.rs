@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::definitions::Definitions;
 use super::fold::{evaluate, low_mask};
-use crate::geometry::{Geometry, LANES};
+use crate::geometry::Geometry;
 use crate::{Binary, Cfg, Convert, Function, Inst, Op, Special, Value};
 
 /// The bits of each value that may be set.
@@ -56,7 +56,7 @@ fn transfer(
     Some(match inst.op {
         Op::Const(bits) => bits,
         Op::SlotAddress(slot) => between(function.slots[slot].align.trailing_zeros(), None),
-        Op::Special(Special::Lane) => (LANES - 1).into(),
+        Op::Special(Special::Lane) => (geometry.lanes() - 1).into(),
         Op::Special(Special::Warp) => up_to((geometry.warps() - 1).into()),
         Op::Binary(Binary::And) => a & b,
         Op::Binary(Binary::Or | Binary::Xor) => a | b,

@@ -232,11 +232,12 @@ impl Partitions {
     }
 }
 
-/// If the instruction is a shuffle whose lanes are known now, the one that each lane reads.
+/// If the instruction is a shuffle whose lanes are known now, the one that each lane reads. A gang that
+/// shuffles is one warp.
 pub fn shuffled_lanes(context: Context, inst: &Inst) -> Option<Vec<usize>> {
     let is_shuffle = inst.op == Op::Collective(Collective::Shuffle);
     let sources = context.variances.of(*inst.args.get(2).filter(|_| is_shuffle)?).indexed()?;
-    let source = |lane| Some(sources.known(Type::I32, lane)? as usize % WARP_SIZE);
+    let source = |lane| Some(sources.known(Type::I32, lane)? as usize % context.lanes);
     (0..context.lanes).map(source).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Variance analysis: how each value differs between the lanes that compute it together.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use offramp_abi::kernel::{ALIGNMENT, WARP_SIZE};
+use offramp_abi::kernel::ALIGNMENT;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -80,7 +80,7 @@ impl Variances {
         convergence: &mut Convergence,
         scattered: &EntitySet<Block>,
     ) -> Self {
-        Self::solve(kernel, convergence, &|_, _| Carry::Varying, scattered, WARP_SIZE)
+        Self::solve(kernel, convergence, &|_, _| Carry::Varying, scattered, kernel.warp.lanes())
     }
 
     fn solve(
@@ -216,7 +216,7 @@ impl Solver<'_> {
 
     fn result(&self, inst: &Inst, result: Value) -> Variance {
         let (lanes, ty) = (self.lanes, self.function.values[result]);
-        let warps = Indexed::flat(lanes, lanes / WARP_SIZE);
+        let warps = Indexed::flat(lanes, lanes / self.function.warp.lanes());
         let arg = |index: usize| self.variances.of(inst.args[index]);
         let uniform_if = |uniform: bool| if uniform { self.uniform() } else { Variance::Varying };
         let indexed = match inst.op {

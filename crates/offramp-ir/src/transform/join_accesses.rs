@@ -2,8 +2,6 @@
 //!
 //! That is how a block's items are dealt out to threads. Each access alone would be a gather or a scatter.
 
-use offramp_abi::kernel::WARP_SIZE;
-
 use crate::analysis::addresses::elements;
 use crate::analysis::convergence::Convergence;
 use crate::analysis::definitions::Definitions;
@@ -48,7 +46,7 @@ fn groups(kernel: &Function) -> Vec<(crate::Block, Vec<usize>)> {
     let (structure, definitions) = (Structure::new(kernel), Definitions::new(kernel));
     let variances = std::cell::LazyCell::new(|| {
         let mut convergence = Convergence::new(kernel, &structure, |_| false);
-        Variances::new(kernel, &mut convergence, &|_, _| Carry::Varying, WARP_SIZE)
+        Variances::new(kernel, &mut convergence, &|_, _| Carry::Varying, kernel.warp.lanes())
     });
     let is_sparse = |it: Single| {
         let shape = variances.of(it.base).indexed().filter(|shape| shape.row_length() > 1);

@@ -5,7 +5,6 @@
 //! one address would all fail but one.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use offramp_abi::kernel::WARP_SIZE;
 
 use super::{normalise, simplify};
 use crate::analysis::addresses::elements;
@@ -71,7 +70,8 @@ pub fn run_loops_lane_by_lane(module: &mut Module, polling: &EntitySet<Func>, ha
         return;
     }
     let mut convergence = Convergence::new(kernel, structure, |_| false);
-    let variances = Variances::new(kernel, &mut convergence, &|_, _| Carry::Varying, WARP_SIZE);
+    let variances =
+        Variances::new(kernel, &mut convergence, &|_, _| Carry::Varying, kernel.warp.lanes());
     let (definitions, spin_loops) =
         (Definitions::new(kernel), spin_loops(kernel, structure, polling));
     let chooser =
@@ -266,6 +266,7 @@ fn outline(chooser: &Chooser, region: &Region, func: Func, rest: &mut Function) 
 
     let mut callee = Function {
         name: NAME.into(),
+        warp: kernel.warp,
         returns: types().collect(),
         values: kernel.values.clone(),
         ..Function::default()

@@ -7,7 +7,6 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use offramp_abi::kernel::ALIGNMENT;
 
 use crate::analysis::addresses::{SlotAddresses, elements};
-use crate::geometry::LANES;
 use crate::{
     Access, Binary, Block, Compare, Convert, Function, Inst, Op, Slot, SlotData, Space, Special,
     Type, Value,
@@ -87,7 +86,7 @@ fn choose_places(
     for (slot, place) in places.iter().filter_map(|(slot, place)| Some((slot, (*place)?))) {
         placed[slot] = Place { start: end, ..place };
         let size = u64::from(function.slots[slot].size).next_multiple_of(place.lane_stride.max(1));
-        end = (end + size * u64::from(LANES)).next_multiple_of(ALIGNMENT as u64);
+        end = (end + size * function.warp.lanes() as u64).next_multiple_of(ALIGNMENT as u64);
     }
     (placed, end)
 }
@@ -112,7 +111,7 @@ impl Rewriter<'_> {
                 if is_granule { 0 } else { place.lane_stride - 1 },
             );
             let granule = self.binary(Binary::Sub, offset, within);
-            let row = self.with_constant(Binary::Mul, granule, LANES.into());
+            let row = self.with_constant(Binary::Mul, granule, self.function.warp.lanes() as u64);
             let spread = self.binary(Binary::Add, row, within);
             let address = self.binary(Binary::Add, lane_start, spread);
             let piece = match inst.op {

@@ -30,7 +30,6 @@ const TRAPPED: u32 = 3;
 const FIRST_MEETING: u32 = 4;
 
 const SPINS_PER_TURN: u32 = 32;
-const ALL_LANES: u32 = u32::MAX;
 const NO_POINT: u32 = u32::MAX;
 
 /// Whether threads wait for each other in this operation.
@@ -42,7 +41,8 @@ pub fn is_meeting(op: Op) -> bool {
 /// `spin_loops` are the headers of the loops that have to give way.
 pub fn take_turns(function: &mut Function, spin_loops: &EntitySet<Block>) {
     let structure = Structure::new(function);
-    let [point, wait, members, together, spins] = [(); 5].map(|()| function.values.push(Type::I32));
+    let [point, wait, spins] = [(); 3].map(|()| function.values.push(Type::I32));
+    let [members, together] = [function.mask_type(); 2].map(|ty| function.values.push(ty));
     let returned =
         function.returns.clone().into_iter().map(|ty| function.values.push(ty)).collect();
     let [header, latch, end] = [(); 3].map(|()| function.add_block());
@@ -153,8 +153,9 @@ impl Turns<'_> {
         let index = self.meetings.iter().position(fits).unwrap_or(self.meetings.len());
         if index == self.meetings.len() {
             let mut args: Values = inst.args.iter().map(|&arg| types.push(types[arg])).collect();
-            args[0] = self.members;
-            self.meetings.push(Inst::new(inst.op, &args, &[types.push(Type::I32)]));
+            args[0] = if inst.op == Op::Barrier { args[0] } else { self.members };
+            let ty = inst.results.first().map_or(Type::I32, |&result| types[result]);
+            self.meetings.push(Inst::new(inst.op, &args, &[types.push(ty)]));
         }
         for (variable, &arg) in self.meetings[index].args.clone().into_iter().zip(&inst.args) {
             self.set(variable, arg);
@@ -216,7 +217,7 @@ impl Turns<'_> {
             self.hold_meeting(number, meeting);
         }
 
-        let [all, no_point] = [ALL_LANES, NO_POINT].map(|number| self.constant(number));
+        let (all, no_point) = (self.all_lanes(), self.constant(NO_POINT));
         let is_ready = self.is(self.wait, READY);
         let bid = self.emit(Op::Select, &[is_ready, self.point, no_point]);
         let lowest = self.emit(Op::Collective(Collective::ReduceMin), &[all, bid]);
@@ -232,7 +233,7 @@ impl Turns<'_> {
 
         // LLVM never copies a block that has a collective, so this stays the only way round or out.
         self.here = self.latch;
-        let all = self.constant(ALL_LANES);
+        let all = self.all_lanes();
         self.push(Op::Collective(Collective::Sync), &[all], &[]);
         let is_done = self.is(self.wait, DONE);
         self.end_with(Terminator::Branch(is_done, [self.end.into(), header.into()]));
@@ -240,11 +241,11 @@ impl Turns<'_> {
 
     /// Every lane goes through the motions, and those whose peers have all come keep the result.
     fn hold_meeting(&mut self, number: u32, Inst { op, args, results, .. }: Inst) {
-        let (all, waits) = (self.constant(ALL_LANES), self.is(self.wait, number));
-        let (live, mut present) = (self.emit(Op::ActiveMask, &[]), self.ballot(waits));
+        let (all, waits) = (self.all_lanes(), self.is(self.wait, number));
+        let (live, mut present) = (self.emit_mask(Op::ActiveMask, &[]), self.ballot(waits));
         let mut peers = live;
         if op != Op::Barrier {
-            let alike = self.emit(Op::Collective(Collective::Match), &[all, self.members]);
+            let alike = self.emit_mask(Op::Collective(Collective::Match), &[all, self.members]);
             present = self.both(present, alike);
             peers = self.both(live, self.members);
         }
@@ -258,7 +259,8 @@ impl Turns<'_> {
         if op == Op::Collective(Collective::Sync) {
             self.push(op, &args, &[]);
         } else {
-            let result = self.emit(op, &args);
+            let ty = self.function.values[results[0]];
+            let result = self.function.append(self.here, op, &args, ty);
             self.push(Op::Select, &[is_over, result, results[0]], &results);
         }
         self.wake(is_over);
@@ -280,8 +282,8 @@ impl Turns<'_> {
     }
 
     fn ballot(&mut self, vote: Value) -> Value {
-        let all = self.constant(ALL_LANES);
-        self.emit(Op::Collective(Collective::Ballot), &[all, vote])
+        let all = self.all_lanes();
+        self.emit_mask(Op::Collective(Collective::Ballot), &[all, vote])
     }
 
     fn both(&mut self, a: Value, b: Value) -> Value {
@@ -289,7 +291,8 @@ impl Turns<'_> {
     }
 
     fn is(&mut self, value: Value, number: u32) -> Value {
-        let number = self.constant(number);
+        let ty = self.function.values[value];
+        let number = self.function.append(self.here, Op::Const(number.into()), &[], ty);
         self.equal(value, number)
     }
 
@@ -303,6 +306,14 @@ impl Turns<'_> {
 
     fn emit(&mut self, op: Op, args: &[Value]) -> Value {
         self.function.append(self.here, op, args, Type::I32)
+    }
+
+    fn emit_mask(&mut self, op: Op, args: &[Value]) -> Value {
+        self.function.append(self.here, op, args, self.function.mask_type())
+    }
+
+    fn all_lanes(&mut self) -> Value {
+        self.emit_mask(Op::Const(self.function.mask_type().truncate(u64::MAX)), &[])
     }
 
     fn set_to(&mut self, variable: Value, number: u32) {

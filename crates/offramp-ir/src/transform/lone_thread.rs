@@ -7,14 +7,18 @@ use crate::{Binary, Collective, Convert, Function, Inst, Op, Special, Type};
 pub fn without_peers(function: &mut Function) {
     for block in function.blocks.keys() {
         for inst in std::mem::take(&mut function.blocks[block].insts) {
-            let mut append = |op, args: &[_]| function.append(block, op, args, Type::I32);
+            let mask = function.mask_type();
+            let mut append = |op, args: &[_], ty| function.append(block, op, args, ty);
             let mut own_bit = |bit: Option<_>| {
                 let bit = match bit {
-                    Some(bit) => append(Op::Convert(Convert::ZeroExtend), &[bit]),
-                    None => append(Op::Const(1), &[]),
+                    Some(bit) => append(Op::Convert(Convert::ZeroExtend), &[bit], mask),
+                    None => append(Op::Const(1), &[], mask),
                 };
-                let lane = append(Op::Special(Special::Lane), &[]);
-                append(Op::Binary(Binary::Shl), &[bit, lane])
+                let mut lane = append(Op::Special(Special::Lane), &[], Type::I32);
+                if mask != Type::I32 {
+                    lane = append(Op::Convert(Convert::ZeroExtend), &[lane], mask);
+                }
+                append(Op::Binary(Binary::Shl), &[bit, lane], mask)
             };
             let result = match inst.op {
                 Op::Collective(Collective::Sync) => continue,

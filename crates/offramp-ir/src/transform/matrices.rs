@@ -1,5 +1,7 @@
 //! Spells a matrix multiply in shuffles, for lanes that may not be running together.
 
+use offramp_abi::kernel::WarpSize;
+
 use crate::{
     Binary, Block, Collective, Compare, Convert, Directed, Function, Inst, Op, Product, Rounding,
     Terminator, Type, Unary, Value,
@@ -11,6 +13,7 @@ pub fn expand_matrices(function: &mut Function, wanted: impl Fn(Product, Type) -
 }
 
 /// Leaves each multiply for when all lanes are there, beside its expansion. Tells whether there were any.
+/// The warps must have 32 lanes.
 pub fn guard_matrices(function: &mut Function) -> bool {
     replace(
         function,
@@ -46,7 +49,7 @@ fn replace(
             function.blocks[onward].terminator =
                 std::mem::take(&mut function.blocks[block].terminator);
             let inst = function.blocks[block].insts.remove(index);
-            emit(&mut Code { function, block, line: inst.line }, &inst, onward);
+            emit(&mut Code { function, block, line: inst.line, half: None }, &inst, onward);
         }
     }
     let has_changed = function.blocks.len() > blocks;
@@ -60,6 +63,8 @@ struct Code<'a> {
     function: &'a mut Function,
     block: Block,
     line: u32,
+    /// In a warp of 64, the first lane of the half that multiplies, and its mask.
+    half: Option<(Value, Value)>,
 }
 
 impl Code<'_> {
@@ -106,11 +111,20 @@ impl Code<'_> {
         self.end(Terminator::Jump(again.into()), again);
 
         let lane = self.emit(Op::Special(crate::Special::Lane), &[], Type::I32);
+        if self.function.warp == WarpSize::Wide {
+            let start = self.with(Binary::And, lane, 32);
+            let (low, shift) = (
+                self.emit(Op::Const(u32::MAX.into()), &[], Type::I64),
+                self.convert(Convert::ZeroExtend, start, Type::I64),
+            );
+            self.half = Some((start, self.binary(Binary::Shl, low, shift)));
+        }
         let holder = self.with(Binary::And, term, 3);
         let [in_row, in_column] = [(28, 0), (3, 3)].map(|(bits, shift)| {
             let own = self.with(Binary::And, lane, bits);
             let first = self.with(Binary::Shl, own, shift);
-            self.binary(Binary::Add, first, holder)
+            let source = self.binary(Binary::Add, first, holder);
+            self.half.map_or(source, |(start, _)| self.binary(Binary::Add, start, source))
         });
         let in_columns = [in_column, self.with(Binary::Add, in_column, 4)];
         let left = Vec::from_iter(a.chunks(depth).map(|row| self.shuffle(row[0], in_row)));
@@ -139,7 +153,7 @@ impl Code<'_> {
     fn shuffle(&mut self, value: Value, lane: Value) -> Value {
         match self.function.values[value] {
             Type::I32 => {
-                let all = self.word(u32::MAX);
+                let all = self.half.map(|(_, lanes)| lanes).unwrap_or_else(|| self.word(u32::MAX));
                 self.emit(Op::Collective(Collective::Shuffle), &[all, value, lane], Type::I32)
             }
             Type::F32 => {

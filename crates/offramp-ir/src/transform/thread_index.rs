@@ -1,6 +1,6 @@
 //! Spells the thread's index in terms of its warp and lane, for a block of known shape.
 
-use crate::geometry::{Geometry, LANES};
+use crate::geometry::Geometry;
 use crate::{Binary, Function, Op, Special, Type};
 
 pub fn specialise(function: &mut Function, geometry: Geometry) {
@@ -17,7 +17,7 @@ pub fn specialise(function: &mut Function, geometry: Geometry) {
         _ => function.append(entry, Op::Special(Special::Warp), &[], Type::I32),
     };
     let lane = function.append(entry, Op::Special(Special::Lane), &[], Type::I32);
-    let first = binary(function, Binary::Mul, warp, LANES);
+    let first = binary(function, Binary::Mul, warp, geometry.lanes());
     let thread = function.append(entry, Op::Binary(Binary::Add), &[first, lane], Type::I32);
 
     let mut stride = 1;

@@ -13,6 +13,7 @@ use crate::{Binary, Op as Lanewise, Special};
 
 const TRUTH: Type = Lanes(I1, 1);
 const WORD: Type = Lanes(I32, 1);
+const LONG: Type = Lanes(I64, 1);
 
 /// Calls are taken on trust.
 pub fn verify(kernel: &Kernel) -> Result<(), String> {
@@ -25,7 +26,9 @@ pub fn verify(kernel: &Kernel) -> Result<(), String> {
         verifier.define(&[value])?;
     }
     let params = Vec::from_iter(kernel.entries.iter().map(|it| verifier.types(&it.params)));
-    if params != [vec![]] && params != [vec![], vec![WORD; 3]] {
+    if params != [vec![]]
+        && [WORD, LONG].iter().all(|&mask| params != [vec![], vec![WORD, WORD, mask]])
+    {
         return Err("the entries are not those that the device calls".into());
     }
     kernel.entries.iter().try_for_each(|entry| verifier.region(entry, false))
@@ -142,7 +145,7 @@ impl Verifier<'_> {
             | (Op::Prefetch(_), [Pointer], [])
             | (Op::Order(_) | Op::Fence(_) | Op::Trap | Op::Poll, [], [])
             | (Op::AssertAligned(_), [WORD], [])
-            | (Op::Check(_), [WORD, WORD], []) => true,
+            | (Op::Check(_), [WORD, WORD | LONG], []) => true,
             (Op::Mask(first), &[Lanes(bits @ (I32 | I64), 1)], &[Lanes(I1, lanes)]) => {
                 u64::from(*first) + u64::from(lanes) <= bits.bits().into()
             }
@@ -179,10 +182,14 @@ impl Verifier<'_> {
             (Op::Get(place), gang, [t]) | (Op::Set(place), [t, gang @ ..], []) => {
                 self.holds(*place, *t).is_some_and(|per_gang| gang == &[WORD][..per_gang.into()])
             }
-            (Op::Call(_), [WORD, ..], _) | (Op::Suspend(..), [WORD, WORD, ..], []) => {
+            (Op::Call(_), [WORD, ..], _) | (Op::Suspend(..), [WORD, WORD | LONG, ..], []) => {
                 args.iter().chain(results).all(is_scalar)
             }
-            (Op::WaitOperand(..3), [WORD, WORD, Lanes(I32 | I64, 32)], []) => true,
+            (
+                Op::WaitOperand(..3),
+                &[WORD, Lanes(mask @ (I32 | I64), 1), Lanes(I32 | I64, lanes)],
+                [],
+            ) => mask.bits() == lanes.into(),
             (Op::CheckOperand(0 | 1, _), [_, ..], []) => elements(args).all(|it| it == I64),
             _ => false,
         }
@@ -197,8 +204,8 @@ impl Verifier<'_> {
             Place::NextPhase | Place::Suspended | Place::BlockX | Place::Strip => {
                 (ty == WORD, false)
             }
-            Place::Live => (ty == WORD, true),
-            Place::Outcome => (ty == Type::vector(I32, WARP_SIZE), true),
+            Place::Live => (ty == WORD || ty == LONG, true),
+            Place::Outcome => (matches!(ty, Lanes(I32, 32 | 64) | Lanes(I64, 64)), true),
             Place::Scalar(_) => (matches!(ty, Lanes(_, 1)), false),
         };
         fits.then_some(per_gang)

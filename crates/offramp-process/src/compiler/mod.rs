@@ -242,6 +242,7 @@ mod tests {
             assert!(client.compile(&request(kernel)) == Echo.compile(&request(kernel)));
         }
         let module = AmdRequest {
+            image: Vec::new(),
             units: Vec::new(),
             architecture: "gfx1100".into(),
             knows_remote_memory: true,

@@ -9,6 +9,7 @@
 //! | each record | `u32` kind, `u64` size of the body, the body |
 //! | body of kind 1, a PTX unit | `u32` size of the name, the name, the PTX; both UTF-8 |
 //! | body of kind 2, the last unit again for a newer target | the PTX |
+//! | body of kind 3, which says that units have warps of 64 lanes | `u32` version of the `wave` instructions |
 //!
 //! New information is a new kind of record. A reader skips a kind that it does not know if the
 //! kind's top bit is set, and otherwise refuses the image. The version changes only with this framing.
@@ -28,6 +29,8 @@ pub const HEADER_BYTES: usize = 20;
 
 const PTX_UNIT: u32 = 1;
 const NEWER_TARGET: u32 = 2;
+const WIDE_WARPS: u32 = 3;
+const WAVE_VERSION: u32 = 1;
 const SKIPPABLE: u32 = 1 << 31;
 
 /// The device code of one translation unit, for one device.
@@ -109,7 +112,12 @@ pub fn encode_targets(name: &str, targets: &[String]) -> Vec<u8> {
 
 fn unit_record(name: &str, text: &str) -> Vec<u8> {
     let name_size = (name.len() as u32).to_le_bytes();
-    record(PTX_UNIT, &[&name_size, name.as_bytes(), text.as_bytes()].concat())
+    let unit = record(PTX_UNIT, &[&name_size, name.as_bytes(), text.as_bytes()].concat());
+    let target = text.lines().find(|line| line.starts_with(".target "));
+    match target.is_some_and(|line| line.contains(crate::WAVE64)) {
+        true => [record(WIDE_WARPS, &WAVE_VERSION.to_le_bytes()), unit].concat(),
+        false => unit,
+    }
 }
 
 fn record(kind: u32, body: &[u8]) -> Vec<u8> {
@@ -184,6 +192,7 @@ fn choose(mut bytes: &[u8], capability: (u32, u32)) -> Result<Vec<RawUnit<'_>>, 
                         *chosen = body.0;
                     }
                 }
+                WIDE_WARPS if body.u32()? <= WAVE_VERSION => {}
                 _ if kind & SKIPPABLE != 0 => {}
                 _ => return Err(ImageError::TooNew),
             }
@@ -274,6 +283,17 @@ mod tests {
         }
         let orphan = with_header(&record(NEWER_TARGET, b".target sm_70"));
         assert_eq!(decode(&[bytes, orphan].concat()), Err(ImageError::Damaged));
+    }
+
+    #[test]
+    fn wide_warps_have_a_record_and_a_version() {
+        let text = ".version 8.0\n.target sm_70, wave64\n";
+        let mut bytes = encode_targets("a", &[text.into()]);
+        let start = b"\x03\0\0\0\x04\0\0\0\0\0\0\0\x01\0\0\0";
+        assert!(bytes[HEADER_BYTES..].starts_with(start));
+        assert_eq!(&*decode(&bytes).unwrap().units[0].text, text);
+        bytes[HEADER_BYTES + 12] = 2;
+        assert_eq!(decode(&bytes), Err(ImageError::TooNew));
     }
 
     #[test]

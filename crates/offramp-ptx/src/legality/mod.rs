@@ -21,7 +21,7 @@ const REMEMBERED: usize = 1 << 12;
 /// What the checks need to know of one file.
 #[derive(Debug, Default)]
 pub struct Survey {
-    header: Header,
+    pub header: Header,
     uses: Vec<Use>,
 }
 

@@ -141,6 +141,7 @@ pub fn link(files: &[(&str, &str)]) -> Result<Linked, Error> {
     let sizes: Vec<_> = sizes.collect::<Result<_, Error>>()?;
     for (kernel, bytes) in linked.kernels.iter_mut().zip(sizes) {
         kernel.shared_bytes = bytes;
+        kernel.warp = linked.surveys[kernel.unit].header.warp;
     }
     Ok(linked)
 }

@@ -86,5 +86,6 @@ pub fn describe_kernel(function: &Function<'_>, unit: usize) -> Result<KernelSig
         max_threads: function.max_threads,
         required_threads: function.required_threads,
         shared_bytes: 0,
+        warp: Default::default(),
     })
 }

@@ -30,6 +30,8 @@ pub struct Header {
     pub version: u32,
     /// Such as 90 and `a` for `sm_90a`.
     pub target: Option<(u32, Option<char>)>,
+    /// Wide if the target has offramp's own `wave64`.
+    pub warp: offramp_abi::kernel::WarpSize,
 }
 
 /// Something at the top level of a file.

@@ -1,5 +1,7 @@
 //! The top level of a file, and the heads of functions.
 
+use offramp_abi::kernel::WarpSize;
+
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser};
 use super::{Function, Item, Prototype, StateSpace, Visitor};
@@ -137,7 +139,10 @@ impl<'a> Parser<'a> {
     fn skip_setting(&mut self) -> Parsed<bool> {
         if self.eat_text(".target") {
             loop {
-                self.header.target = architecture(self.name()?).or(self.header.target);
+                match self.name()? {
+                    crate::WAVE64 => self.header.warp = WarpSize::Wide,
+                    name => self.header.target = architecture(name).or(self.header.target),
+                }
                 if !self.eat(b',') {
                     break;
                 }

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ops;
 
+use offramp_abi::kernel::WarpSize;
 use offramp_ir::{
     Access, Binary, Block, Compare, Convert, Function, Inst, Op, Slot, SlotData, Special,
     Terminator, Type, Unary, Value, Values,
@@ -45,8 +46,8 @@ pub struct Mark {
 }
 
 impl Builder {
-    pub fn new(name: &str, returns: Vec<Type>, tally: Tally) -> Self {
-        let mut function = Function { name: name.into(), returns, ..Function::default() };
+    pub fn new(name: &str, returns: Vec<Type>, warp: WarpSize, tally: Tally) -> Self {
+        let mut function = Function { name: name.into(), warp, returns, ..Function::default() };
         let entry = function.add_block();
         let tally = Tally { made: tally.made + 1, ..tally }.into();
         Self {
@@ -68,6 +69,10 @@ impl Builder {
         let mut function = self.function.into_inner();
         super::window_pointers::compare_signed(&mut function, &self.window_addresses.take());
         (Some(function), tally)
+    }
+
+    pub fn warp(&self) -> WarpSize {
+        self.function.borrow().warp
     }
 
     pub fn tally(&self) -> Tally {

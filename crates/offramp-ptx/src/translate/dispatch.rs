@@ -36,7 +36,8 @@ impl<'a> Targets<'a> {
         signature: &Signature,
         tally: Tally,
     ) -> Builder {
-        let b = Builder::new("indirect call", signature.return_types().collect(), tally);
+        let b =
+            Builder::new("indirect call", signature.return_types().collect(), context.warp, tally);
         let pointer = b.parameter(Type::I64);
         let args: Vec<_> = signature.param_types().map(|ty| b.parameter(ty)).collect();
         for &routine in self.0.get(signature).into_iter().flatten() {

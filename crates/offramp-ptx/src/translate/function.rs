@@ -52,7 +52,12 @@ pub fn translate(context: &Context<'_>, index: u32, tally: Tally) -> Result<Buil
         if *needs_clusters {
             return Err(Fault::new(routine.start.line, "clusters of blocks are not supported"));
         }
-        let b = Builder::new(&routine.name, routine.signature.return_types().collect(), tally);
+        let b = Builder::new(
+            &routine.name,
+            routine.signature.return_types().collect(),
+            context.warp,
+            tally,
+        );
         Frame::new(&b, context, routine, body).run(&unit.text)?;
         Ok(b)
     };

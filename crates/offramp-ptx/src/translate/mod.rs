@@ -10,12 +10,14 @@ mod instructions;
 mod operand;
 mod short_addresses;
 mod step;
+mod warps;
 mod window_pointers;
 
 use std::cell::RefCell;
 
 use builder::Tally;
 use cranelift_entity::PrimaryMap;
+use offramp_abi::kernel::WarpSize;
 use offramp_ir::{self as ir, Func};
 use rustc_hash::FxHashMap;
 
@@ -57,6 +59,8 @@ struct Context<'a> {
     lines_before: &'a [u32],
     /// Whether approximate instructions may become the IR's own, which only a GPU computes quickly.
     has_estimates: bool,
+    /// That of the IR, which may be wider than the kernel asks for.
+    warp: WarpSize,
     wanted: RefCell<(PrimaryMap<Func, Source>, FxHashMap<Source, Func>)>,
 }
 
@@ -109,7 +113,8 @@ pub enum Purpose {
     Cpu,
     /// Shared variables lie apart.
     Checker,
-    Gpu,
+    /// With waves of this size.
+    Gpu(WarpSize),
 }
 
 pub fn translate(linked: &Linked, index: usize, purpose: Purpose) -> Result<ir::Module, Error> {
@@ -124,7 +129,8 @@ pub fn translate(linked: &Linked, index: usize, purpose: Purpose) -> Result<ir::
         kernel,
         shared,
         lines_before,
-        has_estimates: purpose == Purpose::Gpu,
+        has_estimates: matches!(purpose, Purpose::Gpu(_)),
+        warp: if let Purpose::Gpu(wave) = purpose { wave } else { kernel.warp },
         wanted: RefCell::default(),
     };
     let kernel_func = context.func(Source::Routine(entry));

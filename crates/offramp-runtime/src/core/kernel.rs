@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use offramp_abi::kernel::WarpSize;
 use offramp_backend::{Address, KernelResources, KernelSetting, Launch, Properties, Queue};
 use offramp_ptx::Parameter;
 use smallvec::{SmallVec, smallvec};
@@ -15,6 +16,8 @@ use crate::{Result, Shape, names};
 
 /// Threads in a warp.
 pub const WARP_SIZE: u32 = offramp_abi::kernel::WARP_SIZE as u32;
+/// The shared memory that a block has without asking, on the GPUs whose wavefronts have 64 lanes.
+pub const WAVEFRONT_SHARED_BYTES: u32 = 64 << 10;
 
 /// A launch's arguments, each at its parameter's offset.
 pub type PackedArguments = SmallVec<[u8; 256]>;
@@ -54,7 +57,11 @@ pub struct KernelNode {
 impl Kernel {
     pub(super) fn new(module: Arc<Module>, index: usize) -> Self {
         let declared = module.program().kernels()[index].shared_bytes;
-        let allowed = module.context().properties().shared_bytes_per_block.saturating_sub(declared);
+        let allowed = match module.program().kernels()[index].warp {
+            WarpSize::Narrow => module.context().properties().shared_bytes_per_block,
+            WarpSize::Wide => WAVEFRONT_SHARED_BYTES,
+        };
+        let allowed = allowed.saturating_sub(declared);
         let allowed_dynamic_shared_bytes = AtomicUsize::new(allowed as usize);
         let settings = Settings {
             allowed_dynamic_shared_bytes,
@@ -173,8 +180,8 @@ impl Kernel {
         let by_shared = limits
             .shared_bytes_per_multiprocessor
             .checked_div(shared + limits.reserved_shared_bytes());
-        let by_threads =
-            limits.max_threads_per_multiprocessor / threads.next_multiple_of(WARP_SIZE);
+        let by_threads = limits.max_threads_per_multiprocessor
+            / threads.next_multiple_of(self.signature().warp.lanes() as u32);
         limits.max_blocks_per_multiprocessor.min(by_threads).min(by_shared.unwrap_or(u32::MAX))
     }
 

@@ -36,7 +36,9 @@ pub use graph::{
     CaptureInfo, CaptureMode, Executable, Graph, Mismatch, MismatchKind, NodeId, Reservation, Work,
 };
 pub(crate) use host_calls::CLIENT_NAME;
-pub use kernel::{Kernel, KernelNode, PackedArguments, Residency, WARP_SIZE};
+pub use kernel::{
+    Kernel, KernelNode, PackedArguments, Residency, WARP_SIZE, WAVEFRONT_SHARED_BYTES,
+};
 pub use lost_launches::LostLaunches;
 pub use memcpy::{Call, Direction, Extent, Layout, Memcpy, Memset};
 pub use module::Module;

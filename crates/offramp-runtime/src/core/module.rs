@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Instant;
 
 use offramp_abi::compile::Unit;
+use offramp_abi::kernel::WarpSize;
 use offramp_backend::{self as backend, MemoryKind, TargetRule};
 use offramp_ir as ir;
 use offramp_ptx::Program;
@@ -226,7 +227,18 @@ impl Drop for Module {
     }
 }
 
+fn has_wide_warps(program: &Program) -> bool {
+    program.kernels().iter().any(|kernel| kernel.warp == WarpSize::Wide)
+}
+
 fn check_legality(context: &Context, program: &Program, is_given: bool) -> Result<()> {
+    if has_wide_warps(program) && !context.properties().runs_wide_warps {
+        return Err(Cause::NoMachineCode.because(format!(
+            "the program was built for wavefronts of 64 lanes, and {} has warps of 32; build it \
+             with no --offload-arch or for gfx1100, or set OFFRAMP_DEVICE=cpu",
+            context.properties().name
+        )));
+    }
     let rule = context.backend.target_rule();
     if is_given && rule != TargetRule::ByDriver {
         program.check_version().map_err(|error| Cause::PtxVersion.because(error))?;
@@ -252,6 +264,9 @@ fn check_legality(context: &Context, program: &Program, is_given: bool) -> Resul
 fn keep_for_inspection(program: &Program) {
     static KEPT: AtomicU32 = AtomicU32::new(0);
     let Some(folder) = std::env::var_os("OFFRAMP_INTERNAL_KEEP_PTX") else { return };
+    if has_wide_warps(program) {
+        return;
+    }
     let name = format!("{}-{}.ptx", std::process::id(), KEPT.fetch_add(1, Relaxed));
     let text = program.merged().map_or_else(|error| error.to_string(), |merged| merged.text);
     if let Err(error) = std::fs::write(Path::new(&folder).join(name), text) {

@@ -35,18 +35,8 @@
 #define hipGridDim_y gridDim.y
 #define hipGridDim_z gridDim.z
 
-/* HIP's masks have 64 bits whatever the size of a warp. */
-__OFFRAMP_DEVICE unsigned long long __ballot64(int __predicate) { return __ballot(__predicate); }
-#define __ballot(__predicate) __ballot64(__predicate)
-
-__OFFRAMP_DEVICE unsigned __lane_id() { return __nvvm_read_ptx_sreg_laneid(); }
-__OFFRAMP_DEVICE unsigned long long __lanemask_lt() { return (1u << __lane_id()) - 1; }
-
-/* On AMD's devices these choose between two ways of adding. Here there is one. */
-#define unsafeAtomicAdd atomicAdd
-#define safeAtomicAdd atomicAdd
-#define atomicAddNoRet atomicAdd
-
+#include "../offramp/amd_builtins.h"
+#include "../offramp/hip_atomics.h"
 #include "hip_vector_types.h"
 
 #endif

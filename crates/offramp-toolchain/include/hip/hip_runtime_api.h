@@ -6,6 +6,7 @@
 #ifdef __cplusplus
 #include "../offramp/runtime_templates.h"
 #endif
+#include "hip_modules.h"
 #include "hip_names.h"
 #include "hip_version.h"
 

@@ -23,6 +23,15 @@
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 
+/* The device's target, for headers that may come after __CUDA_ARCH__ has been hidden. */
+#ifdef __CUDA_ARCH__
+#ifdef __OFFRAMP_WAVEFRONTS
+#define __OFFRAMP_ARCH 700
+#else
+#define __OFFRAMP_ARCH __CUDA_ARCH__
+#endif
+#endif
+
 #define __OFFRAMP_CUDA_ATTRIBUTE(...) __attribute__((__VA_ARGS__))
 
 /* __noinline__ is one of clang's keywords in CUDA source. As a macro it would break the C++
@@ -60,6 +69,12 @@
 #else
 /* With clang alone nothing rewrites it. Editors can still read the file, and the program stops. */
 #define __managed__ __OFFRAMP_CUDA_ATTRIBUTE(device, section("offramp_unmanaged"))
+#endif
+
+#ifdef __OFFRAMP_WAVEFRONTS
+#define __OFFRAMP_LANES 64
+#else
+#define __OFFRAMP_LANES 32
 #endif
 
 /* Hints that change no result. */

@@ -7,7 +7,6 @@
 __OFFRAMP_DEVICE int __syncthreads_count(int __predicate) { return __nvvm_bar0_popc(__predicate); }
 __OFFRAMP_DEVICE int __syncthreads_and(int __predicate) { return __nvvm_bar0_and(__predicate); }
 __OFFRAMP_DEVICE int __syncthreads_or(int __predicate) { return __nvvm_bar0_or(__predicate); }
-__OFFRAMP_DEVICE void __syncwarp(unsigned __mask = ~0u) { __nvvm_bar_warp_sync(__mask); }
 
 __OFFRAMP_DEVICE void __threadfence_block() { asm volatile("membar.cta;" ::: "memory"); }
 __OFFRAMP_DEVICE void __threadfence() { asm volatile("membar.gl;" ::: "memory"); }

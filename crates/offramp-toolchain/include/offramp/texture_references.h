@@ -90,7 +90,7 @@ namespace __offramp {
 // To a kernel, a reference is the handle of an object.
 template <class _Reference> __OFFRAMP_DEVICE unsigned long long __object_of(_Reference __reference) {
     unsigned long long __handle = 0;
-#ifdef __CUDA_ARCH__
+#ifdef __OFFRAMP_ARCH
     asm("mov.b64 %0, %1;" : "=l"(__handle) : "l"(__reference));
 #endif
     return __handle;

@@ -1,9 +1,25 @@
 // What the lanes of a warp do together: votes, shuffles, matches and reductions.
 #pragma once
 
-#include "host_defines.h"
+#include "integers.h"
+
+namespace __offramp {
+
+typedef unsigned __lane_mask;
+
+__OFFRAMP_DEVICE unsigned __lane() { return __nvvm_read_ptx_sreg_laneid(); }
+__OFFRAMP_DEVICE int __count(__lane_mask __mask) { return __popc(__mask); }
+__OFFRAMP_DEVICE int __first(__lane_mask __mask) { return __ffs(__mask) - 1; }
+
+// The lane of this rank, or all ones.
+__OFFRAMP_DEVICE unsigned __lane_at(__lane_mask __mask, unsigned __rank) {
+    return __fns(__mask, 0, __rank + 1);
+}
+
+}  // namespace __offramp
 
 __OFFRAMP_DEVICE unsigned __activemask() { return __nvvm_activemask(); }
+__OFFRAMP_DEVICE void __syncwarp(unsigned __mask = ~0u) { __nvvm_bar_warp_sync(__mask); }
 
 #define __OFFRAMP_VOTE(__T, __name, __builtin)                      \
     __OFFRAMP_DEVICE __T __name(unsigned __mask, int __predicate) { \
@@ -48,7 +64,7 @@ __OFFRAMP_SHUFFLE_WORDS(__shuffle_xor, __nvvm_shfl_sync_bfly_i32, 31)
 #undef __OFFRAMP_SHUFFLE_WORDS
 
 // These are templates so that unused ones cost no instantiation, and so that a program's own
-// definitions are preferred instead of clashing. The 16-bit float headers use the macros too.
+// definitions are preferred instead of clashing.
 #define __OFFRAMP_SHUFFLE(__T, __name, __Lane, __shuffle)                           \
     template <class = void>                                                         \
     __OFFRAMP_DEVICE __T __name##_sync(unsigned __mask, __T __value, __Lane __lane, \
@@ -59,11 +75,7 @@ __OFFRAMP_SHUFFLE_WORDS(__shuffle_xor, __nvvm_shfl_sync_bfly_i32, 31)
     __OFFRAMP_DEVICE __T __name(__T __value, __Lane __lane, int __width = 32) {     \
         return __offramp::__shuffle(__activemask(), __value, __lane, __width);      \
     }
-#define __OFFRAMP_SHUFFLES(__T)                                   \
-    __OFFRAMP_SHUFFLE(__T, __shfl, int, __shuffle)                \
-    __OFFRAMP_SHUFFLE(__T, __shfl_up, unsigned, __shuffle_up)     \
-    __OFFRAMP_SHUFFLE(__T, __shfl_down, unsigned, __shuffle_down) \
-    __OFFRAMP_SHUFFLE(__T, __shfl_xor, int, __shuffle_xor)
+#include "shuffles.h"
 
 #define __OFFRAMP_EXCHANGES(__T, __Bits, __any_builtin, __all_builtin)                         \
     __OFFRAMP_SHUFFLES(__T)                                                                    \
@@ -92,42 +104,15 @@ __OFFRAMP_EXCHANGES_64(double)
 #undef __OFFRAMP_EXCHANGES
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-#define __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined) return __builtin(__value, __mask);
+#define __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined) __builtin(__value, __mask)
 #else
-// Older targets lack the instruction. Lanes of the mask that have exited take no part.
-#define __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined)                               \
-    unsigned __left = __ballot_sync(__mask, true);                                      \
-    __T __a = __value;                                                                  \
-    if (__left == ~0u) {                                                                \
-        _Pragma("unroll") for (int __bit = 16; __bit > 0; __bit /= 2) {                 \
-            __T __b = __nvvm_shfl_sync_bfly_i32(~0u, __a, __bit, 31);                   \
-            __a = __combined;                                                           \
-        }                                                                               \
-        return __a;                                                                     \
-    }                                                                                   \
-    __a = __nvvm_shfl_sync_idx_i32(__mask, __value, __builtin_ctz(__left), 31);         \
-    while ((__left &= __left - 1) != 0) {                                               \
-        __T __b = __nvvm_shfl_sync_idx_i32(__mask, __value, __builtin_ctz(__left), 31); \
-        __a = __combined;                                                               \
-    }                                                                                   \
-    return __a;
+#define __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined) \
+    __offramp::__reduce_by_shuffles(__mask, __value, [](__T __a, __T __b) -> __T { return __combined; })
 #endif
-
-#define __OFFRAMP_REDUCE(__T, __name, __builtin, __combined)    \
-    template <class = void>                                     \
-    __OFFRAMP_DEVICE __T __name(unsigned __mask, __T __value) { \
-        __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined)       \
+#define __OFFRAMP_REDUCE(__T, __name, __builtin, __combined)      \
+    template <class = void>                                       \
+    __OFFRAMP_DEVICE __T __name(unsigned __mask, __T __value) {   \
+        return __OFFRAMP_REDUCE_BODY(__T, __builtin, __combined); \
     }
-
-__OFFRAMP_REDUCE(int, __reduce_add_sync, __nvvm_redux_sync_add, unsigned(__a) + unsigned(__b))
-__OFFRAMP_REDUCE(int, __reduce_min_sync, __nvvm_redux_sync_min, __a < __b ? __a : __b)
-__OFFRAMP_REDUCE(int, __reduce_max_sync, __nvvm_redux_sync_max, __a < __b ? __b : __a)
-__OFFRAMP_REDUCE(unsigned, __reduce_add_sync, __nvvm_redux_sync_add, __a + __b)
-__OFFRAMP_REDUCE(unsigned, __reduce_min_sync, __nvvm_redux_sync_umin, __a < __b ? __a : __b)
-__OFFRAMP_REDUCE(unsigned, __reduce_max_sync, __nvvm_redux_sync_umax, __a < __b ? __b : __a)
-__OFFRAMP_REDUCE(unsigned, __reduce_and_sync, __nvvm_redux_sync_and, __a & __b)
-__OFFRAMP_REDUCE(unsigned, __reduce_or_sync, __nvvm_redux_sync_or, __a | __b)
-__OFFRAMP_REDUCE(unsigned, __reduce_xor_sync, __nvvm_redux_sync_xor, __a ^ __b)
-
-#undef __OFFRAMP_REDUCE
+#include "reductions.h"
 #undef __OFFRAMP_REDUCE_BODY

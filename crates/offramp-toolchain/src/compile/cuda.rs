@@ -9,7 +9,9 @@ use offramp_cache::Key;
 use offramp_ptx::image;
 
 use super::lenient::Preprocessed;
-use super::recipe::{DEVICE, DEVICE_CODE, HOST, REDECLARATIONS, UNOPTIMISED_IR, math_flags};
+use super::recipe::{
+    DEVICE, DEVICE_CODE, HOST, REDECLARATIONS, UNOPTIMISED_IR, amd_device_macros, math_flags,
+};
 use super::{Compiler, Log, Pass, operand, text};
 use crate::ir::Registered;
 use crate::options::{Dialect, Language, TARGETS};
@@ -197,6 +199,9 @@ impl Compiler<'_> {
             Side::Device(_) => {
                 command.args(DEVICE).args(DEVICE_CODE).args(math_flags(self.options.math));
                 command.args((dialect == Dialect::Hip).then_some("-D__HIP_DEVICE_COMPILE__"));
+                command.args(
+                    self.options.wavefront_target(dialect).into_iter().flat_map(amd_device_macros),
+                );
                 command.args(&self.options.device).args(&self.options.device_code)
             }
             Side::Host => command.args(HOST).args(self.host_flags()),

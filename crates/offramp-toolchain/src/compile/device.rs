@@ -102,6 +102,10 @@ impl Compiler<'_> {
         })?;
         let mut code = ptx::mark_managed(&ptx::rename(&code, &names), &ir::managed_variables(&ir));
         code = ptx::with_version_needed(code);
+        if self.options.wavefront_target(file.dialect).is_some() {
+            let line = format!(".target sm_{target}");
+            code = code.replacen(&line, &format!("{line}, {}", offramp_ptx::WAVE64), 1);
+        }
         if self.options.relocatable {
             code += &limits(file).note(constants.iter().map(String::as_str));
         }

@@ -22,7 +22,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 pub(crate) use auto::HOST_SIDE;
 pub use auto::{LoopFinder, Loops};
-use recipe::{C_DIALECT, DIALECT, GPU, RELOCATABLE, gpu_standard, macros};
+use recipe::{C_DIALECT, DIALECT, GPU, RELOCATABLE, gpu_standard, macros, wavefront_macros};
 
 use crate::diagnostics::Diagnostics;
 use crate::flags::gcc::for_clang;
@@ -145,6 +145,8 @@ impl<'a> Compiler<'a> {
                 command.args(["-x", "cuda"]).args(DIALECT).args(GPU);
                 command.args(options.cxx_standard.as_deref().map(gpu_standard));
                 command.args(macros(dialect));
+                command
+                    .args(options.wavefront_target(dialect).into_iter().flat_map(wavefront_macros));
                 command.args(if options.relocatable { RELOCATABLE } else { &[] });
                 command.args(options.math.fast.then_some("-D__USE_FAST_MATH__"));
                 command.args(["-include", headers::IMPLICIT])

@@ -86,6 +86,22 @@ pub(super) fn macros(dialect: Dialect) -> &'static [&'static str] {
     }
 }
 
+/// For both passes over HIP that is built for an AMD GPU with wavefronts of 64 lanes.
+pub(super) fn wavefront_macros(target: &str) -> [String; 3] {
+    [
+        format!("-D__OFFRAMP_WAVEFRONTS=\"{target}\""),
+        "-D__AMDGCN_WAVEFRONT_SIZE=64".into(),
+        "-D__AMDGCN_WAVEFRONT_SIZE__=64".into(),
+    ]
+}
+
+/// For the device's pass.
+pub(super) fn amd_device_macros(target: &str) -> Vec<String> {
+    let names = [&target.replace('-', "_"), &target[..4].to_uppercase(), "AMDGCN", "AMDGPU", "AMD"];
+    let texts = ["processor", "target_id"].map(|it| format!("-D__amdgcn_{it}__=\"{target}\""));
+    names.map(|name| format!("-D__{name}__")).into_iter().chain(texts).collect()
+}
+
 pub(super) const RELOCATABLE: &[&str] = &["-fgpu-rdc", "-D__CUDACC_RDC__"];
 
 pub(super) const DEVICE: &[&str] =

@@ -204,7 +204,12 @@ pub(super) fn host_compiler(
 /// A line with one of hipcc's own flags is hipcc's.
 pub(super) fn amd_architecture(options: &mut Options, value: &OsStr) -> Applied {
     options.forwards_unknown = true;
-    options.amd_architectures.extend(value.to_string_lossy().split(',').map(String::from));
+    // Features, as in `gfx90a:xnack-`, change nothing here.
+    for name in value.to_string_lossy().split(',').filter_map(|it| it.split(':').next()) {
+        if !options.amd_architectures.iter().any(|known| known == name) {
+            options.amd_architectures.push(name.into());
+        }
+    }
     Ok(())
 }
 

@@ -11,7 +11,7 @@ mod wave;
 use std::cell::OnceCell;
 
 use cranelift_entity::SecondaryMap;
-use offramp_abi::kernel::{MAX_WARPS, WARP_SIZE};
+use offramp_abi::kernel::MAX_THREADS;
 use offramp_ir::analysis::calls::{callees_first, is_solo};
 use offramp_ir::analysis::definitions::Definitions;
 use offramp_ir::analysis::structure::Structure;
@@ -99,7 +99,7 @@ impl AmdKernel<'_> {
         let (llvm, kernel) = (self.llvm, self.description());
         let params: Vec<_> = kernel.parameters.iter().map(|it| (it.size, it.align)).collect();
         let handle = llvm.kernel(symbol, llvm.pointer_into(CONSTANT), &params);
-        let largest = (WARP_SIZE * MAX_WARPS) as u32;
+        let largest = MAX_THREADS as u32;
         let bound = kernel.required_threads.or(kernel.max_threads);
         let threads = bound.map_or(largest, |dims| dims.into_iter().fold(1, u32::saturating_mul));
         let threads = threads.clamp(1, largest);

@@ -1,7 +1,7 @@
 //! The special registers.
 
+use offramp_abi::kernel::WarpSize;
 use offramp_ir::Special::{self, *};
-use offramp_ir::geometry::LANES;
 
 use super::Lane as Lowering;
 use crate::llvm::{Memory, Opcode, Val};
@@ -33,12 +33,18 @@ impl Lowering<'_> {
             GridDimX | GridDimY | GridDimZ => {
                 field("implicitarg.ptr", BLOCK_COUNTS + 4 * axis(GridDimX), 32)
             }
-            Lane => self.amdgcn("mbcnt.lo", &[b.i32(u32::MAX), b.i32(0)]),
+            Lane => {
+                let low = self.amdgcn("mbcnt.lo", &[b.i32(u32::MAX), b.i32(0)]);
+                match self.function.warp {
+                    WarpSize::Narrow => low,
+                    WarpSize::Wide => self.amdgcn("mbcnt.hi", &[b.i32(u32::MAX), low]),
+                }
+            }
             Warp => {
                 let [x, y, z, width, height] =
                     [ThreadX, ThreadY, ThreadZ, BlockDimX, BlockDimY].map(|it| self.special(it));
                 let thread = b.add(x, b.mul(width, b.add(y, b.mul(height, z))));
-                b.binary(Opcode::LLVMUDiv, thread, b.i32(LANES))
+                b.binary(Opcode::LLVMUDiv, thread, b.i32(self.function.warp.lanes() as u32))
             }
             // The hardware's own numbers have gaps, and so would overrun a table of processors.
             Multiprocessor => b.i32(0),

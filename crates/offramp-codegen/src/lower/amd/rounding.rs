@@ -1,5 +1,6 @@
 //! Arithmetic on doubles that does not round to nearest.
 
+use offramp_abi::kernel::WarpSize;
 use offramp_ir::{Directed, Rounding};
 
 use super::Lane;
@@ -28,15 +29,24 @@ impl Lane<'_> {
                 return self.correct(root, args[0], root, rounding);
             }
         };
-        // Bits 2 and 3 of the mode are for doubles.
         let mode = match rounding {
-            Rounding::Up => 1 << 2,
-            Rounding::Down => 2 << 2,
-            Rounding::Zero => 3 << 2,
+            Rounding::Up => 1,
+            Rounding::Down => 2,
+            Rounding::Zero => 3,
         };
         // In one piece, so that LLVM moves nothing else to where the mode is changed.
-        let text = format!("s_round_mode {mode}\n{instruction}\ns_round_mode 0");
+        let text = format!("{}\n{instruction}\n{}", self.set_rounding(mode), self.set_rounding(0));
         b.assembly(&text, &format!("=v{}", ",v".repeat(args.len())), args)
+    }
+
+    /// Bits 2 and 3 of the mode are for doubles. The GPUs with wide waves have no instruction for just that.
+    fn set_rounding(&self, mode: u32) -> String {
+        match self.function.warp {
+            WarpSize::Narrow => format!("s_round_mode {}", mode << 2),
+            WarpSize::Wide => {
+                format!("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 2, 2), {mode}\ns_nop 1")
+            }
+        }
     }
 
     /// Division and square roots take many instructions, which count on rounding to nearest. So

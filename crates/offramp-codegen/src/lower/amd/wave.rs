@@ -44,7 +44,11 @@ impl Lane<'_> {
     }
 
     fn ballot(&self, vote: Val) -> Val {
-        self.b.intrinsic("llvm.amdgcn.ballot", &[self.b.int(32)], &[vote])
+        self.b.intrinsic(
+            "llvm.amdgcn.ballot",
+            &[self.b.int(self.function.mask_type().bits())],
+            &[vote],
+        )
     }
 
     /// Any but [`Collective::Sync`], which has no result.
@@ -61,15 +65,19 @@ impl Lane<'_> {
     /// only its own members, so several groups are served at once.
     fn fold(&self, op: Collective, members: Val, own: Val) -> Val {
         let b = self.b;
-        let start = b.i32(if op == Collective::ReduceMin { u32::MAX } else { 0 });
+        let start = match op {
+            Collective::Match => members.ty().zero(),
+            Collective::ReduceMin => b.i32(u32::MAX),
+            _ => b.i32(0),
+        };
         let (total, unseen) = (b.variable_with(start), b.variable_with(self.active_lanes()));
         let again = b.mark();
         let first = b.apply("llvm.cttz", &[b.get(unseen), b.int(1).zero()]);
-        let value = b.apply("llvm.amdgcn.readlane", &[own, first]);
+        let value = b.apply("llvm.amdgcn.readlane", &[own, b.resize(first, 32)]);
         let is_own = b.equal(own, value);
         let holders = self.ballot(is_own);
         let peers = b.and(holders, members);
-        let count = b.apply("llvm.ctpop", &[peers]);
+        let count = b.resize(b.apply("llvm.ctpop", &[peers]), 32);
         let total = b.change(total, |total| {
             let (applies, next) = match op {
                 Collective::Match => (is_own, peers),

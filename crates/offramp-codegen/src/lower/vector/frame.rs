@@ -75,7 +75,7 @@ impl Lowering<'_> {
             Place::Suspended => of_block(offset_of!(Block, suspended)),
             Place::BlockX => of_block(offset_of!(Block, index)),
             Place::Strip => of_block(offset_of!(Block, strip)),
-            Place::Live => (b.index(of_block(offset_of!(Block, live)).0, number, 4), 4),
+            Place::Live => (b.index(of_block(offset_of!(Block, live)).0, number, 8), 8),
             Place::Outcome => unreachable!("it is only read, and in another width"),
             Place::Scalar(index) => (b.offset(b.params()[4], index as usize * WORD), 1),
         };

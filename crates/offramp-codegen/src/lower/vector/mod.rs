@@ -31,7 +31,8 @@ const MAX_STRAIGHT: usize = 1000;
 /// Returns the size of the frame.
 pub fn lower(llvm: &Module, unit: Unit, kernel: &Kernel) -> u64 {
     let (frame, pointer, word) = (&Frame::new(kernel), llvm.pointer(), llvm.int(32));
-    let signatures = [(PHASES, &[pointer][..]), (RESUME, &[pointer, word, word, word, pointer])];
+    let signatures =
+        [(PHASES, &[pointer][..]), (RESUME, &[pointer, word, word, llvm.int(64), pointer])];
     for (entry, (name, params)) in kernel.entries.iter().zip(signatures) {
         let handle = llvm.function(name, params, &[], Linkage::External);
         llvm.configure(handle);
@@ -39,7 +40,9 @@ pub fn lower(llvm: &Module, unit: Unit, kernel: &Kernel) -> u64 {
         let (values, stacked, scratch, operands) = Default::default();
         let thread = Thread::new(unit, b);
         let lowering = Lowering { kernel, frame, thread, b, values, stacked, scratch, operands };
-        lowering.region(entry, &b.params()[1..]);
+        let params = entry.params.iter().zip(b.params().into_iter().skip(1));
+        let params = params.map(|(&param, given)| b.resize(given, lowering.element(param).bits()));
+        lowering.region(entry, &Vec::from_iter(params));
         b.finish(&[]);
     }
     frame.bytes
@@ -181,7 +184,11 @@ impl Lowering<'_> {
             }
             Op::Atomic(op, access) => thread.atomic(op, access, args[0], ty.element(), &args[1..]),
             Op::AtomicLanes(op, access) => self.atomic_lanes(op, access, ty, args),
-            Op::Get(Place::Outcome) => self.outcome(args[0]),
+            Op::Get(Place::Outcome) => self.outcome(args[0], ty),
+            Op::Get(Place::Live) => {
+                let live = self.place(Place::Live, Element::I64.into(), Some(args[0]));
+                b.resize(b.get(live), ty.element().bits())
+            }
             Op::Get(place) => b.get(self.place(place, ty, args.first().copied())),
             ref op => unreachable!("the verifier lets no `{op}` have one result"),
         }
@@ -201,6 +208,10 @@ impl Lowering<'_> {
             Op::Prefetch(for_writing) => thread.prefetch(args[0], for_writing),
             Op::Order(scope) => thread.order(scope),
             Op::Fence(scope) => thread.fence(scope),
+            Op::Set(Place::Live) => {
+                let live = self.place(Place::Live, Element::I64.into(), Some(args[1]));
+                b.set(live, b.resize(args[0], 64));
+            }
             Op::Set(place) => {
                 b.set(
                     self.place(place, self.kernel.ty(inst.args[0]), args.get(1).copied()),

@@ -1,7 +1,7 @@
 //! What a group leaves for the scheduler, and finds when it is resumed.
 
-use offramp_abi::kernel::{WARP_SIZE, Wait};
-use offramp_ir::vector::Inst;
+use offramp_abi::kernel::Wait;
+use offramp_ir::vector::{Inst, Type};
 
 use super::Lowering;
 use super::frame::WORD;
@@ -20,18 +20,19 @@ impl Lowering<'_> {
             let b = &Builder::new(b.module(), function);
             b.configure(function);
             let &[row, lanes, values] = &b.params()[..] else { return };
-            let bits = b.int(32).constants((0..WARP_SIZE).map(|lane| 1 << lane));
-            let (mask, new) =
-                (b.is_set(b.and(b.splat(lanes, WARP_SIZE), bits)), b.resize(values, 64));
+            let count = self.thread.unit.geometry.lanes() as usize;
+            let bits = lanes.ty().constants((0..count).map(|lane| 1 << lane));
+            let (mask, new) = (b.is_set(b.and(b.splat(lanes, count), bits)), b.resize(values, 64));
             b.store(b.select(mask, new, b.load(new.ty(), row, MAILBOX)), row, MAILBOX);
             b.finish(&[]);
         }
         b.call(function, &[row, lanes, values]);
     }
 
-    pub fn outcome(&self, warp: Val) -> Val {
+    pub fn outcome(&self, warp: Val, ty: Type) -> Val {
         let b = self.b;
-        b.resize(b.load(b.int(64).vector(WARP_SIZE), self.thread.mailbox(warp, None), MAILBOX), 32)
+        let words = b.load(b.int(64).vector(ty.lanes()), self.thread.mailbox(warp, None), MAILBOX);
+        b.resize(words, ty.element().bits())
     }
 
     pub fn suspend(&self, point: u32, wait: Wait, inst: &Inst) {

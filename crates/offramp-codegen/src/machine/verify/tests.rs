@@ -19,7 +19,7 @@ fn module(functions: &str, body: &str) -> Module {
         {body} }}"
     );
     let mut module = Program::link([("k.ptx", &*text)]).unwrap().translate(0).unwrap();
-    prepare(&mut module, Geometry::new([64, 1, 1]).unwrap());
+    prepare(&mut module, Geometry::new([64, 1, 1], Default::default()).unwrap());
     module.functions.values_mut().for_each(normalise);
     module
 }

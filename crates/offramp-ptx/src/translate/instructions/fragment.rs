@@ -4,7 +4,7 @@
 //! spread over four neighbouring lanes, which hold a word of it each, or two elements of an accumulator.
 //! That is the manual's layout for `mma`. It leaves that of `wmma` open, and here it is the same.
 
-use offramp_ir::{Collective, Op, Special, Type};
+use offramp_ir::{Collective, Type};
 
 use super::convert::decode_e4m3;
 use super::rounding::{Round, narrow, widen};
@@ -183,13 +183,13 @@ impl Fragment {
 
 /// What another lane has of an `i32` or an `f32`.
 pub fn from_lane<'b>(value: Val<'b>, lane: Val<'b>) -> Val<'b> {
-    let (b, op) = (value.builder, Op::Collective(Collective::Shuffle));
-    b.emit(op, &[b.i32(-1), value.bits(), lane], Type::I32).cast(value.ty)
+    let b = value.builder;
+    b.collective(Collective::Shuffle, b.i32(-1), &[value.bits(), lane]).cast(value.ty)
 }
 
 /// The line of a tile that this lane has a share of, and which share.
 pub fn line_and_share(b: &Builder) -> [Val<'_>; 2] {
-    let lane = b.special(Special::Lane);
+    let lane = b.lane();
     [lane >> 2, lane & 3]
 }
 

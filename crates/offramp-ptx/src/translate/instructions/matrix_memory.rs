@@ -1,6 +1,6 @@
 //! Loads, stores and moves of a matrix's fragments.
 
-use offramp_ir::{Access, Collective, Op, Space, Type};
+use offramp_ir::{Access, Op, Space, Type};
 
 use super::fragment::{Element, Fragment, Role, from_lane, line_and_share, take_shape, transposed};
 use super::memory::{address, space};
@@ -15,7 +15,7 @@ const ALIGNMENT: usize = 16;
 
 /// A lane reads what other lanes wrote, and the reverse.
 fn synchronise(b: &Builder) {
-    b.effect(Op::Collective(Collective::Sync), &[b.i32(-1)]);
+    b.sync_lanes(b.i32(-1));
 }
 
 fn take_tile(step: &Step<'_, '_>) -> Translated {

@@ -1,6 +1,6 @@
 //! `mma` and `wmma.mma`.
 
-use offramp_ir::{Op, Product, Special, Tiles, Type};
+use offramp_ir::{Op, Product, Tiles, Type};
 
 use super::fragment::{Element, Fragment, Role, from_lane, take_shape};
 use crate::translate::builder::Vals;
@@ -124,7 +124,7 @@ fn multiply_in_quad_pairs<'t>(
     c: Element,
     d: Element,
 ) -> Translated {
-    let lane = step.b.special(Special::Lane);
+    let lane = step.b.lane();
     let read = |index, element: Element, count| -> Translated<Vals<'t>> {
         let registers = step.arg(index)?.exact_elements(count / element.per_register())?;
         let words = registers.iter().map(|it| it.read(element.register()));

@@ -20,6 +20,7 @@ mod surface;
 mod texture;
 mod video;
 mod warp;
+mod wave;
 
 pub use control::branch;
 pub use special::{is_special_vector, special_register};
@@ -86,6 +87,7 @@ pub fn translate(step: &Step<'_, '_>) -> Translated {
         "redux" => warp::reduce,
         "elect" => warp::elect,
         "activemask" => warp::active_mask,
+        "wave" => wave::wave,
         "mbarrier" => mbarrier::mbarrier,
 
         "mma" => mma::multiply,

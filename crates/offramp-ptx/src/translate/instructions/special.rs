@@ -32,14 +32,14 @@ pub fn special_register<'b>(b: &'b Builder, name: &str, component: Option<u32>) 
         );
     }
     let wide = |register| b.emit(Op::Special(register), &[], Type::I64);
-    let lanes_from = |pattern| b.i32(pattern) << b.special(Lane);
+    let lanes_from = |pattern| b.i32(pattern) << b.lane();
     let is_numbered = |prefix, suffix, count| {
         let digits = name.strip_prefix(prefix).and_then(|rest: &str| rest.strip_suffix(suffix));
         digits.and_then(|digits| digits.parse().ok()).is_some_and(|number: u32| number < count)
     };
     Some(match name {
-        "%laneid" => b.special(Lane),
-        "%warpid" => b.special(Warp),
+        "%laneid" => b.lane(),
+        "%warpid" => b.warp_number(),
         "%nwarpid" => b.i32(WARP_SLOTS),
         "%smid" => b.special(Multiprocessor),
         "%nsmid" => b.special(Multiprocessors),

@@ -1,9 +1,10 @@
 //! Barriers, and what the lanes of a warp do together.
 
-use offramp_ir::{Collective, Compare, Op, Special, Type, Unary};
+use offramp_abi::kernel::WarpSize;
+use offramp_ir::{Collective, Compare, Op, Type, Unary};
 
 use crate::syntax::DataType as T;
-use crate::translate::builder::{Val, Vals};
+use crate::translate::builder::Val;
 use crate::translate::step::{Step, require};
 use crate::translate::{Translated, invalid};
 
@@ -15,16 +16,11 @@ fn members<'t>(step: &Step<'t, '_>, index: usize) -> Translated<Val<'t>> {
         return step.read(index, T::B32);
     }
     require(matches!(step.name, "shfl" | "vote"))?;
-    Ok(step.b.emit(Op::ActiveMask, &[], Type::I32))
-}
-
-fn collective<'b>(op: Collective, members: Val<'b>, operands: &[Val<'b>]) -> Val<'b> {
-    let args: Vals<'b> = [members].iter().chain(operands).copied().collect();
-    members.builder.emit(Op::Collective(op), &args, Type::I32)
+    Ok(step.b.active_lanes())
 }
 
 fn ballot<'b>(members: Val<'b>, vote: Val<'b>) -> Val<'b> {
-    collective(Collective::Ballot, members, &[vote])
+    members.builder.collective(Collective::Ballot, members, &[vote])
 }
 
 /// The members that have not exited.
@@ -35,7 +31,7 @@ fn peers(members: Val<'_>) -> Val<'_> {
 pub fn barrier(step: &Step<'_, '_>) -> Translated {
     let b = step.b;
     if step.flag("warp") {
-        b.effect(Op::Collective(Collective::Sync), &[members(step, 0)?]);
+        b.sync_lanes(members(step, 0)?);
         return Ok(());
     }
     step.flag("cta");
@@ -49,6 +45,9 @@ pub fn barrier(step: &Step<'_, '_>) -> Translated {
         None => step.read(first, T::U32)? & (BARRIERS as i64 - 1),
     };
     let has_count = mode == "arrive" || step.operand_count() > 1 + 2 * first;
+    if has_count && step.frame.context.kernel.warp == WarpSize::Wide {
+        return invalid("with wavefronts of 64 lanes a barrier cannot have a thread count");
+    }
     let threads = if has_count { step.read(first + 1, T::U32)? } else { b.i32(0) };
     let count = |vote| b.emit(Op::Barrier, &[number, threads, vote], Type::I32);
     match mode {
@@ -70,7 +69,7 @@ pub fn barrier(step: &Step<'_, '_>) -> Translated {
 
 pub fn shuffle(step: &Step<'_, '_>) -> Translated {
     let [value, operand, bounds] = step.sources(step.ty(&[T::B32])?)?;
-    let (lane, operand) = (step.b.special(Special::Lane), operand & 31);
+    let (lane, operand) = (step.b.lane(), operand & 31);
     let segment = bounds.field(8, 5, false);
     let first = lane & segment;
     let limit = first | (bounds & (segment ^ 31));
@@ -88,7 +87,7 @@ pub fn shuffle(step: &Step<'_, '_>) -> Translated {
     let source = if whole_warp { wanted } else { in_range.select(wanted, lane) };
     let (destination, predicate) = step.arg(0)?.pair();
     let members = members(step, 4)?;
-    let mut result = collective(Collective::Shuffle, members, &[value, source]);
+    let mut result = step.b.collective(Collective::Shuffle, members, &[value, source]);
     // The ISA leaves this open, but reductions over part of a warp count on adding zero.
     let mask = step.arg(4).ok().and_then(|mask| mask.constant());
     if mask.is_none_or(|mask| mask as u32 != u32::MAX) {
@@ -112,7 +111,7 @@ pub fn vote(step: &Step<'_, '_>) -> Translated {
 
 pub fn match_values(step: &Step<'_, '_>) -> Translated {
     let (value, members) = (step.read(1, step.ty(&[T::B32, T::B64])?)?, members(step, 2)?);
-    let alike = collective(Collective::Match, members, &[value]);
+    let alike = step.b.collective(Collective::Match, members, &[value]);
     if step.mode(&["any", "all"])? == "any" {
         return step.write(alike);
     }
@@ -125,7 +124,7 @@ pub fn match_values(step: &Step<'_, '_>) -> Translated {
 pub fn reduce<'t>(step: &Step<'t, '_>) -> Translated {
     let ty = step.ty(&[T::B32, T::U32, T::S32, T::F32])?;
     let (value, members) = (step.read(1, ty)?, members(step, 2)?);
-    let reduce = |op, value| collective(op, members, &[value]);
+    let reduce = |op, value| step.b.collective(op, members, &[value]);
     let op = step.mode(&["add", "min", "max", "and", "or", "xor"])?;
     // Flipping these bits turns the wanted order into that of unsigned numbers, least first.
     let flip = (if ty == T::U32 { 0 } else { 1 << 31 }) ^ (if op == "max" { -1 } else { 0 });
@@ -153,10 +152,10 @@ pub fn elect(step: &Step<'_, '_>) -> Translated {
     };
     let leader = peers(members(step, 1)?).unary(Unary::ReverseBits).unary(Unary::LeadingZeros);
     destination.write(leader)?;
-    predicate.write(leader.equals(step.b.special(Special::Lane)))
+    predicate.write(leader.equals(step.b.lane()))
 }
 
 pub fn active_mask(step: &Step<'_, '_>) -> Translated {
     step.ty(&[T::B32])?;
-    step.write(step.b.emit(Op::ActiveMask, &[], Type::I32))
+    step.write(step.b.active_lanes())
 }

@@ -7,9 +7,9 @@
 #include "../host_defines.h"
 
 // Returns the result of one instruction, if the target is at least `__since`.
-#ifdef __CUDA_ARCH__
+#ifdef __OFFRAMP_ARCH
 #define __OFFRAMP_TRY_PTX(__since, __Result, __Bits, __constraint, __instruction, ...) \
-    if (__CUDA_ARCH__ >= __since) {                                                    \
+    if (__OFFRAMP_ARCH >= __since) {                                                    \
         __Bits __answer;                                                               \
         asm(__instruction : __constraint(__answer) : __VA_ARGS__);                     \
         return __builtin_bit_cast(__Result, __answer);                                 \
@@ -89,7 +89,7 @@ struct __half_format {
     static constexpr int __never = __no_target;
 
     static __OFFRAMP_HOST_DEVICE float __widen(__bits16 __bits) {
-#ifdef __CUDA_ARCH__
+#ifdef __OFFRAMP_ARCH
         return __with_bits_of<_Float16>(__bits);
 #else
         unsigned __magnitude = __bits & __magnitude_bits;
@@ -102,7 +102,7 @@ struct __half_format {
     }
 
     static __OFFRAMP_HOST_DEVICE __bits16 __nearest(float __x) {
-#ifdef __CUDA_ARCH__
+#ifdef __OFFRAMP_ARCH
         // As a cast, this would let clang fuse a product and a sum that are rounded separately.
         __bits16 __bits;
         asm("cvt.rn.f16.f32 %0, %1;" : "=h"(__bits) : "f"(__x));
@@ -120,7 +120,7 @@ struct __half_format {
     }
 
     static __OFFRAMP_HOST_DEVICE __bits16 __fma(__bits16 __a, __bits16 __b, __bits16 __c) {
-#ifdef __CUDA_ARCH__
+#ifdef __OFFRAMP_ARCH
         asm("fma.rn.f16 %0, %1, %2, %0;" : "+h"(__c) : "h"(__a), "h"(__b));
         return __c;
 #else
@@ -166,7 +166,7 @@ struct __bfloat16_format {
 
 #ifdef __CUDA__
     static __OFFRAMP_DEVICE __bits16 __atomic_add(void* __address, __bits16 __bits) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if defined(__OFFRAMP_ARCH) && __OFFRAMP_ARCH >= 900
         asm volatile("atom.add.noftz.bf16 %0, [%1], %0;" : "+h"(__bits) : "l"(__address) : "memory");
         return __bits;
 #else
@@ -181,7 +181,7 @@ struct __bfloat16_format {
     }
 
     static __OFFRAMP_DEVICE unsigned __atomic_add_pair(void* __address, unsigned __bits) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if defined(__OFFRAMP_ARCH) && __OFFRAMP_ARCH >= 900
         asm volatile("atom.add.noftz.bf16x2 %0, [%1], %0;"
                      : "+r"(__bits)
                      : "l"(__address)

@@ -27,8 +27,8 @@ public:
 
 __OFFRAMP_DEVICE thread_block this_thread_block() {
     unsigned __rank = thread_block::thread_rank(), __size = thread_block::num_threads();
-    unsigned __from_warp_on = __size - (__rank & -32u);
-    unsigned __mask = __from_warp_on < 32 ? (1u << __from_warp_on) - 1 : ~0u;
+    unsigned __from_warp_on = __size - (__rank & -unsigned(__OFFRAMP_LANES));
+    __offramp::__lane_mask __mask = __from_warp_on < __OFFRAMP_LANES ? (__offramp::__lane_mask(1) << __from_warp_on) - 1 : __offramp::__all_lanes;
     return thread_block({__offramp::__group_kind::__block, __rank, __size, 0, 1, __mask, nullptr});
 }
 

@@ -48,12 +48,12 @@ __OFFRAMP_DEVICE __tile<_Size> __lane_tile() {
 template <unsigned _Size, class _Tp, class _Operator>
 __OFFRAMP_DEVICE __prefixes<_Tp> __scan(const __tile<_Size, true>& __group, _Tp __value,
                                         _Operator& __combine) {
-    __prefixes<_Tp> __in_warp = __scan(__lane_tile<32>(), __value, __combine);
-    __tile<_Size / 32> __totals = __lane_tile<_Size / 32>();
-    _Tp __total = __group.__exchange(__in_warp.__inclusive, 31, __lane());
-    unsigned __warp = __group.thread_rank() / 32;
+    __prefixes<_Tp> __in_warp = __scan(__lane_tile<__OFFRAMP_LANES>(), __value, __combine);
+    __tile<_Size / __OFFRAMP_LANES> __totals = __lane_tile<_Size / __OFFRAMP_LANES>();
+    _Tp __total = __group.__exchange(__in_warp.__inclusive, __OFFRAMP_LANES - 1, __lane());
+    unsigned __warp = __group.thread_rank() / __OFFRAMP_LANES;
     if (__warp == 0) return __in_warp;
-    __total = __scan_lanes(__totals, _Size / 32, __total, __combine);
+    __total = __scan_lanes(__totals, _Size / __OFFRAMP_LANES, __total, __combine);
     _Tp __before = __totals.shfl(__total, __warp - 1);
     return {__combine(__before, __in_warp.__inclusive),
             __lane() == 0 ? __before : _Tp(__combine(__before, __in_warp.__exclusive))};
@@ -80,8 +80,8 @@ __OFFRAMP_DEVICE _Tp __reduce(const __tile<_Size, false>& __group, _Tp __value,
 template <unsigned _Size, class _Tp, class _Operator>
 __OFFRAMP_DEVICE _Tp __reduce(const __tile<_Size, true>& __group, _Tp __value,
                               _Operator& __combine) {
-    _Tp __total = __group.__exchange(__reduce(__lane_tile<32>(), __value, __combine), 0, __lane());
-    return __reduce(__lane_tile<_Size / 32>(), __total, __combine);
+    _Tp __total = __group.__exchange(__reduce(__lane_tile<__OFFRAMP_LANES>(), __value, __combine), 0, __lane());
+    return __reduce(__lane_tile<_Size / __OFFRAMP_LANES>(), __total, __combine);
 }
 
 }  // namespace __offramp

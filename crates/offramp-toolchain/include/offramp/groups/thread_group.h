@@ -16,12 +16,13 @@ struct __bytes_of {
     __OFFRAMP_DEVICE _Tp __value() const { return __builtin_bit_cast(_Tp, *this); }
 };
 
-__OFFRAMP_DEVICE unsigned __lane() { return __nvvm_read_ptx_sreg_laneid(); }
-__OFFRAMP_DEVICE unsigned __lanes_below() { return (1u << __lane()) - 1; }
+constexpr __lane_mask __all_lanes = __lane_mask(-1);
+
+__OFFRAMP_DEVICE __offramp::__lane_mask __lanes_below() { return (__offramp::__lane_mask(1) << __lane()) - 1; }
 
 // The lanes of this thread's tile, when the warp is cut into tiles of a power of two.
-__OFFRAMP_DEVICE unsigned __tile_lanes(unsigned __size) {
-    return __size == 32 ? ~0u : ((1u << __size) - 1) << (__lane() & -__size);
+__OFFRAMP_DEVICE __offramp::__lane_mask __tile_lanes(unsigned __size) {
+    return __size == __OFFRAMP_LANES ? __offramp::__all_lanes : ((__offramp::__lane_mask(1) << __size) - 1) << (__lane() & -__size);
 }
 
 __OFFRAMP_DEVICE unsigned __block_threads() { return blockDim.x * blockDim.y * blockDim.z; }
@@ -73,7 +74,7 @@ __OFFRAMP_DEVICE unsigned* __grid_barrier() {
     unsigned __high, __low;
     asm("mov.u32 %0, %%envreg1;" : "=r"(__high));
     asm("mov.u32 %0, %%envreg2;" : "=r"(__low));
-    unsigned* __workspace = reinterpret_cast<unsigned*>(1ull * __high << 32 | __low);
+    unsigned* __workspace = reinterpret_cast<unsigned*>(1ull * __high << __OFFRAMP_LANES | __low);
     return __workspace ? __workspace + 1 : nullptr;
 }
 
@@ -100,15 +101,15 @@ __OFFRAMP_DEVICE void __wait_for_grid(unsigned __round) {
 // tiles form a binary tree, in which no two have the same warp in the middle.
 __OFFRAMP_DEVICE __memory_barrier* __wide_tile_barrier(unsigned __size) {
     __shared__ __memory_barrier __barriers[32];
-    return &__barriers[((__rank_in_block() & -__size) + __size / 2) / 32];
+    return &__barriers[((__rank_in_block() & -__size) + __size / 2) / __OFFRAMP_LANES];
 }
 
 __OFFRAMP_DEVICE void __sync_warps(__memory_barrier* __barrier, unsigned __warps) {
-    __syncwarp();
+    __syncwarp(__all_lanes);
     if (__lane() == 0) {
         __barrier->__wait<__threadfence_block>(__barrier->__arrive<__threadfence_block>(__warps));
     }
-    __syncwarp();
+    __syncwarp(__all_lanes);
 }
 
 enum class __group_kind { __lanes, __warps, __block, __grid };
@@ -118,7 +119,7 @@ struct __group_state {
     __group_kind __kind;
     unsigned long long __rank, __size;
     unsigned __meta_rank, __meta_size;
-    unsigned __mask;              // the group's lanes in this warp
+    __offramp::__lane_mask __mask;              // the group's lanes in this warp
     __memory_barrier* __barrier;  // for a tile of several warps
 };
 
@@ -141,7 +142,7 @@ public:
             case __group_kind::__lanes:
                 return __syncwarp(__state.__mask);
             case __group_kind::__warps:
-                return __sync_warps(__state.__barrier, unsigned(__state.__size / 32));
+                return __sync_warps(__state.__barrier, unsigned(__state.__size / __OFFRAMP_LANES));
             case __group_kind::__block:
                 return __sync_block();
             case __group_kind::__grid:
@@ -175,16 +176,16 @@ public:
     __OFFRAMP_DEVICE void sync() const { __syncwarp(__state.__mask); }
     __OFFRAMP_DEVICE int any(int __vote) const { return __any_sync(__state.__mask, __vote); }
     __OFFRAMP_DEVICE int all(int __vote) const { return __all_sync(__state.__mask, __vote); }
-    __OFFRAMP_DEVICE unsigned ballot(int __vote) const {
+    __OFFRAMP_DEVICE __offramp::__lane_mask ballot(int __vote) const {
         return _Group::__by_rank(__ballot_sync(__state.__mask, __vote), __state.__mask);
     }
     template <class _Tp>
-    __OFFRAMP_DEVICE unsigned match_any(_Tp __value) const {
+    __OFFRAMP_DEVICE __offramp::__lane_mask match_any(_Tp __value) const {
         return _Group::__by_rank(__match_any_sync(__state.__mask, __value), __state.__mask);
     }
     template <class _Tp>
-    __OFFRAMP_DEVICE unsigned match_all(_Tp __value, int& __matched) const {
-        unsigned __lanes = __match_all_sync(__state.__mask, __value, &__matched);
+    __OFFRAMP_DEVICE __offramp::__lane_mask match_all(_Tp __value, int& __matched) const {
+        __offramp::__lane_mask __lanes = __match_all_sync(__state.__mask, __value, &__matched);
         return _Group::__by_rank(__lanes, __state.__mask);
     }
 };

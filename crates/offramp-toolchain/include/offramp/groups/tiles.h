@@ -5,8 +5,8 @@
 
 namespace __offramp {
 
-// A tile of up to 32 threads.
-template <unsigned _Size, bool = (_Size > 32)>
+// A tile of up to one warp.
+template <unsigned _Size, bool = (_Size > __OFFRAMP_LANES)>
 class __tile : public __lane_group<__tile<_Size>> {
 public:
     __OFFRAMP_DEVICE explicit __tile(const __group_state& __from) : __lane_group<__tile>(__from) {}
@@ -22,7 +22,7 @@ public:
     __OFFRAMP_TILE_SHUFFLE(shfl_xor, __shuffle_xor)
 #undef __OFFRAMP_TILE_SHUFFLE
 
-    static __OFFRAMP_DEVICE unsigned __by_rank(unsigned __lanes, unsigned __mask) {
+    static __OFFRAMP_DEVICE __offramp::__lane_mask __by_rank(__offramp::__lane_mask __lanes, __offramp::__lane_mask __mask) {
         return (__lanes & __mask) >> (__lane() & -_Size);
     }
 
@@ -45,15 +45,15 @@ class __tile<_Size, true> : public __subgroup {
 public:
     __OFFRAMP_DEVICE explicit __tile(const __group_state& __from) : __subgroup(__from) {}
 
-    __OFFRAMP_DEVICE void sync() const { __sync_warps(__state.__barrier, _Size / 32); }
+    __OFFRAMP_DEVICE void sync() const { __sync_warps(__state.__barrier, _Size / __OFFRAMP_LANES); }
 
     // Every thread must name the same rank.
     template <class _Tp>
     __OFFRAMP_DEVICE _Tp shfl(_Tp __value, unsigned __rank) const {
-        return __exchange(__value, __rank % 32, __rank / 32);
+        return __exchange(__value, __rank % __OFFRAMP_LANES, __rank / __OFFRAMP_LANES);
     }
     __OFFRAMP_DEVICE int any(int __vote) const {
-        return __any_sync(~0u, __exchange(__any_sync(~0u, __vote), 0, __lane()));
+        return __any_sync(__offramp::__all_lanes, __exchange(__any_sync(__offramp::__all_lanes, __vote), 0, __lane()));
     }
     __OFFRAMP_DEVICE int all(int __vote) const { return !any(!__vote); }
 
@@ -61,12 +61,12 @@ public:
     // `__from_warp`, which wraps around.
     template <class _Tp>
     __OFFRAMP_DEVICE _Tp __exchange(_Tp __value, unsigned __from_lane, unsigned __from_warp) const {
-        __bytes_of<_Tp>* __offers = __slots<_Tp>() + (__rank_in_block() & -_Size) / 32;
+        __bytes_of<_Tp>* __offers = __slots<_Tp>() + (__rank_in_block() & -_Size) / __OFFRAMP_LANES;
         if (__lane() == __from_lane) {
-            __offers[thread_rank() / 32] = __bytes_of<_Tp>::__from(__value);
+            __offers[thread_rank() / __OFFRAMP_LANES] = __bytes_of<_Tp>::__from(__value);
         }
         sync();
-        __value = __offers[__from_warp % (_Size / 32)].__value();
+        __value = __offers[__from_warp % (_Size / __OFFRAMP_LANES)].__value();
         sync();
         return __value;
     }
@@ -84,7 +84,7 @@ public:
             if (__rank == 0) *__barrier = {};
             __parent.sync();
         }
-        return {__group_kind::__warps, __rank, _Size, 0, 1, ~0u, __barrier};
+        return {__group_kind::__warps, __rank, _Size, 0, 1, __offramp::__all_lanes, __barrier};
     }
 };
 

@@ -137,10 +137,11 @@ __OFFRAMP_DEVICE uint32_t fill_slot(const Tree *tree, uint32_t n, uint32_t *slot
 // The lanes that want one slot elect one of them, and the elected take turns. So a lane that waits is
 // never in lockstep with the one that it waits for.
 __OFFRAMP_SOLO uint32_t __offramp_solo_v1_activate_slot(const Tree *tree, uint32_t n, uint32_t *slot) {
-  uint32_t lanes = __activemask(), value = EMPTY;
-  for (uint32_t waiting = lanes; waiting;) {
-    int leader = __ffs(waiting) - 1;
-    uint32_t filled = __nvvm_read_ptx_sreg_laneid() == leader ? fill_slot(tree, n, slot) : EMPTY;
+  auto lanes = __activemask();
+  uint32_t value = EMPTY;
+  for (auto waiting = lanes; waiting;) {
+    int leader = ::__offramp::__first(waiting);
+    uint32_t filled = ::__offramp::__lane() == leader ? fill_slot(tree, n, slot) : EMPTY;
     __syncwarp(lanes);
     filled = __shfl_sync(lanes, filled, leader);
     auto address = reinterpret_cast<unsigned long long>(slot);

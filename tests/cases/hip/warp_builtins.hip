@@ -1,0 +1,3 @@
+// AMD's built-ins and atomics, with 32 lanes.
+
+#include "builtins.h"
