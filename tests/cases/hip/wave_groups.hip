@@ -4,6 +4,7 @@
 #include "check.h"
 
 #include <hip/hip_cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
 
 namespace cg = cooperative_groups;
 

@@ -99,7 +99,8 @@ impl Rewinder<'_> {
                     .or_insert_with(|| function.values.push(function.values[kept]))
             })
             .collect();
-        let outcome = function.values.push(Type::I32);
+        let outcome = function.blocks[to.wake].insts[0].results[0];
+        let outcome = function.values.push(function.values[outcome]);
         results.push(outcome);
         let defined = &mut function.blocks[to.wake].insts[0];
         *defined = Inst::new(Op::Copy, &[outcome], &defined.results);
