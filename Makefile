@@ -26,7 +26,7 @@ endif
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
 .PHONY: fuzz dist test-install test-dist gpu-kit test-gpu-kit
 .PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules
-.PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth bench-modern
+.PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth bench-modern bench-wavefronts
 .NOTPARALLEL:
 
 demo: release
@@ -144,7 +144,7 @@ lint:
 
 # Pass compare.py's options as ARGS="--only saxpy".
 bench bench-more bench-tuned bench-overheads bench-host-calls bench-modules bench-loops: export OFFRAMP_DEVICE ?= cpu
-bench-compile bench-growth bench-modern: export OFFRAMP_DEVICE = cpu
+bench-compile bench-growth bench-modern bench-wavefronts: export OFFRAMP_DEVICE = cpu
 bench: export INTEL_OPENCL ?= $(CURDIR)/.venv-intel/lib
 bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
@@ -166,6 +166,10 @@ bench-growth: release
 bench-check: release
 	@scripts/setup.sh test
 	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/check.py $(ARGS)
+
+bench-wavefronts: release
+	@scripts/setup.sh test
+	OFFRAMP="$$(realpath "$(TARGET)/release/offramp")" python3 bench/wavefronts.py $(ARGS)
 
 bench-overheads: release
 	@POCL="$(POCL)" scripts/setup.sh bench

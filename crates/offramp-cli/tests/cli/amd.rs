@@ -26,7 +26,7 @@ fn a_program_is_compiled_for_its_gpu_once_and_launched() {
     sandbox.offramp("cc -o host").arg(format!("{PROGRAMS}/amd_host.cu")).succeeds();
     let run = |device: &str, path: &str| {
         let mut host =
-            on("gfx90a:xnack- gfx1100 gfx1030", &sandbox, sandbox.command(sandbox.path("host")));
+            on("gfx1010:xnack- gfx1100 gfx1030", &sandbox, sandbox.command(sandbox.path("host")));
         let outcome = host.env("OFFRAMP_DEVICE", device).env("PATH", path).outcome();
         assert!(outcome.status.success(), "{outcome:#?}");
         assert!(outcome.stderr.contains("`counted` cannot run on an AMD GPU"), "{outcome:#?}");
@@ -61,16 +61,16 @@ fn a_list_that_names_only_gpus_leaves_the_cpu_to_those_who_ask_for_it() {
 #[test]
 fn what_cannot_be_used_is_explained() {
     let sandbox = with_double();
-    let listed = on("gfx1100 gfx90a:xnack-", &sandbox, sandbox.offramp("devices")).succeeds();
+    let listed = on("gfx1100 gfx1010:xnack-", &sandbox, sandbox.offramp("devices")).succeeds();
     assert!(
-        listed.contains("Double gfx0") && listed.contains("`gfx90a` runs 64 lanes"),
+        listed.contains("Double gfx0") && listed.contains("`gfx1010` is not a GPU that offramp knows"),
         "{listed}"
     );
 
     sandbox.write("a.cu", KERNEL);
     let run = |gpus, flags: &str| on(gpus, &sandbox, sandbox.offramp(&format!("run {flags} a.cu")));
-    let outcome = run("gfx90a", "--device amd").outcome();
-    assert!(outcome.stdout == "42" && outcome.stderr.contains("64 lanes"), "{outcome:#?}");
+    let outcome = run("gfx1010", "--device amd").outcome();
+    assert!(outcome.stdout == "42" && outcome.stderr.contains("`gfx1010` is not"), "{outcome:#?}");
     run("", "--device amd --no-fallback").fails_with(&["no device"]);
     run("gfx1100", "--device amd:1 --no-fallback").fails_with(&["no device"]);
     let mut driverless = run("", "--device amd --no-fallback");

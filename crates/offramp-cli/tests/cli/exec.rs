@@ -72,7 +72,7 @@ fn hipcc_takes_cxx_for_hip_and_passes_unknown_flags_on() {
     let sandbox = Sandbox::new();
     let checks =
         "#if !defined __HIPCC__ || !defined __HIP__ || defined __NVCC__ || !defined __OPTIMIZE__ \\
-                      || defined __CUDA_ARCH__ != defined __HIP_DEVICE_COMPILE__
+                      || defined __CUDA_ARCH__ || defined __gfx90a__ != defined __HIP_DEVICE_COMPILE__
                   #error not HIP
                   #endif";
     let program = r#"

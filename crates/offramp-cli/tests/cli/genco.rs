@@ -7,13 +7,17 @@ fn disassemble(sandbox: &Sandbox, file: &str) -> String {
 }
 
 #[test]
-fn it_takes_one_gpu_that_is_32_lanes_wide() {
+fn one_known_gpu_gets_a_code_object_and_any_other_number_an_image() {
     let sandbox = Sandbox::new();
     sandbox.write("a.cu", KERNEL);
     let genco = |flags: &str| sandbox.offramp(&format!("cc --genco a.cu {flags}"));
-    genco("").fails_with(&["needs one GPU"]);
-    genco("--offload-arch=gfx1100,gfx1030").fails_with(&["needs one GPU"]);
-    genco("--offload-arch=gfx90a").fails_with(&["`gfx90a` runs 64 lanes"]);
+    for targets in ["", "--offload-arch=gfx1100,gfx1030"] {
+        genco(&format!("{targets} -o module")).succeeds();
+        let module = std::fs::read(sandbox.path("module")).unwrap();
+        assert!(!module.starts_with(b"\x7fELF") && String::from_utf8_lossy(&module).contains(".entry"));
+    }
+    genco("--offload-arch=gfx90a:xnack-").succeeds();
+    assert!(disassemble(&sandbox, "a.hsaco").contains("global_store_dword"));
     genco("--offload-arch=gfx1010").fails_with(&["`gfx1010` is not a GPU that offramp knows"]);
     genco("--offload-arch=gfx1100").succeeds();
     assert!(disassemble(&sandbox, "a.hsaco").contains("global_store_b32"));

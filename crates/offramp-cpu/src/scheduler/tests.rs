@@ -1,6 +1,6 @@
 use super::*;
 
-const ALL: Lanes = Lanes::MAX;
+const ALL: Lanes = 0xffff_ffff;
 const LOW: Lanes = 0x0000_ffff;
 const HIGH: Lanes = 0xffff_0000;
 
