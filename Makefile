@@ -14,7 +14,8 @@ TEST_ENV = XDG_CACHE_HOME="$(TEST_HOME)/cache" XDG_DATA_HOME="$(TEST_HOME)/data"
 	OFFRAMP="$(TARGET)/debug/offramp" OFFRAMP_DEVICE=cpu OFFRAMP_NO_FALLBACK=1 OFFRAMP_CCCL="$(CCCL)"
 # The NVIDIA back end, with a stand-in for the driver that keeps a real one's rules. No
 # device is named, so that a case sees all the GPUs that it asks for.
-STAND_IN = $(TEST_ENV) OFFRAMP_DEVICE= OFFRAMP_NVIDIA_DRIVER="$(TEST_HOME)/driver/libofframp.so.strict"
+STAND_IN = $(TEST_ENV) OFFRAMP_DEVICE= OFFRAMP_NVIDIA_DRIVER="$(TEST_HOME)/driver/libofframp.so.strict" \
+	OFFRAMP_NVIDIA_LIBRARIES="$(TEST_HOME)/driver"
 
 # Every kernel case must also pass with each of these.
 MODERN_SETTINGS := OFFRAMP_FORM=one-lane OFFRAMP_WORKERS=1 OFFRAMP_CHECK=1
@@ -26,7 +27,7 @@ endif
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
 .PHONY: fuzz dist test-install test-dist gpu-kit test-gpu-kit
 .PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules
-.PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth bench-modern bench-wavefronts
+.PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth bench-modern bench-wavefronts bench-libraries
 .NOTPARALLEL:
 
 demo: release
@@ -144,7 +145,7 @@ lint:
 
 # Pass compare.py's options as ARGS="--only saxpy".
 bench bench-more bench-tuned bench-overheads bench-host-calls bench-modules bench-loops: export OFFRAMP_DEVICE ?= cpu
-bench-compile bench-growth bench-modern bench-wavefronts: export OFFRAMP_DEVICE = cpu
+bench-compile bench-growth bench-modern bench-wavefronts bench-libraries: export OFFRAMP_DEVICE = cpu
 bench: export INTEL_OPENCL ?= $(CURDIR)/.venv-intel/lib
 bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
@@ -185,6 +186,13 @@ bench-modern: release
 		OFFRAMP_CCCL="$(CCCL)" "$(TARGET)/release/offramp" run -O3 -arch=sm_80 \
 			-Xcompiler -fopenmp,-march=native bench/modern/$$program.cu || exit; \
 	done
+
+# OpenBLAS takes a CPU that is newer than itself for an old one, so it is told which kernels to use.
+bench-libraries: export OPENBLAS_CORETYPE ?= $(shell grep -qw avx512f /proc/cpuinfo && echo SkylakeX || echo Haswell)
+bench-libraries: release
+	@scripts/setup.sh libraries
+	"$(TARGET)/release/offramp" run -O2 bench/libraries/libraries.cu -lcublas -lcufft \
+		-lopenblas -lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3
 
 bench-modules: release
 	@scripts/setup.sh frameworks

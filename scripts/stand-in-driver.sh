@@ -5,4 +5,6 @@ set -eu
 installed=$(dirname "$("$1" exec -- sh -c 'echo "$CUDA_PATH"')")
 mkdir -p "$2"
 cp --remove-destination "$installed/libofframp.so" "$installed/offramp" "$2"
+# It stands in for NVIDIA's libraries too.
+cp -P --remove-destination "$installed"/libcu[bfrs]*.so.* "$2"
 realpath "$2/libofframp.so"

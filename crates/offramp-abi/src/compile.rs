@@ -29,6 +29,43 @@ pub trait Compiler: Send + Sync {
     }
 }
 
+/// A program that was given to NVRTC or hipRTC.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SourceRequest {
+    /// What messages call it.
+    pub name: String,
+    /// Its source.
+    pub text: String,
+    /// The name and the text of each header that is in memory.
+    pub headers: Vec<(String, String)>,
+    /// As NVRTC takes them.
+    pub options: Vec<String>,
+    /// They name kernels and variables.
+    pub expressions: Vec<String>,
+    /// Whether it is HIP.
+    pub is_hip: bool,
+    /// Where relative paths start.
+    pub folder: std::ffi::OsString,
+}
+
+/// What became of a [`SourceRequest`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SourceReply {
+    /// The PTX, and the symbol of each expression.
+    pub output: Result<(String, Vec<String>), SourceFailure>,
+    /// The warnings and errors.
+    pub log: String,
+}
+
+/// What was at fault.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum SourceFailure {
+    Option,
+    Source,
+    Compiler,
+}
+
 /// One PTX file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Unit {

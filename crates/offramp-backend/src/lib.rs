@@ -27,6 +27,7 @@
 mod driver;
 mod error;
 pub mod mapping;
+pub mod native;
 mod properties;
 pub mod textures;
 mod work;
@@ -267,6 +268,20 @@ pub trait Queue: Any + Send + Sync {
     /// As for [`Queue::memset`], and a row holds whole elements.
     unsafe fn memset_elements(&self, _fill: &Memset2D, _element: &[u8]) -> Result<bool> {
         Ok(false)
+    }
+
+    /// Queues a library's call, if the device has no [`Driver`].
+    ///
+    /// # Safety
+    /// It touches only its spans and what it owns. The spans whose addresses are known are in the
+    /// device's memory, and stay valid and free of conflicting accesses until it is complete.
+    unsafe fn native(&self, work: &Arc<native::Native>) -> Result<()> {
+        Err(Error::System(format!("`{}` cannot run on this device", work.name)))
+    }
+
+    /// The stream that it is, if the device has a [`Driver`].
+    fn driver_stream(&self) -> Option<usize> {
+        None
     }
 
     /// Queues something that changes no result, if the device's managed memory moves at all.

@@ -81,6 +81,7 @@ macro_rules! export {
 
 /// Where a caller wants a result. Only C makes one, and promises that it is null or writable.
 #[repr(transparent)]
+#[derive(Clone, Copy)]
 pub struct Out<T>(*mut T);
 
 impl<T> Out<T> {
@@ -181,6 +182,11 @@ impl Out<c_char> {
 pub struct In<T>(*const T);
 
 impl<T> In<T> {
+    /// Whether the caller gave nothing.
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
     /// Passes `value` to `call`, which must not keep the address.
     pub fn lend(value: T, call: impl FnOnce(Self) -> Result) -> Result {
         call(Self(&raw const value))

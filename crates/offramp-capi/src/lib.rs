@@ -1,5 +1,5 @@
-//! CUDA's Runtime API, which HIP's names also lead to, and its Driver API. They ship as
-//! `libofframp.so`.
+//! CUDA's Runtime API, which HIP's names also lead to, its Driver API, and its libraries. They
+//! ship as `libofframp.so`.
 //!
 //! The exported symbols are the interface. Their headers are generated from the definitions here,
 //! and `UPDATE_EXPECT=1 cargo test -p offramp-capi` rewrites them. As a Rust crate this is internal
@@ -28,6 +28,7 @@ mod headers;
 mod hip;
 mod instrumentation;
 mod interposition;
+mod libraries;
 mod lifetime;
 mod mpi;
 mod nvml;

@@ -56,7 +56,10 @@ fn execute(command: Command) -> Result<()> {
         Command::Devices { json } => Ok(devices::print(json, &mut io::stdout())?),
         Command::Cache(command) => folders::execute(command),
         Command::WriteManuals { share } => Ok(manuals::write(&share)?),
-        Command::ServeCompiler => Ok(offramp_process::compiler::serve_compiler(&LlvmCompiler)?),
+        Command::ServeCompiler => Ok(offramp_process::compiler::serve_compiler(
+            &LlvmCompiler,
+            offramp_toolchain::compile_at_run_time,
+        )?),
     }
 }
 

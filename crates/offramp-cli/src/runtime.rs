@@ -8,16 +8,13 @@ use std::path::{Path, PathBuf};
 use object::read::elf::{FileHeader, ProgramHeader};
 use object::{NativeEndian, ReadCache, elf};
 use offramp_cache::Key;
-use offramp_toolchain::{Error, data};
+use offramp_toolchain::{Error, RUNTIME_NAMES, data};
 use rustix::fs::{Access, access};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libofframp.so"));
 
 pub const LIBRARY_NAME: &str = "libofframp.so";
 pub const COMPILER_NAME: &str = "offramp";
-
-/// The names by which frameworks open CUDA's driver.
-const DRIVER_NAMES: [&str; 2] = ["libcuda.so", "libcuda.so.1"];
 
 /// Still this executable, even after an upgrade has replaced its file.
 const EXECUTABLE: &str = "/proc/self/exe";
@@ -48,6 +45,15 @@ pub fn unpack_for_keeps() -> Result<PathBuf, Error> {
     Ok(path.join(LIBRARY_NAME))
 }
 
+/// The names by which programs open the driver and the libraries.
+pub fn opened_names() -> impl Iterator<Item = String> {
+    RUNTIME_NAMES.iter().flat_map(|(name, versions)| {
+        versions
+            .iter()
+            .flat_map(move |version| [format!("lib{name}.so"), format!("lib{name}.so.{version}")])
+    })
+}
+
 fn unpack_folder() -> Result<data::Unpacked, Error> {
     data::unpack(&folder_name()?, |dir| {
         check_searchable(dir)?;
@@ -57,8 +63,8 @@ fn unpack_folder() -> Result<data::Unpacked, Error> {
             file.write_all(LIBRARY)
         })?;
         // Relative, so that a copy of the folder stands alone.
-        let link = |name| data::ensure_link(&dir.join(name), Path::new(LIBRARY_NAME));
-        DRIVER_NAMES.into_iter().try_for_each(link)
+        opened_names()
+            .try_for_each(|name| data::ensure_link(&dir.join(name), Path::new(LIBRARY_NAME)))
     })
 }
 

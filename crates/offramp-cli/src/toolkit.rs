@@ -129,8 +129,12 @@ fn fill(root: &Path, library: &Path, headers: &Path) -> io::Result<()> {
         script.extend([b"INPUT(AS_NEEDED(\"", openmp.as_os_str().as_bytes(), b"\"))\n"].concat());
     }
     data::ensure(&root.join("lib64/stubs/libcuda.so"), &script)?;
-    for name in RUNTIME_NAMES {
-        let extension = if matches!(name, "cudart_static" | "cudadevrt") { "a" } else { "so" };
+    for (name, _) in RUNTIME_NAMES {
+        let extension = if name.ends_with("_static") || matches!(*name, "cudadevrt" | "culibos") {
+            "a"
+        } else {
+            "so"
+        };
         for dir in ["lib", "lib64"] {
             data::ensure(&root.join(format!("{dir}/lib{name}.{extension}")), &script)?;
         }

@@ -1,9 +1,11 @@
 //! What the device tells the checker, and what it does about the answers.
 
+use offramp_backend::native::{Access, Native};
 use offramp_backend::{Fault, FaultKind, Memcpy2D, Memset2D, Rows};
 use offramp_check::{Busy, Checker, FindingKind, Verdict, memory};
 
-use crate::execute::State;
+use crate::device::Device;
+use crate::execute::{DeviceMemory, State};
 use crate::trap::{self, Stop};
 
 /// With less stack left than this, a check runs on the thread's own.
@@ -56,4 +58,31 @@ pub fn note_copy(checker: &Checker, Memcpy2D { target, source, width, height }: 
 pub fn note_fill(checker: &Checker, Memset2D { target, width, height, .. }: Memset2D) {
     let _busy = Busy::start();
     memory::fill(checker, starts(target, height), width as u64);
+}
+
+/// # Safety
+/// As for [`Queue::native`](offramp_backend::Queue::native), and the work's turn has come.
+pub unsafe fn note_native(device: &Device, work: &Native) {
+    let Some(checker) = &device.status.checker else { return };
+    let (_busy, memory) = (Busy::start(), DeviceMemory { device, is_prepared: false });
+    // Reads come first, since what is written may be one of the inputs.
+    for (span, writing) in
+        [false, true].into_iter().flat_map(|pass| work.spans.iter().map(move |it| (it, pass)))
+    {
+        let usage = match (span.access, writing) {
+            (Access::Read | Access::Update, false) => memory::Use::ReadAll,
+            (Access::ReadPart, false) => memory::Use::ReadPart,
+            (Access::Write | Access::Update, true) => memory::Use::Write,
+            _ => continue,
+        };
+        let [width, height, pitch] = [span.width, span.height, span.pitch].map(|it| it as u64);
+        for index in (0..span.count).take_while(|_| checker.verdict().is_none()) {
+            // SAFETY: A table is an earlier span, which has passed.
+            let start = unsafe { span.place.of(index, &memory) };
+            let operand =
+                memory::Operand { call: work.name, name: span.name, start, width, height, pitch };
+            checker.note_operand(&operand, usage);
+        }
+    }
+    device.status.enforce_verdict();
 }

@@ -120,6 +120,10 @@ impl Queue for GpuQueue {
         })
     }
 
+    fn driver_stream(&self) -> Option<usize> {
+        Some(self.stream)
+    }
+
     fn migrate(&self, address: Address, bytes: usize, migration: Migration) -> Result<()> {
         // SAFETY: the handle is live, and the driver checks the address.
         self.device.submit(|api| unsafe {

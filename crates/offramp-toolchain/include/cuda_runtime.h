@@ -6,6 +6,7 @@
 #define __CUDA_RUNTIME_H__
 
 #include "offramp/host_defines.h"
+#include "library_types.h"
 #include "vector_types.h"
 
 #ifdef __CUDA__

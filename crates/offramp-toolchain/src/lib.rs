@@ -30,6 +30,7 @@ mod options;
 mod parallel;
 mod ptx;
 mod reuse;
+mod rtc;
 mod scratch;
 mod search;
 mod snapshot;
@@ -48,11 +49,38 @@ pub use headers::{folder_name as headers_folder_name, unpack as unpack_headers};
 use options::{Dialect, Language};
 pub use options::{Driver, Goal, Options, Query, TARGETS};
 pub use reuse::{Reusable, Slot};
+pub use rtc::compile_at_run_time;
 pub use scratch::Scratch;
 
-/// What build files call the runtime, after `-l`. Each means offramp's one library.
-pub const RUNTIME_NAMES: [&str; 7] =
-    ["cudart", "cudart_static", "cudadevrt", "cuda", "amdhip64", "nvToolsExt", "nvidia-ml"];
+/// What build files call the runtime and the libraries, after `-l`, with the versions in the names
+/// by which programs open them. Each means offramp's one library.
+pub const RUNTIME_NAMES: &[(&str, &[u32])] = &[
+    ("cudart", &[]),
+    ("cudart_static", &[]),
+    ("cudadevrt", &[]),
+    ("cuda", &[1]),
+    ("amdhip64", &[]),
+    ("nvToolsExt", &[]),
+    ("nvidia-ml", &[]),
+    ("culibos", &[]),
+    ("cublas", &[12]),
+    ("cublas_static", &[]),
+    ("cublasLt", &[12]),
+    ("cublasLt_static", &[]),
+    ("cufft", &[11]),
+    ("cufft_static", &[]),
+    ("curand", &[10]),
+    ("curand_static", &[]),
+    ("cusparse", &[12]),
+    ("cusparse_static", &[]),
+    ("nvrtc", &[12]),
+    ("hipblas", &[]),
+    ("hipblaslt", &[]),
+    ("hipfft", &[]),
+    ("hiprand", &[]),
+    ("hiprtc", &[]),
+    ("hipsparse", &[]),
+];
 
 /// CUDA source.
 #[derive(Clone, Copy, Debug)]

@@ -1,9 +1,11 @@
 //! Tests that keep the C headers equal to the tables that they are generated from.
 
+mod libraries;
 mod text;
 
 use std::collections::BTreeSet;
 
+pub use libraries::Routine;
 pub use text::{Function, Header};
 
 use crate::calls::*;

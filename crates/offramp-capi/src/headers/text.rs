@@ -24,9 +24,15 @@ fn declare(name: &str, r#type: &str) -> String {
     let within = |start, end| r#type.strip_prefix(start)?.strip_suffix(end);
     if let Some((item, count)) = within("[", ']').and_then(|array| array.rsplit_once(';')) {
         return declare(&format!("{name}[{count}]"), item);
-    } else if let Some(target) = within("Out<", '>') {
+    } else if let Some(target) = within("Out<", '>').or(within("Mut<", '>')) {
         return declare(&format!("*{name}"), target);
-    } else if let Some(target) = within("In<", '>') {
+    } else if let Some(target) = within("MutTable<", '>') {
+        return declare(&format!("*const *{name}"), target);
+    } else if let Some(target) =
+        within("ConstTable<", '>').or(within("In<In<", '>').map(|it| &it[..it.len() - 1]))
+    {
+        return format!("const {}", declare(&format!("*const *{name}"), target));
+    } else if let Some(target) = within("In<", '>').or(within("Const<", '>')) {
         return format!("const {}", declare(&format!("*{name}"), target));
     } else if let Some((_, spelling)) = ALIASES.iter().find(|(alias, _)| *alias == r#type)
         && !is_typedef(&r#type)
@@ -43,6 +49,10 @@ fn declare(name: &str, r#type: &str) -> String {
         "c_ulonglong" => "unsigned long long",
         "usize" => "size_t",
         "f32" => "float",
+        "f64" => "double",
+        "c_longlong" => "long long",
+        "i64" => "int64_t",
+        "u64" => "uint64_t",
         same => same,
     };
     format!("{spelling} {name}")
@@ -151,6 +161,11 @@ impl Header {
         self.0.push('\n');
         self.0.extend(doc.iter().map(|line| format!("/*{line} */\n")));
         self.0.push_str(text);
+    }
+
+    /// What has been written.
+    pub fn text(&self) -> &str {
+        &self.0
     }
 
     /// The whole header, given the rest of it.

@@ -22,6 +22,14 @@ macro_rules! enumerations {
                 pub fn is_named(self) -> bool {
                     [$($constant),*].contains(&self)
                 }
+
+                /// Its name, as a string for C, if it has one.
+                #[allow(dead_code)]
+                pub fn spelling(self) -> Option<*const std::ffi::c_char> {
+                    const NAMES: &str = concat!($(stringify!($constant), "\0"),*);
+                    let place = [$($constant),*].iter().position(|it| *it == self)?;
+                    NAMES.split('\0').nth(place).map(|name| name.as_ptr().cast())
+                }
             }
         )*
 

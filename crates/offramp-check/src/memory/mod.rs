@@ -5,6 +5,7 @@
 
 mod copies;
 mod host;
+mod operands;
 mod written;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ pub use copies::{copy, fill};
 pub use host::report_host_access;
 use offramp_abi::check::AccessKind;
 use offramp_ptx::names;
+pub use operands::{Operand, Use};
 use parking_lot::RwLock;
 use written::Written;
 

@@ -1,4 +1,5 @@
 # What CMake links into every target that has a source in its HIP language.
+set(hip-lang_VERSION @VERSION@)
 if(NOT TARGET hip-lang::device)
   get_filename_component(_hip_root "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
   add_library(hip-lang::device INTERFACE IMPORTED)

@@ -63,7 +63,8 @@ fn what_cannot_be_used_is_explained() {
     let sandbox = with_double();
     let listed = on("gfx1100 gfx1010:xnack-", &sandbox, sandbox.offramp("devices")).succeeds();
     assert!(
-        listed.contains("Double gfx0") && listed.contains("`gfx1010` is not a GPU that offramp knows"),
+        listed.contains("Double gfx0")
+            && listed.contains("`gfx1010` is not a GPU that offramp knows"),
         "{listed}"
     );
 

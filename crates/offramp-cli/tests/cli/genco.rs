@@ -14,7 +14,9 @@ fn one_known_gpu_gets_a_code_object_and_any_other_number_an_image() {
     for targets in ["", "--offload-arch=gfx1100,gfx1030"] {
         genco(&format!("{targets} -o module")).succeeds();
         let module = std::fs::read(sandbox.path("module")).unwrap();
-        assert!(!module.starts_with(b"\x7fELF") && String::from_utf8_lossy(&module).contains(".entry"));
+        assert!(
+            !module.starts_with(b"\x7fELF") && String::from_utf8_lossy(&module).contains(".entry")
+        );
     }
     genco("--offload-arch=gfx90a:xnack-").succeeds();
     assert!(disassemble(&sandbox, "a.hsaco").contains("global_store_dword"));

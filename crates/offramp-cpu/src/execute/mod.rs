@@ -4,6 +4,7 @@ mod blocks;
 mod context;
 mod fibers;
 mod memcpy;
+mod native;
 mod report;
 mod residents;
 mod turn;
@@ -16,6 +17,7 @@ use context::Context;
 pub use context::State;
 use fibers::Stacks;
 pub use memcpy::Memcpy;
+pub use native::DeviceMemory;
 use residents::Residents;
 use turn::Turn;
 
@@ -93,6 +95,10 @@ impl Executor {
             }
             Work::Launch(grid) => session(place, job, |turn| {
                 self.tools.run(place, grid, turn);
+                turn.claimed()
+            }),
+            Work::Native(native, stage) => session(place, job, |turn| {
+                self.tools.run_native(place, native, *stage, turn);
                 turn.claimed()
             }),
             Work::Move(memcpy) => session(place, job, |turn| {

@@ -1,5 +1,5 @@
 //! An operation that has started, cut into items that any thread may claim: the blocks of a
-//! launch, or the pieces of a copy or fill.
+//! launch, the pieces of a copy or fill, or the items of a library's call.
 
 mod counter;
 mod homes;
@@ -11,6 +11,7 @@ use std::time::Duration;
 
 pub use counter::Counter;
 pub use homes::Homes;
+use offramp_backend::native::Native;
 use smallvec::SmallVec;
 
 use crate::execute::Memcpy;
@@ -45,6 +46,8 @@ pub enum Unclaimed {
 pub enum Work {
     Launch(Grid),
     Move(Memcpy),
+    /// The stage with this number.
+    Native(Arc<Native>, usize),
 }
 
 /// A launch.
@@ -100,6 +103,7 @@ impl Job {
                 (blocks, grid.code.estimate.of(blocks).filter(|_| !may_wait))
             }
             Work::Move(memcpy) => (memcpy.pieces(), Some(memcpy.cost())),
+            Work::Native(native, at) => (native.stages[*at].items, Some(native.stages[*at].cost)),
         };
         let unclaimed = Unclaimed::InOrder(Counter::new(items));
         Self { work, queue, ticket: 0, cost, items, unclaimed, unfinished: items.into() }

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use offramp_backend::native::Native;
 use offramp_backend::{Error, Event, HostFunction, Launch, Memcpy2D, Memset2D, Queue, Result};
 use offramp_check::{Checker, HostWait};
 use state::Operation;
@@ -117,6 +118,18 @@ impl Queue for CpuQueue {
         self.note(fill, checking::note_fill)?;
         // SAFETY: The contract is the same.
         unsafe { self.submit_movement(fill.into()) }
+    }
+
+    unsafe fn native(&self, work: &Arc<Native>) -> Result<()> {
+        let device = self.device()?;
+        if device.status.checker.is_some() {
+            let (shared, work) = (device.clone(), work.clone());
+            // SAFETY: The caller vouches for the spans, and their turn has come.
+            let note = move || unsafe { checking::note_native(&shared, &work) };
+            self.queue.submit(device, Operation::Note(Box::new(note)));
+        }
+        (0..work.stages.len())
+            .try_for_each(|stage| self.submit(device, Work::Native(work.clone(), stage)))
     }
 
     fn call(&self, function: HostFunction) -> Result<()> {

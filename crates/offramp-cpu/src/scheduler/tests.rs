@@ -56,10 +56,10 @@ fn the_earliest_group_runs_first_and_merges_with_the_one_it_catches_up() {
     block.wait(0, 7, HIGH, Wait::Step);
     block.wait(0, 3, LOW, Wait::Step);
     block.runs(0, 3, LOW);
-    assert_eq!(block.results(0)[0], LOW.into());
+    assert_eq!(block.results(0)[0], LOW);
     block.wait(0, 7, LOW, Wait::Step);
     block.runs(0, 7, ALL);
-    assert_eq!(block.results(0), [ALL.into(); WARP_SIZE]);
+    assert_eq!(block.results(0), [ALL; WARP_SIZE]);
     assert_eq!(block.next(), Next::Empty);
 }
 
@@ -163,7 +163,7 @@ fn a_counted_barrier_takes_an_exited_warp_only_when_no_other_can_come() {
 #[test]
 fn lanes_shuffle_across_call_sites() {
     let mut block = Block::new(1);
-    let operands = |lane| [ALL.into(), (1 << 40) + lane, 31 - lane];
+    let operands = |lane| [ALL, (1 << 40) + lane, 31 - lane];
     block.wait_with((0, 1, LOW), Wait::Shuffle, operands);
     block.wait(0, 2, HIGH, Wait::Step);
     block.runs(0, 2, HIGH);
@@ -176,7 +176,7 @@ fn lanes_shuffle_across_call_sites() {
 #[test]
 fn a_group_splits_when_only_one_of_its_masks_is_complete() {
     let mut block = Block::new(1);
-    let half = |lane| if lane < 16 { LOW } else { HIGH }.into();
+    let half = |lane| if lane < 16 { LOW } else { HIGH };
     block.wait_with((0, 1, 0x00ff_ffff), Wait::Shuffle, |lane| [half(lane), lane, 30]);
     block.wait(0, 5, 0xff00_0000, Wait::Step);
     block.runs(0, 1, LOW);
@@ -211,12 +211,12 @@ fn collectives_give_their_results() {
 fn waits_that_cannot_end_are_a_deadlock() {
     let mut block = Block::new(1);
     block.wait_with((0, 1, LOW), Wait::Barrier, |_| [0; 3]);
-    block.wait_with((0, 2, HIGH), Wait::Sync, |_| [ALL.into(), 0, 0]);
+    block.wait_with((0, 2, HIGH), Wait::Sync, |_| [ALL, 0, 0]);
     assert_eq!(block.next(), Next::Deadlock { warp: 0, lanes: HIGH, at_barrier: false });
 
     let mut block = Block::new(1);
-    block.wait_with((0, 1, LOW), Wait::Ballot, |_| [ALL.into(), 0, 0]);
-    block.wait_with((0, 2, HIGH), Wait::Sync, |_| [ALL.into(), 0, 0]);
+    block.wait_with((0, 1, LOW), Wait::Ballot, |_| [ALL, 0, 0]);
+    block.wait_with((0, 2, HIGH), Wait::Sync, |_| [ALL, 0, 0]);
     assert_eq!(block.next(), Next::Deadlock { warp: 0, lanes: ALL, at_barrier: false });
 
     let mut block = Block::new(2);

@@ -6,7 +6,7 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 
-use offramp_abi::compile::{AmdRequest, CompileError, Compiled, Request};
+use offramp_abi::compile::{AmdRequest, CompileError, Compiled, Request, SourceRequest};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,7 @@ pub type Reply<T = Compiled> = Result<T, CompileError>;
 pub enum Question {
     Cpu(Request),
     Amd(AmdRequest),
+    Source(SourceRequest),
 }
 
 /// Writing to a [`UnixStream`] whose other end has closed is an error, and raises no `SIGPIPE`.

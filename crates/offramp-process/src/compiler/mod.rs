@@ -11,7 +11,10 @@ use std::process::{Command, Stdio};
 use std::sync::{Arc, LazyLock};
 
 use messages::{Question, Reply, receive, send};
-use offramp_abi::compile::{AmdRequest, CodeObject, CompileError, Compiler, Effort, Request};
+use offramp_abi::compile::{
+    AmdRequest, CodeObject, CompileError, Compiler, Effort, Request, SourceFailure, SourceReply,
+    SourceRequest,
+};
 use offramp_cache::folders;
 use offramp_os::descriptors::{Kept, above_standard_streams};
 use offramp_os::limits::with_mapping_limit;
@@ -33,6 +36,15 @@ pub(crate) fn beside_this_library() -> Arc<ChildCompiler> {
     static COMPILER: LazyLock<Arc<ChildCompiler>> =
         LazyLock::new(|| Arc::new(ChildCompiler::beside(own_file())));
     COMPILER.clone()
+}
+
+/// Compiles a program that was given to NVRTC.
+pub fn compile_source(request: SourceRequest) -> SourceReply {
+    let failed = |error: CompileError| SourceReply {
+        output: Err(SourceFailure::Compiler),
+        log: error.to_string(),
+    };
+    beside_this_library().ask(&Question::Source(request)).unwrap_or_else(failed)
 }
 
 /// Fails unless only this user can change this library and its compiler. Their folder was private when
@@ -143,6 +155,7 @@ fn announce_long_wait(socket: &UnixStream, question: &Question) {
     let what = match question {
         Question::Cpu(request) if request.effort == Effort::Full && !request.checked => return,
         Question::Cpu(request) => format!("kernel `{}`", names::readable(&request.kernel.name)),
+        Question::Source(request) => request.name.clone(),
         Question::Amd(request) => format!("a module for {}", request.architecture),
     };
     let mut reply = libc::pollfd { fd: socket.as_raw_fd(), events: libc::POLLIN, revents: 0 };
@@ -236,7 +249,7 @@ mod tests {
     #[test]
     fn replies_cross_and_the_server_ends_with_its_client() {
         let (ours, theirs) = UnixStream::pair().unwrap();
-        let server = std::thread::spawn(move || serve(&theirs, &Echo));
+        let server = std::thread::spawn(move || serve(&theirs, &Echo, |_| unreachable!()));
         let client = client("unused".as_ref(), [ours]);
         for kernel in [0, 1, 0] {
             assert!(client.compile(&request(kernel)) == Echo.compile(&request(kernel)));

@@ -6,24 +6,27 @@ use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use offramp_abi::compile::{CompileError, Compiler, Effort, Request};
+use offramp_abi::compile::{CompileError, Compiler, Effort, Request, SourceReply, SourceRequest};
 
 use super::messages::{Question, Reply, receive, send};
 
 const MAX_RESIDENT_BYTES: u64 = 2 << 30;
 const WATCH_INTERVAL: Duration = Duration::from_millis(50);
 
+/// Compiles source.
+type FrontEnd = fn(&SourceRequest) -> SourceReply;
+
 /// Takes over this process, and answers a [`ChildCompiler`](super::ChildCompiler) until it goes away.
 ///
 /// Call it before the process has started a thread or opened a file.
-pub fn serve_compiler(compiler: &dyn Compiler) -> io::Result<()> {
+pub fn serve_compiler(compiler: &dyn Compiler, front_end: FrontEnd) -> io::Result<()> {
     if UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?).local_addr().is_err() {
         return Err(io::Error::other("this command is for programs built by offramp to run"));
     }
     detach()?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     end_with_client();
-    match serve(&socket, compiler) {
+    match serve(&socket, compiler, front_end) {
         Err(error)
             if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) =>
         {
@@ -65,7 +68,11 @@ fn end_with_client() {
     let _ = std::thread::Builder::new().stack_size(64 << 10).spawn(watch);
 }
 
-pub(super) fn serve(socket: &UnixStream, compiler: &dyn Compiler) -> io::Result<()> {
+pub(super) fn serve(
+    socket: &UnixStream,
+    compiler: &dyn Compiler,
+    front_end: FrontEnd,
+) -> io::Result<()> {
     let cpu = std::env::var(super::CPU_VARIABLE).unwrap_or_default();
     while let Some(question) = receive(socket)? {
         match question {
@@ -73,6 +80,11 @@ pub(super) fn serve(socket: &UnixStream, compiler: &dyn Compiler) -> io::Result<
                 let mut request = Request::clone(&request);
                 request.cpu = offramp_cpu::cpu_meant(&request.cpu, &cpu).into();
                 send(socket, &compile(socket, compiler, &request))?;
+            }
+            Question::Source(request) => {
+                // If the program's folder is gone, so are the files that it names there.
+                let _ = std::env::set_current_dir(&request.folder);
+                send::<Reply<_>>(socket, &Ok(front_end(&request)))?;
             }
             Question::Amd(request) => send(socket, &compiler.compile_for_amd(&request))?,
         }

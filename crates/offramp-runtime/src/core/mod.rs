@@ -12,6 +12,7 @@ mod graph;
 mod host_calls;
 pub mod host_function;
 mod kernel;
+mod library;
 mod lost_launches;
 mod memcpy;
 mod memory;
@@ -39,6 +40,7 @@ pub(crate) use host_calls::CLIENT_NAME;
 pub use kernel::{
     Kernel, KernelNode, PackedArguments, Residency, WARP_SIZE, WAVEFRONT_SHARED_BYTES,
 };
+pub use library::LibraryCall;
 pub use lost_launches::LostLaunches;
 pub use memcpy::{Call, Direction, Extent, Layout, Memcpy, Memset};
 pub use module::Module;

@@ -15,6 +15,8 @@ pub enum Operation<'a> {
     Launch(&'a Kernel, Shape),
     Memcpy(&'a Memcpy),
     Memset(&'a Memset),
+    /// A library's call of this name.
+    Library(&'static str),
 }
 
 /// Gives an operation to its queue.

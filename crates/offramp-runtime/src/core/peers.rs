@@ -175,6 +175,17 @@ impl Context {
         self.regions.at(address).or_else(|| self.peer_with(address)?.regions.at(address))
     }
 
+    /// As [`Context::region_at`], if its kernels can access that.
+    pub(super) fn region_for_kernels(self: &Arc<Self>, address: Address) -> Option<Region> {
+        self.regions.at(address).or_else(|| {
+            let peer = self.peer_with(address)?;
+            let is_open = |it: &Region| {
+                it.kind != MemoryKind::Device || self.has_access(&peer, Grant::needed_for(*it))
+            };
+            peer.regions.at(address).filter(is_open)
+        })
+    }
+
     /// Whether the byte at `address` is in a region of this device's own.
     pub fn owns(&self, address: Address) -> bool {
         self.regions.at(address).is_some()

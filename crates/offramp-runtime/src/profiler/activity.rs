@@ -29,6 +29,7 @@ impl Activity {
         match operation {
             Operation::Launch(kernel, shape) => Self::launch(recorder, kernel, shape),
             Operation::Memcpy(memcpy) => Self::copy(context, memcpy),
+            Operation::Library(name) => Self::Library(name),
             Operation::Memset(it) => Self::Transfer { name: "fill", bytes: it.extent.bytes() },
         }
     }

@@ -73,6 +73,9 @@ impl Records {
             Activity::Transfer { name, bytes } => {
                 self.transfers.entry((name, ending)).or_default().add(duration, bytes);
             }
+            Activity::Library(name) => {
+                self.kernels.entry((name.into(), ending)).or_default().0.add(duration, 0)
+            }
             Activity::Launch { variant, .. } => {
                 let (sum, blocks) = self.kernels.entry((variant.name.clone(), ending)).or_default();
                 sum.add(duration, 0);

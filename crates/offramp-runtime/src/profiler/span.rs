@@ -12,6 +12,7 @@ const FIRST_STREAM_TRACK: u32 = 1 << 22;
 pub enum Activity {
     Launch { variant: Arc<Variant>, grid: [u32; 3] },
     Transfer { name: &'static str, bytes: usize },
+    Library(&'static str),
 }
 
 /// A kernel with one shape of block.

@@ -137,6 +137,7 @@ impl Trace {
             Activity::Launch { ref variant, grid } => {
                 (&*variant.name, "kernel", Arguments::Launch { grid, block: variant.block })
             }
+            Activity::Library(name) => (name, "kernel", Arguments::Name { name }),
             Activity::Transfer { name, bytes } => (name, "copy", Arguments::Transfer { bytes }),
         };
         let name = &ending.label(name);

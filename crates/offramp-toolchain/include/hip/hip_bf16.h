@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../cuda_bf16.h"
+#include "hip_vector_types.h"
 
 typedef __nv_bfloat16_raw __hip_bfloat16_raw;
 typedef __nv_bfloat162_raw __hip_bfloat162_raw;

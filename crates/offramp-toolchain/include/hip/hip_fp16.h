@@ -2,3 +2,4 @@
 #pragma once
 
 #include "../cuda_fp16.h"
+#include "hip_vector_types.h"

@@ -47,6 +47,8 @@ typedef void *hipDeviceptr_t;
 #define hipMemsetD8 cudaMemset
 #define hipMemsetD8Async cudaMemsetAsync
 #define hipExtGetLastError cudaGetLastError
+/* Every device has textures, and this attribute is 1 on all. */
+#define hipDeviceAttributeImageSupport cudaDevAttrUnifiedAddressing
 #define hipDeviceAttributeClockInstructionRate cudaDevAttrClockRate
 #define hipDeviceAttributeSharedMemPerMultiprocessor cudaDevAttrMaxSharedMemoryPerMultiprocessor
 #define hipDeviceAttributePhysicalMultiProcessorCount cudaDevAttrMultiProcessorCount

@@ -69,8 +69,19 @@ impl Compiler<'_> {
         dialect: Dialect,
         log: &mut Log,
     ) -> Result<String, Error> {
+        self.ptx_with(source, dialect, Vec::new(), log)
+    }
+
+    /// The same, with flags of clang's that the precompiled header does not need.
+    pub fn ptx_with(
+        &self,
+        source: Source<'_>,
+        dialect: Dialect,
+        flags: Vec<OsString>,
+        log: &mut Log,
+    ) -> Result<String, Error> {
         let copy;
-        let file = match source {
+        let mut file = match source {
             Source::File(path) => self.file(path, dialect),
             Source::Text { name, text } => {
                 let escaped: String = name.bytes().map(|byte| format!("\\{byte:03o}")).collect();
@@ -82,6 +93,7 @@ impl Compiler<'_> {
                 file
             }
         };
+        file.flags.splice(..0, flags);
         Ok(self.device_code_alone(file, &[self.options.architecture()], log)?.concat())
     }
 
@@ -240,11 +252,7 @@ impl Compiler<'_> {
         Ok(ir::Module::parse(&self.front_end_output(file, side, &[], log)?))
     }
 
-    pub(super) fn write_scratch(
-        &self,
-        name: &str,
-        text: impl AsRef<[u8]>,
-    ) -> Result<PathBuf, Error> {
+    pub fn write_scratch(&self, name: &str, text: impl AsRef<[u8]>) -> Result<PathBuf, Error> {
         let path = self.scratch(name);
         fs::write(&path, text).map_err(Error::io("write", &path))?;
         Ok(path)

@@ -100,7 +100,7 @@ pub(super) fn libraries(options: &mut Options, value: &OsStr) -> Applied {
     for name in items(value) {
         match name.to_str() {
             Some("nvidia-ml") => options.add_link_flag(NVML),
-            Some(name) if crate::RUNTIME_NAMES.contains(&name) => {}
+            Some(name) if crate::RUNTIME_NAMES.iter().any(|(ours, _)| *ours == name) => {}
             // clang's code calls its own OpenMP library, which offers GCC's calls too. With both,
             // one would start the threads and the other be asked their numbers.
             Some("gomp") => options.add_link_flag("-fopenmp"),

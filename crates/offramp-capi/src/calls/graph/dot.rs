@@ -36,6 +36,7 @@ fn describe(work: &Work) -> (String, cudaGraphDebugDotFlags, String) {
             let details = format!("{} at {at:#x}, to {value:02x?}", size(fill.extent));
             ("MEMSET".into(), cudaGraphDebugDotFlagsMemsetNodeParams, details)
         }
+        Work::Library(call) => plain(&format!("KERNEL\n{}", call.name())),
         Work::Empty => plain("EMPTY"),
         Work::Call(_) => plain("HOST"),
         Work::Graph(_) => plain("GRAPH"),

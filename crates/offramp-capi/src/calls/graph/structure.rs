@@ -70,7 +70,7 @@ calls! {
         let (graph, id) = find_node(node)?;
         sort.set(match graph.work(id)? {
             Work::Empty => cudaGraphNodeTypeEmpty,
-            Work::Launch(_) => cudaGraphNodeTypeKernel,
+            Work::Launch(_) | Work::Library(_) => cudaGraphNodeTypeKernel,
             Work::Memcpy(_) => cudaGraphNodeTypeMemcpy,
             Work::Memset(_) => cudaGraphNodeTypeMemset,
             Work::Call(_) => cudaGraphNodeTypeHost,

@@ -247,7 +247,9 @@ impl Executable {
         access: impl FnOnce(&mut bool) -> T,
     ) -> Result<T> {
         self.with_step(node, |step| match step.work {
-            Work::Launch(_) | Work::Memcpy(_) | Work::Memset(_) => Ok(access(&mut step.is_enabled)),
+            Work::Launch(_) | Work::Library(_) | Work::Memcpy(_) | Work::Memset(_) => {
+                Ok(access(&mut step.is_enabled))
+            }
             _ => Err(invalid("this type of node cannot be disabled")),
         })
     }

@@ -1,7 +1,7 @@
 //! An executable on a GPU: as few launches of the driver's graphs as will do.
 //!
 //! Launches, copies and fills go to the driver, with their dependencies. A host function or an event
-//! needs the runtime, and so comes between two of the driver's graphs.
+//! needs the runtime, and a library's call is a graph already. Each of those comes between two of the driver's graphs.
 
 use offramp_backend::{self as backend, Driver, Node, Queue, Submit};
 
@@ -106,7 +106,7 @@ fn release(context: &Context, graphs: Vec<Box<dyn backend::Graph>>) {
 /// Whether it can be part of a driver's graph. A peer has to hear of each use of its memory.
 fn fits(context: &Context, work: &Work) -> bool {
     match work {
-        Work::Call(_) | Work::Record(_) | Work::Wait(_) => false,
+        Work::Call(_) | Work::Library(_) | Work::Record(_) | Work::Wait(_) => false,
         Work::Launch(launch) => launch.kernel().launcher().is_none(),
         Work::Memcpy(memcpy) => memcpy.sides().iter().all(|&it| context.peer_with(it).is_none()),
         Work::Memset(memset) => context.peer_with(memset.target.address).is_none(),

@@ -6,7 +6,9 @@ use offramp_backend::Address;
 
 use super::{Graph, Reservation, invalid, on_driver, reservation};
 use crate::Result;
-use crate::core::{Call, Context, Event, KernelNode, Memcpy, Memset, Stream, host_function};
+use crate::core::{
+    Call, Context, Event, KernelNode, LibraryCall, Memcpy, Memset, Stream, host_function,
+};
 
 /// What a node does.
 #[derive(Clone)]
@@ -19,6 +21,8 @@ pub enum Work {
     Memcpy(Memcpy),
     /// Fills.
     Memset(Memset),
+    /// Does what a library was asked for.
+    Library(LibraryCall),
     /// Calls a host function.
     Call(Arc<dyn host_function::Callable>),
     /// Runs a whole graph.
@@ -67,6 +71,7 @@ impl Work {
             Self::Launch(launch) => context.check_owns(launch.kernel().context(), "the kernel"),
             Self::Memcpy(memcpy) => memcpy.check(context).map(drop),
             Self::Memset(memset) => memset.check(context).map(drop),
+            Self::Library(call) => call.check(context),
             Self::Graph(child) => context.check_owns(&child.context, "the graph"),
             Self::Record(event) => context.check_owns(event.context(), "the event"),
             Self::Allocate(memory) => context.check_owns(memory.context(), "the allocation"),
@@ -94,6 +99,7 @@ impl Work {
                         stream.submit(stream.memset_operation(memset))
                     })
                 }
+                Self::Library(call) => call.submit(stream),
                 Self::Call(function) => stream.call_repeatable(function.clone()),
                 Self::Record(event) => stream.record(event),
                 Self::Wait(event) => stream.wait(event),
