@@ -191,7 +191,7 @@ bench-modern: release
 bench-libraries: export OPENBLAS_CORETYPE ?= $(shell grep -qw avx512f /proc/cpuinfo && echo SkylakeX || echo Haswell)
 bench-libraries: release
 	@scripts/setup.sh libraries
-	"$(TARGET)/release/offramp" run -O2 bench/libraries/libraries.cu -lcublas -lcufft \
+	"$(TARGET)/release/offramp" run -O2 -std=c++17 bench/libraries/libraries.cu -lcublas -lcufft \
 		-lopenblas -lfftw3f_threads -lfftw3_threads -lfftw3f -lfftw3
 
 bench-modules: release

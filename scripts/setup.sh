@@ -8,6 +8,7 @@
 #   frameworks  those of `build`, OpenMP, and .venv-frameworks with the packages in scripts/frameworks.txt
 #   bench       those of `build`, OpenMP, OpenCL and PoCL
 #   intel       those of `build`, OpenMP, and .venv-intel with Intel's OpenCL runtime
+#   libraries   those of `build`, OpenMP, OpenBLAS and FFTW
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -124,8 +125,8 @@ find_cccl() {
 
 purpose=${1:-}
 case $purpose in
-build | test | frameworks | bench | intel) ;;
-*) fail "usage: $0 build|test|frameworks|bench|intel" ;;
+build | test | frameworks | bench | intel | libraries) ;;
+*) fail "usage: $0 build|test|frameworks|bench|intel|libraries" ;;
 esac
 
 has cargo >/dev/null || fail "please install Rust 1.95 or later, from https://rustup.rs"
@@ -158,6 +159,9 @@ elif [ "$purpose" = frameworks ]; then
     need "the X11 library, which Taichi loads" libx11-6 has_library libX11.so.6
 elif [ "$purpose" = bench ]; then
     need "OpenCL's headers and loader" "opencl-headers ocl-icd-opencl-dev" links_with CL/cl.h -lOpenCL
+elif [ "$purpose" = libraries ]; then
+    need "OpenBLAS" libopenblas-dev links_with cblas.h -lopenblas
+    need "FFTW" libfftw3-dev links_with fftw3.h -lfftw3f_threads
 fi
 install_packages
 packages= wanted=

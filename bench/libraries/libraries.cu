@@ -7,7 +7,6 @@
 #include <numeric>
 #include <random>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "../modern/timing.h"
@@ -33,23 +32,24 @@ template <class T> struct Buffer {
     }
 };
 
-// The best of half a second's runs, once the other side's threads have stopped spinning.
-template <class Work> double settled_time(Work work) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(200));
-    return best_time(std::clamp(int(500 / best_time(2, work)), 5, 2000), work);
+// The best time of each side. They take turns, since a shared machine's speed drifts.
+template <class Ours, class Theirs> std::pair<double, double> race(Ours ours, Theirs theirs) {
+    const int runs = std::clamp(int(150 / best_time(2, ours)), 3, 1000);
+    double best[] = {1e30, 1e30};
+    for (int round = 0; round < 5; ++round) {
+        best[0] = std::min(best[0], best_time(runs, ours));
+        best[1] = std::min(best[1], best_time(runs, theirs));
+    }
+    return {best[0], best[1]};
 }
 
 template <class T, class Ours, class Theirs>
 void product(cublasHandle_t handle, std::string name, int n, Ours our_gemm, Theirs their_gemm) {
     Buffer<T> a(n * n), b(n * n), c(n * n);
     const T one = 1, zero = 0;
-    double ours = settled_time([&] {
-        our_gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a.device, n, b.device, n, &zero, c.device, n);
-        cudaDeviceSynchronize();
-    });
-    double theirs = settled_time([&] {
-        their_gemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, one, a.host, n, b.host, n, zero, c.host, n);
-    });
+    auto [ours, theirs] = race(
+        [&] { our_gemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a.device, n, b.device, n, &zero, c.device, n); },
+        [&] { their_gemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, one, a.host, n, b.host, n, zero, c.host, n); });
     report(("`" + name + "`, " + std::to_string(n)).c_str(), "OpenBLAS", ours, theirs, c.agrees(0));
 }
 
@@ -60,8 +60,8 @@ void transform(const char* name, cufftType type, std::vector<int> sizes, int bat
     cufftPlanMany(&plan, rank, sizes.data(), nullptr, 1, 0, nullptr, 1, 0, type, batch);
     auto compare = [&](auto& in, auto& out, auto run_ours, auto run_theirs) {
         in.fill();
-        double ours = settled_time([&] { run_ours(), cudaDeviceSynchronize(); });
-        report(name, "FFTW", ours, settled_time(run_theirs), out.agrees(1e-4 * sqrt(count)));
+        auto [ours, theirs] = race(run_ours, run_theirs);
+        report(name, "FFTW", ours, theirs, out.agrees(1e-4 * sqrt(count)));
     };
     if (type == CUFFT_Z2Z) {
         Buffer<double> in(2 * count * batch), out(2 * count * batch);
@@ -92,14 +92,13 @@ void tiny(cublasHandle_t handle) {
     cufftHandle plan;
     cufftPlan1d(&plan, 16, CUFFT_C2C, 1);
     auto thousand = [](auto call) {
-        return settled_time([&] {
+        return [=] {
             for (int i = 0; i < 1000; ++i) call(), cudaDeviceSynchronize();
-        });
+        };
     };
-    const double launch = thousand([&] { touch<<<1, 32>>>(y.device); });
     auto row = [&](const char* name, auto call) {
         bool succeeds = true;
-        double ours = thousand([&] { succeeds &= call() == 0; });
+        auto [ours, launch] = race(thousand([&] { succeeds &= call() == 0; }), thousand([&] { touch<<<1, 32>>>(y.device); }));
         report(name, "1000 launches", ours, launch, succeeds);
     };
     row("1000 `cublasSaxpy` of 32", [&] { return cublasSaxpy(handle, 32, &one, x.device, 1, y.device, 1); });

@@ -26,6 +26,6 @@ template <class Work, class Prepare> double best_time(int runs, Work work, Prepa
 template <class Work> double best_time(int runs, Work work) { return best_time(runs, work, [] {}); }
 
 inline void report(const char* name, const char* baseline, double ours, double theirs, bool is_right) {
-    printf("| %s | %s | %.1f | %.1f | %.2f |\n", name, baseline, ours, theirs, ours / theirs);
+    printf("| %s | %s | %.3g | %.3g | %.2f |\n", name, baseline, ours, theirs, ours / theirs);
     if (!is_right) printf("%s gave a wrong result\n", name), exit(1);
 }

@@ -46,7 +46,7 @@ pub fn unpack_for_keeps() -> Result<PathBuf, Error> {
 }
 
 /// The names by which programs open the driver and the libraries.
-pub fn opened_names() -> impl Iterator<Item = String> {
+fn opened_names() -> impl Iterator<Item = String> {
     RUNTIME_NAMES.iter().flat_map(|(name, versions)| {
         versions
             .iter()

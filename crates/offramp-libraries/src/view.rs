@@ -11,6 +11,9 @@ use half::slice::HalfFloatSliceExt;
 
 use crate::element::{Element, Stored};
 
+/// So many rows of a transposed matrix stay in the cache, even if they all fall in one of its sets.
+const STRIP: usize = 8;
+
 #[derive(Clone, Copy)]
 pub struct View<'a, T> {
     first: *mut T,
@@ -135,24 +138,33 @@ impl<'a, T: Stored> View<'a, T> {
         let (to, from) =
             if is_turned { (self.transposed(), other.transposed()) } else { (self, other) };
         let is_plain = to.steps[0] == 1 && from.steps[0] == 1 && !from.is_conjugated;
-        // In strips, so that a transposed source stays in the cache.
-        let strip = if is_plain || to.columns() == 1 { to.rows().max(1) } else { 32 };
-        for start in (0..to.rows()).step_by(strip) {
-            let rows = start..to.rows().min(start + strip);
+        if is_plain {
             for column in 0..to.columns() {
-                if is_plain {
-                    let (to, from) = (to.offset(0, column), from.offset(0, column));
-                    // SAFETY: both columns are contiguous, and have these rows.
-                    rows.clone().for_each(|row| unsafe {
-                        *to.add(row) = change(*to.add(row), *from.add(row))
-                    });
-                } else {
-                    rows.clone().for_each(|row| {
-                        to.set(row, column, change(to.get(row, column), from.get(row, column)))
-                    });
+                let (ours, theirs) = (to.offset(0, column), from.offset(0, column));
+                // SAFETY: both columns are contiguous, and have these rows.
+                (0..to.rows()).for_each(|row| unsafe {
+                    *ours.add(row) = change(*ours.add(row), *theirs.add(row))
+                });
+            }
+            return;
+        }
+        let mut strip = |start: usize, height: usize| {
+            for column in 0..to.columns() {
+                for row in (0..height).map(|row| start + row) {
+                    // SAFETY: both have this element.
+                    unsafe {
+                        let (ours, theirs) = (to.offset(row, column), *from.offset(row, column));
+                        *ours = change(
+                            *ours,
+                            if from.is_conjugated { theirs.conjugate() } else { theirs },
+                        );
+                    }
                 }
             }
-        }
+        };
+        let whole = to.rows() / STRIP * STRIP;
+        (0..whole).step_by(STRIP).for_each(|start| strip(start, STRIP));
+        strip(whole, to.rows() - whole);
     }
 
     #[inline]

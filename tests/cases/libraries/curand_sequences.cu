@@ -113,7 +113,7 @@ int main() {
   }
   // Joe and Kuo's third dimension, in eighths.
   wanted = download(bits);
-  for (int i = 0; i < 8; i++) ENSURE(wanted[N / 2 + i] == unsigned("04263715"[i] - '0') << 29);
+  for (int i = 0; i < 8; i++) ENSURE(wanted[N / 2 + i] == unsigned("04265173"[i] - '0') << 29);
 
   // What programs print on a card, for the seeds 1234 and 0.
   OK(curandGenerateUniform(start(CURAND_RNG_PSEUDO_DEFAULT, 0), floats, N));

@@ -156,8 +156,8 @@ fn operands(
     compute: cudaDataType_t,
 ) -> Result<(Sparse, Matrix, Matrix)> {
     require(operations.iter().all(|it| it.is_named()))?;
-    let (mut a, b, c) =
-        (*find(&SPARSE, a)?.lock(), *find(&DENSE, b)?.lock(), *find(&DENSE, c)?.lock());
+    let dense = |handle| find(&DENSE, handle).map(|it| *it.lock());
+    let (mut a, b, c) = (*find(&SPARSE, a)?.lock(), dense(b)?, dense(c)?);
     let transposes = operations.map(|it| it != CUSPARSE_OPERATION_NON_TRANSPOSE);
     let conjugates = operations.map(|it| it == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE);
     (a.is_transposed, a.values) =

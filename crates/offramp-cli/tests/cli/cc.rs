@@ -225,12 +225,12 @@ fn a_library_that_we_lack_is_named_but_the_users_copy_is_used() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "a.c",
-        "#if __has_include(<curand.h>)\n#error found\n#endif\n#include <cufft/plan.h>\nint main(void) {}",
+        "#if __has_include(<cudnn.h>)\n#error found\n#endif\n#include <nccl/plan.h>\nint main(void) {}",
     );
-    sandbox.offramp("cc a.c").fails_with(&["does not provide cuFFT", "cufft/plan.h"]);
-    sandbox.write("own/cufft/plan.h", "");
+    sandbox.offramp("cc a.c").fails_with(&["does not provide NCCL", "nccl/plan.h"]);
+    sandbox.write("own/nccl/plan.h", "");
     sandbox.offramp("cc a.c -Xcompiler -idirafter,own").succeeds();
-    sandbox.offramp("cc a.c -Iown -lcublas").fails_with(&["does not provide cuBLAS"]);
+    sandbox.offramp("cc a.c -Iown -lcusolver").fails_with(&["does not provide cuSOLVER"]);
 }
 
 #[test]

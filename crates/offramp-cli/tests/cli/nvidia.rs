@@ -137,3 +137,20 @@ fn a_second_gpu_is_refused_the_managed_variables_of_the_first() {
     assert_eq!(outcome.stdout, "0 0 0 801 801 1", "{outcome:#?}");
     assert!(outcome.stderr.contains("`total` is another GPU's"), "{outcome:#?}");
 }
+
+#[test]
+fn a_library_of_nvidias_that_is_absent_is_named() {
+    let sandbox = Sandbox::new();
+    let offramp = with_driver(&sandbox);
+    sandbox.write(
+        "a.cu",
+        "#include <cublas_v2.h>\nint main() { cublasHandle_t it; return cublasCreate(&it); }",
+    );
+    let run = |folder| {
+        let mut command = offramp("run a.cu -lcublas");
+        command.env("OFFRAMP_NVIDIA_LIBRARIES", sandbox.path(folder));
+        command
+    };
+    run("driver").succeeds();
+    run("nowhere").fails_with(&["`cublasCreate`", "needs NVIDIA's cuBLAS", "libcublas.so.12"]);
+}
