@@ -24,7 +24,7 @@ impl Gang<'_> {
         let b = self.b;
         let (&result, &operand) = inst.results.first().zip(inst.args.get(1))?;
         if collective == Collective::Shuffle {
-            return Some(self.shuffle(operand, inst.args[2]));
+            return Some(self.shuffle(operand, inst.args[2], mask));
         }
         let (values, present) = (self.vector(operand), b.bits(mask));
         let for_lane = |members: Val, own: Val| {
@@ -70,13 +70,17 @@ impl Gang<'_> {
         cut(all, WARP_SIZE).map(Lanes::Vector).collect()
     }
 
-    fn shuffle(&self, value: Value, source: Value) -> Lanes {
+    fn shuffle(&self, value: Value, source: Value, mask: Val) -> Lanes {
         let b = self.b;
         if self.shape(value).is_uniform() {
             return Lanes::uniform(self.lane(value, 0));
-        } else if self.shape(source).is_uniform() {
-            return Lanes::uniform(b.permute(self.vector(value), self.lane(source, 0)));
         }
-        Lanes::Vector(b.permute(self.vector(value), self.vector(source)))
+        // The ISA leaves this open, but reductions count on a zero from a lane that has exited.
+        let values = self.vector(value);
+        let values = b.select(mask, values, b.like_value(values, 0));
+        if self.shape(source).is_uniform() {
+            return Lanes::uniform(b.permute(values, self.lane(source, 0)));
+        }
+        Lanes::Vector(b.permute(values, self.vector(source)))
     }
 }

@@ -58,7 +58,7 @@ fn compute(wait: Wait, lanes: Lanes, peers: Lanes, mailbox: &mut Mailbox) {
             for lane in bits(lanes) {
                 let source = sources[lane];
                 let is_peer = source < MAX_LANES as u64 && peers >> source & 1 == 1;
-                result[lane] = values[if is_peer { source as usize } else { lane }];
+                result[lane] = if is_peer { values[source as usize] } else { 0 };
             }
             return;
         }

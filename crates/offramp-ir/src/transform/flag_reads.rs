@@ -3,6 +3,8 @@
 //! On a card the warps of a block start, and leave a barrier, together. So all have read a flag long
 //! before one of them clears it, and libraries rely on that. Here the first warp would run to its
 //! end before the second starts, so such a read gets a barrier.
+//!
+//! So does the read of the warps' partial sums in a block's reduction, if the next one reuses their array.
 
 use cranelift_entity::EntitySet;
 
@@ -13,14 +15,14 @@ use crate::analysis::polling::spin_loops;
 use crate::analysis::reach::{following, leading_to, successors};
 use crate::analysis::structure::Structure;
 use crate::analysis::variance::depends_on_timing;
-use crate::{Block, Func, Function, Inst, Op, Terminator, Type};
+use crate::{Binary, Block, Func, Function, Inst, Op, Space, Terminator, Type, Value};
 
 /// Takes and leaves a normalised kernel.
 pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) {
     for (block, position) in flag_reads(kernel, polling) {
         let [zero, no_vote, count] =
             [Type::I32, Type::I1, Type::I32].map(|ty| kernel.values.push(ty));
-        let line = kernel.blocks[block].insts[position].line;
+        let line = kernel.blocks[block].insts[position.saturating_sub(1)].line;
         let barrier = [
             Inst::new(Op::Const(0), &[], &[zero]),
             Inst::new(Op::Const(0), &[], &[no_vote]),
@@ -28,22 +30,49 @@ pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) {
         ];
         kernel.blocks[block]
             .insts
-            .splice(position + 1..position + 1, barrier.map(|it| Inst { line, ..it }));
+            .splice(position..position, barrier.map(|it| Inst { line, ..it }));
     }
 }
 
 /// Whether `write` is likely to change what `read` gave. A flag is read and written as `volatile` or
-/// by atomics, or else through one pointer.
-fn may_change(write: &Inst, read: &Inst) -> bool {
+/// by atomics, or through one pointer, or is the first element of a shared array.
+fn may_change(write: &Inst, read: &Inst, definitions: &Definitions<'_>) -> bool {
     let is_strong = |inst: &Inst| match inst.op {
         Op::Load(access) | Op::Store(access) => access.is_strong(),
         _ => true,
     };
-    write.args[0] == read.args[0] || is_strong(write) && is_strong(read)
+    let is_first = || {
+        let [read_at, written] =
+            [(read, true), (write, false)].map(|(it, loads)| shared_base(it, loads, definitions));
+        read_at.is_some() && read_at == written && definitions.constant(read.args[0]).is_some()
+    };
+    write.args[0] == read.args[0] || is_first() || is_strong(write) && is_strong(read)
 }
 
-/// For each block that has any, the last read that every thread makes of one address, and that a
-/// later block may write before the next barrier.
+/// The constant part of a shared address, which tells its variable well enough.
+fn base(address: Value, definitions: &Definitions<'_>, depth: u32) -> u64 {
+    let terms = definitions
+        .inst(address)
+        .filter(|it| depth > 0 && matches!(it.op, Op::Binary(Binary::Add) | Op::Convert(_)));
+    let sum = |inst: &Inst| {
+        inst.args.iter().fold(0, |sum, &term| base(term, definitions, depth - 1).wrapping_add(sum))
+    };
+    definitions.constant(address).or(terms.map(sum)).unwrap_or(0)
+}
+
+/// The [`base`] of a load from shared memory, or of a store unless it `loads`.
+fn shared_base(inst: &Inst, loads: bool, definitions: &Definitions<'_>) -> Option<u64> {
+    let is_it = match inst.op {
+        Op::Load(access) => loads && access.space == Space::Shared,
+        Op::Store(access) => !loads && access.space == Space::Shared,
+        _ => false,
+    };
+    is_it.then(|| base(inst.args[0], definitions, 4))
+}
+
+/// Where barriers go. In each block that has any, that is after the last read that every thread makes
+/// of one address, or else before a collective on what was read from shared memory, if that may be
+/// written before the next barrier.
 fn flag_reads(kernel: &Function, polling: &EntitySet<Func>) -> Vec<(Block, usize)> {
     let (structure, definitions) = (Structure::new(kernel), Definitions::new(kernel));
     let insts = |block: Block| &kernel.blocks[block].insts;
@@ -92,7 +121,9 @@ fn flag_reads(kernel: &Function, polling: &EntitySet<Func>) -> Vec<(Block, usize
                 .next()
                 .is_some_and(|header| !structure.blocks_of_loop(header).any(has_barrier))
         };
-        if reads.is_empty()
+        let collective = (start..insts(block).len())
+            .find(|&at| matches!(insts(block)[at].op, Op::Collective(_)));
+        if reads.is_empty() && collective.is_none()
             || start == 0 && after_waits.contains(block)
             || waits_last(block)
             || is_in_free_loop()
@@ -104,8 +135,31 @@ fn flag_reads(kernel: &Function, polling: &EntitySet<Func>) -> Vec<(Block, usize
             later.iter().flat_map(|it| insts(it).iter().take_while(|it| !is_whole_barrier(it)));
         let writes: Vec<_> =
             later.filter(|it| matches!(it.op, Op::Store(_) | Op::Atomic(..))).collect();
-        let is_flag = |&at: &usize| writes.iter().any(|write| may_change(write, &insts(block)[at]));
-        found.extend(reads.into_iter().rfind(is_flag).map(|at| (block, at)));
+        let is_flag = |&at: &usize| {
+            writes.iter().any(|write| may_change(write, &insts(block)[at], &definitions))
+        };
+        let reuses_partials = |&at: &usize| {
+            // Lanes beyond the number of warps may have branched around the read.
+            let before = structure.cfg.predecessors(block).iter().filter(|_| start == 0);
+            let before = before
+                .flat_map(|&it| insts(it).iter().rev().take_while(|it| !is_whole_barrier(it)));
+            let read = Vec::from_iter(
+                before
+                    .chain(&insts(block)[start..at])
+                    .filter_map(|it| shared_base(it, true, &definitions)),
+            );
+            let after = insts(block)[at..].iter().chain(writes.iter().copied());
+            read.len() == 1
+                && after
+                    .filter_map(|it| shared_base(it, false, &definitions))
+                    .any(|written| written == read[0])
+        };
+        let place = reads
+            .into_iter()
+            .rfind(is_flag)
+            .map(|at| at + 1)
+            .or(collective.filter(reuses_partials));
+        found.extend(place.map(|at| (block, at)));
     }
     found
 }
