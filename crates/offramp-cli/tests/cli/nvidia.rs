@@ -152,5 +152,8 @@ fn a_library_of_nvidias_that_is_absent_is_named() {
         command
     };
     run("driver").succeeds();
-    run("nowhere").fails_with(&["`cublasCreate`", "needs NVIDIA's cuBLAS", "libcublas.so.12"]);
+    let outcome = run("nowhere").outcome();
+    assert_eq!(outcome.status.code(), Some(15), "CUBLAS_STATUS_NOT_SUPPORTED: {outcome:#?}");
+    let causes = ["`cublasCreate`", "needs NVIDIA's cuBLAS", "libcublas.so.12"];
+    assert!(causes.iter().all(|cause| outcome.stderr.contains(cause)), "{outcome:#?}");
 }

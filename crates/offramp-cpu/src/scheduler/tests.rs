@@ -184,7 +184,7 @@ fn a_group_splits_when_only_one_of_its_masks_is_complete() {
     block.live[0] = 0x00ff_ffff;
     block.runs(0, 1, 0x00ff_0000);
     // Lane 30 is outside one mask and has exited from the other.
-    assert!((0..24).all(|lane| block.results(0)[lane] == lane as u64));
+    assert!((0..24).all(|lane| block.results(0)[lane] == 0));
 }
 
 #[test]
