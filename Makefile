@@ -25,9 +25,9 @@ SETTINGS += OFFRAMP_CPU=x86-64-v3 OFFRAMP_CPU=x86-64
 endif
 
 .PHONY: demo release test test-build test-rust test-cases test-nvidia test-amd test-frameworks test-gpu
-.PHONY: fuzz dist test-install test-dist gpu-kit test-gpu-kit
+.PHONY: fuzz dist wheel test-wheel test-install test-dist gpu-kit test-gpu-kit
 .PHONY: lint bench bench-more bench-overheads bench-check bench-host-calls bench-modules
-.PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth bench-modern bench-wavefronts bench-libraries
+.PHONY: bench-sparse bench-loops bench-tuned bench-compile bench-growth bench-modern bench-wavefronts bench-libraries bench-python
 .NOTPARALLEL:
 
 demo: release
@@ -128,7 +128,20 @@ test-install:
 	scripts/try-install.sh --unoptimised cargo
 
 test-dist: dist
-	scripts/try-install.sh cargo crate packages "$(TARGET)"/dist/offramp_*.deb
+	scripts/try-install.sh cargo crate packages pip "$(TARGET)"/dist/offramp_*.deb
+
+# $(call pack,PROFILE,FOLDER)
+pack = rm -f "$(2)"/offramp-*.whl && $(PYTHON) -m pip wheel --quiet --no-deps --wheel-dir "$(2)" \
+	--config-settings command="$(abspath $(TARGET))/$(1)/offramp" .
+
+wheel: release
+	@scripts/setup.sh wheel
+	$(call pack,release,$(TARGET)/dist)
+
+# It downloads PyTorch, so `make test` leaves it out.
+test-wheel: test-build
+	$(call pack,debug,$(TARGET)/debug)
+	scripts/try-install.sh "$(TARGET)"/debug/offramp-*.whl
 
 dist: release
 	python3 scripts/debian_package.py "$(TARGET)/release/offramp" "$(TARGET)/dist"
@@ -145,7 +158,7 @@ lint:
 
 # Pass compare.py's options as ARGS="--only saxpy".
 bench bench-more bench-tuned bench-overheads bench-host-calls bench-modules bench-loops: export OFFRAMP_DEVICE ?= cpu
-bench-compile bench-growth bench-modern bench-wavefronts bench-libraries: export OFFRAMP_DEVICE = cpu
+bench-compile bench-growth bench-modern bench-wavefronts bench-libraries bench-python: export OFFRAMP_DEVICE = cpu
 bench: export INTEL_OPENCL ?= $(CURDIR)/.venv-intel/lib
 bench: export OCL_ICD_VENDORS ?= $(POCL)/etc/OpenCL/vendors
 bench: release
@@ -206,3 +219,7 @@ bench-loops: release
 	@scripts/setup.sh test
 	OFFRAMP="$(TARGET)/release/offramp" python3 bench/loops/against_polly.py $(ARGS)
 	OFFRAMP="$(TARGET)/release/offramp" python3 bench/loops/programs.py $(ARGS)
+
+bench-python: release
+	@scripts/setup.sh python
+	"$(TARGET)/release/offramp" exec -- .venv-python/bin/python bench/python/measure.py $(ARGS)

@@ -6,6 +6,8 @@
 #   test        those, OpenMP, g++, CMake, Meson, ccache, gdb, valgrind, Open MPI, MPICH, lld,
 #               HIP's headers, Thrust and CUB, .cccl with CCCL 2.8, and .venv with scripts/requirements.txt
 #   frameworks  those of `build`, OpenMP, and .venv-frameworks with the packages in scripts/frameworks.txt
+#   wheel       those of `build`, OpenMP, and .venv
+#   python      those of `build`, OpenMP, and .venv-python with the packages in scripts/python.txt
 #   bench       those of `build`, OpenMP, OpenCL and PoCL
 #   intel       those of `build`, OpenMP, and .venv-intel with Intel's OpenCL runtime
 #   libraries   those of `build`, OpenMP, OpenBLAS and FFTW
@@ -30,6 +32,8 @@ has_python() { python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; }
 
 # Debian's Python has `venv` but leaves out what that needs.
 has_venv() { python3 -c 'import ensurepip, venv'; }
+
+has_python_headers() { test -e "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h"; }
 
 has_open_mpi() {
     mpirun --version | grep -E 'Open MPI|OpenRTE' && echo '#include <mpi.h>' | mpicc -E -x c -
@@ -84,7 +88,7 @@ install_packages() {
         fail "could not install$packages; LLVM 22 comes from the bookworm-security source"
 }
 
-# make_venv FOLDER LIST
+# make_venv FOLDER LIST [PIP_OPTION]
 make_venv() {
     # The copy is made last, so it marks a complete install. A moved folder's scripts do not start.
     if cmp -s "$2" "$1/requirements.txt" && "$1/bin/pip" --version >/dev/null 2>&1; then
@@ -94,7 +98,7 @@ make_venv() {
     install_packages
     echo "setup: installing $2 in $1"
     python3 -m venv --clear "$1"
-    "$1/bin/python" -m pip install --quiet --disable-pip-version-check -r "$2"
+    "$1/bin/python" -m pip install --quiet --disable-pip-version-check ${3:-} -r "$2"
     cp "$2" "$1/requirements.txt"
 }
 
@@ -125,8 +129,8 @@ find_cccl() {
 
 purpose=${1:-}
 case $purpose in
-build | test | frameworks | bench | intel | libraries) ;;
-*) fail "usage: $0 build|test|frameworks|bench|intel|libraries" ;;
+build | test | frameworks | wheel | python | bench | intel | libraries) ;;
+*) fail "usage: $0 build|test|frameworks|wheel|python|bench|intel|libraries" ;;
 esac
 
 has cargo >/dev/null || fail "please install Rust 1.95 or later, from https://rustup.rs"
@@ -141,6 +145,7 @@ if [ "$purpose" != build ]; then
 fi
 if [ "$purpose" = test ]; then
     need "GCC's C++ compiler" g++ has g++
+    need "Python's headers" python3-dev has_python_headers
     need "Make" make has make
     need "CMake" cmake has cmake
     need "Meson" meson has meson
@@ -169,6 +174,8 @@ packages= wanted=
 case $purpose in
 test) make_venv .venv scripts/requirements.txt && find_cccl ;;
 frameworks) make_venv .venv-frameworks scripts/frameworks.txt ;;
+wheel) make_venv .venv scripts/requirements.txt ;;
+python) make_venv .venv-python scripts/python.txt --no-deps ;;
 bench) find_pocl ;;
 intel) make_venv .venv-intel scripts/intel.txt ;;
 esac

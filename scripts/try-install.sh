@@ -5,6 +5,8 @@
 #   cargo           cargo install --locked --git, and then the command with its source deleted
 #   crate           a new crate that depends on offramp by git URL, with the README's example
 #   packages        cargo package --workspace
+#   pip             pip install from the git URL, and then the command with its source deleted
+#   FILE.whl        that wheel in a new environment, with tinygrad, Triton and PyTorch
 #   FILE.deb        that package, unpacked
 set -eu
 root=$(realpath "$(dirname "$0")/..")
@@ -81,6 +83,23 @@ for way; do
         copy_source
         (cd "$work/source" && cargo package --quiet --locked --workspace)
         ;;
+    pip)
+        copy_source
+        python3 -m venv "$work/from-git"
+        "$work/from-git/bin/pip" install --quiet "git+file://$work/source"
+        rm -rf "$work/source" "$CARGO_TARGET_DIR"
+        try_command "$work/from-git/bin/offramp"
+        ;;
+    *.whl)
+        python3 -m venv "$work/python"
+        "$work/python/bin/pip" install --quiet --no-deps --no-compile "$way" -r "$root/scripts/python.txt"
+        cp -r "$root/tests/python" "$work/tests" && cp "$root/tests/frameworks/test_tinygrad.py" "$work/tests"
+        (
+            cd "$work/tests" && . "$work/python/bin/activate"
+            export TRITON_HOME="$work" TORCHINDUCTOR_CACHE_DIR="$work/inductor" TORCH_EXTENSIONS_DIR="$work/extensions"
+            offramp exec -- pytest --quiet --durations=5
+        )
+        ;;
     *.deb)
         dpkg-deb --extract "$way" "$work/deb"
         expect clang-22 dpkg-deb --field "$way" Depends
@@ -89,7 +108,7 @@ for way; do
             ". '$work/deb/usr/share/bash-completion/completions/offramp' && complete -p offramp | sed 's/ -o [a-z]*//g'"
         try_command "$work/deb/usr/bin/offramp"
         ;;
-    *) echo "usage: $0 [--unoptimised] cargo|crate|packages|FILE.deb ..." >&2 && exit 2 ;;
+    *) echo "usage: $0 [--unoptimised] cargo|crate|packages|pip|FILE.whl|FILE.deb ..." >&2 && exit 2 ;;
     esac
     echo "$way: works"
 done

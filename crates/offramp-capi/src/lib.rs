@@ -33,3 +33,4 @@ mod lifetime;
 mod mpi;
 mod nvml;
 mod nvtx;
+mod stand_ins;

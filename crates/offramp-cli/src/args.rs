@@ -72,6 +72,15 @@ pub enum Command {
         /// The package's `share` folder
         share: PathBuf,
     },
+    /// Write what the wheel ships beside the command, and list the libraries that were copied
+    #[command(hide = true)]
+    WriteShipped {
+        /// The wheel's `lib/offramp` folder
+        folder: PathBuf,
+    },
+    /// Print the path of the device math library, as LLVM's bitcode
+    #[command(hide = true)]
+    Libdevice,
 }
 
 #[derive(Args)]

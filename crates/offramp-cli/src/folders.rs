@@ -45,7 +45,7 @@ pub fn execute(command: CacheCommand) -> Result<()> {
     }
 }
 
-fn print(label: &str, path: &Path) -> io::Result<()> {
+pub fn print(label: &str, path: &Path) -> io::Result<()> {
     let line = [label.as_bytes(), path.as_os_str().as_encoded_bytes(), b"\n"].concat();
     io::stdout().write_all(&line)
 }

@@ -9,9 +9,11 @@ mod loops;
 mod manuals;
 mod orphans;
 mod profiling;
+mod python;
 mod run;
 mod runtime;
 mod settings;
+mod shipped;
 mod supervisor;
 mod toolkit;
 mod tools;
@@ -46,6 +48,9 @@ fn main() -> ExitCode {
 }
 
 fn execute(command: Command) -> Result<()> {
+    if let Some(folder) = shipped::folder() {
+        offramp_codegen::look_for_llvm_in(folder);
+    }
     match command {
         Command::Run(request) => match run::run(&request)? {},
         Command::Cc { alias, arguments } => cc(alias, arguments),
@@ -56,6 +61,10 @@ fn execute(command: Command) -> Result<()> {
         Command::Devices { json } => Ok(devices::print(json, &mut io::stdout())?),
         Command::Cache(command) => folders::execute(command),
         Command::WriteManuals { share } => Ok(manuals::write(&share)?),
+        Command::WriteShipped { folder } => {
+            Ok(shipped::write(&folder)?.iter().try_for_each(|it| folders::print("", it))?)
+        }
+        Command::Libdevice => Ok(folders::print("", &python::libdevice()?)?),
         Command::ServeCompiler => Ok(offramp_process::compiler::serve_compiler(
             &LlvmCompiler,
             offramp_toolchain::compile_at_run_time,
@@ -83,6 +92,7 @@ fn cc(alias: Option<Driver>, arguments: Vec<OsString>) -> Result<()> {
         let answer = match query {
             Query::Version => toolkit::version(driver),
             Query::Targets(word) => TARGETS.map(|target| format!("{word}_{target}\n")).concat(),
+            Query::Host(flag) => Clang::find()?.answer(flag)?,
         };
         return Ok(io::stdout().write_all(answer.as_bytes())?);
     }

@@ -11,6 +11,8 @@ use offramp_cache::Key;
 use offramp_toolchain::{Error, RUNTIME_NAMES, data};
 use rustix::fs::{Access, access};
 
+use crate::shipped;
+
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libofframp.so"));
 
 pub const LIBRARY_NAME: &str = "libofframp.so";
@@ -62,6 +64,9 @@ fn unpack_folder() -> Result<data::Unpacked, Error> {
         data::ensure_large(&dir.join(LIBRARY_NAME), 0o644, LIBRARY.len() as u64, |file| {
             file.write_all(LIBRARY)
         })?;
+        if let Some(folder) = shipped::folder() {
+            data::ensure_link(&dir.join(shipped::LINK), &folder)?;
+        }
         // Relative, so that a copy of the folder stands alone.
         opened_names()
             .try_for_each(|name| data::ensure_link(&dir.join(name), Path::new(LIBRARY_NAME)))

@@ -8,8 +8,8 @@ use std::{env, io};
 use offramp_cache::folders;
 use offramp_toolchain::{Clang, Driver, Error, Options, RUNTIME_NAMES, data, unpack_headers};
 
-use crate::runtime;
 use crate::tools::TOOLS;
+use crate::{python, runtime};
 
 /// The releases that it stands in for.
 const CUDA_VERSION: &str = "12.0.0";
@@ -67,6 +67,7 @@ impl Toolkit {
             first_in("LIBRARY_PATH", self.0.join("lib"), None),
             // The library's own folder, where frameworks find it as libcuda.
             first_in("LD_LIBRARY_PATH", self.0.with_file_name(""), None),
+            first_in("PYTHONPATH", self.0.join("python"), None),
         ])
     }
 
@@ -114,6 +115,7 @@ fn fill(root: &Path, library: &Path, headers: &Path) -> io::Result<()> {
     }
     data::ensure(&root.join(".info/version"), format!("{HIP_VERSION}\n").as_bytes())?;
     data::ensure_link(&root.join("include"), headers)?;
+    python::unpack(&root.join("python"))?;
     for name in COMPILERS.map(|(name, _)| name).into_iter().chain(TOOLS.map(|tool| tool.name)) {
         data::ensure_link(&root.join("bin").join(name), &library.with_file_name("offramp"))?;
     }

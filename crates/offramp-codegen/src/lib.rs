@@ -11,6 +11,7 @@ mod pipeline;
 mod unit;
 mod vectorise;
 
+pub use llvm::{file as llvm_file, look_first_in as look_for_llvm_in};
 use offramp_abi::compile::{AmdRequest, CodeObject, CompileError, Compiled, Compiler, Request};
 use offramp_os::limits::{MappingLimit, with_mapping_limit};
 pub use pipeline::Stage;

@@ -267,6 +267,25 @@ pub fn destroy(handle: CUcontext) -> Result<()> {
     finish(&table, handle, device)
 }
 
+/// Claims the thread's context once more, and returns it.
+pub fn attach() -> Result<CUcontext> {
+    CONTEXTS.write().get_mut(&current()).ok_or_else(invalid)?.retains += 1;
+    Ok(current())
+}
+
+/// Undoes an [`attach`], or else the [`create`], of the thread's context.
+pub fn detach(handle: CUcontext) -> Result<()> {
+    let mut table = CONTEXTS.write();
+    let context = table.get_mut(&handle).filter(|_| handle == current()).ok_or_else(invalid)?;
+    if context.retains > 1 {
+        context.retains -= 1;
+        return Ok(());
+    }
+    let DriverContext { device, is_primary, .. } = *context;
+    drop(table);
+    if is_primary { release(device) } else { destroy(handle) }
+}
+
 /// Closes a device. Its contexts stay, with nothing in them.
 pub fn reset(device: c_int) -> Result<()> {
     close(device)?;

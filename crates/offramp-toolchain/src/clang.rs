@@ -57,14 +57,18 @@ impl Clang {
         output.status.success().then_some(output.stdout)
     }
 
+    /// What it prints for a flag such as `--version`.
+    pub fn answer(&self, flag: &str) -> Result<String, Error> {
+        let output = child::output(Command::new(&self.path).arg(flag));
+        Ok(String::from_utf8_lossy(&output.map_err(Error::io("run", &self.path))?.stdout).into())
+    }
+
     pub(crate) fn check_version(&self) -> Result<(), Error> {
         // Asking takes as long as a small compilation.
         if self.path.ends_with(format!("clang++-{VERSION}")) {
             return Ok(());
         }
-        let output = child::output(Command::new(&self.path).arg("--version"));
-        let text = output.map_err(Error::io("run", &self.path))?.stdout;
-        let text = String::from_utf8_lossy(&text);
+        let text = self.answer("--version")?;
         let version =
             text.split_once("clang version ").and_then(|(_, rest)| rest.split('.').next());
         let path = self.path.display();

@@ -46,6 +46,8 @@ pub enum Query {
     Version,
     /// Its [`TARGETS`], each after this word.
     Targets(&'static str),
+    /// What the host compiler answers to this flag.
+    Host(&'static str),
 }
 
 /// The compiler whose command line is being read.

@@ -1,6 +1,6 @@
 //! The Runtime API's ways to the Driver API.
 
-use std::ffi::{c_char, c_ulonglong};
+use std::ffi::{c_char, c_uint, c_ulonglong};
 
 use offramp_process::contexts;
 
@@ -14,9 +14,16 @@ calls! {
         name: In<c_char>, function: Out<Pointer>, flags: c_ulonglong,
         status: Out<cudaDriverEntryPointQueryResult> = 0,
     ) {
+        cudaGetDriverEntryPointByVersion(null, name, function, CUDART_VERSION as _, flags, status)
+    }
+
+    fn cudaGetDriverEntryPointByVersion, cudaGetDriverEntryPointByVersion_ptsz[null](
+        name: In<c_char>, function: Out<Pointer>, release: c_uint, flags: c_ulonglong,
+        status: Out<cudaDriverEntryPointQueryResult> = 0,
+    ) {
         let is_per_thread = flags == 0 && null == cudaStreamPerThread;
         let flags = if is_per_thread { cudaEnablePerThreadDefaultStream.0 as u64 } else { flags };
-        cuGetProcAddress_v2(name, function, CUDART_VERSION, flags, status.cast())
+        cuGetProcAddress_v2(name, function, saturate(release), flags, status.cast())
     }
 
     /// The Driver API takes the same handle.

@@ -7,7 +7,7 @@ use offramp_process::{contexts, devices};
 use crate::calls::device::{
     context_flags, cudaDeviceDisablePeerAccess, cudaDeviceEnablePeerAccess,
 };
-use crate::entry::{In, Out};
+use crate::entry::{In, Out, require};
 use crate::errors::Result;
 use crate::types::driver::*;
 
@@ -106,6 +106,15 @@ driver_calls! {
     in_context {
         fn cuCtxGetDevice(device: Out<CUdevice>) = device::cudaGetDevice;
         fn cuCtxSynchronize() = device::cudaDeviceSynchronize;
+
+        fn cuCtxAttach(context: Out<CUcontext>, flags: c_uint) {
+            require(flags == 0)?;
+            context.set_with(|| Ok(contexts::attach()?))
+        }
+
+        fn cuCtxDetach(context: CUcontext) {
+            Ok(contexts::detach(context)?)
+        }
 
         fn cuCtxGetFlags(flags: Out<c_uint>) {
             flags.set(contexts::flags(contexts::current())?)

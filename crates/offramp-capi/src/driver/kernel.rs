@@ -144,6 +144,12 @@ driver_calls! {
             set_attribute(&*find(function)?, cudaFuncAttribute(attribute.0), value)
         }
 
+        /// Only `cuLaunchGrid` would use the shape, and that refuses. PyCUDA sets it for every launch.
+        fn cuFuncSetBlockShape(function: CUfunction, x: c_int, y: c_int, z: c_int) {
+            find(function)?;
+            require(x.min(y).min(z) > 0)
+        }
+
         fn cuFuncGetModule(module: Out<CUmodule>, function: CUfunction) {
             module.set(find(function)?.binary)
         }

@@ -126,9 +126,6 @@ refusals! {
 
     // Launching as before CUDA 4
     cuDeviceGetProperties: "CUdevprop *, CUdevice",
-    cuCtxAttach: "CUcontext *, unsigned int",
-    cuCtxDetach: "CUcontext",
-    cuFuncSetBlockShape: "CUfunction, int, int, int",
     cuFuncSetSharedSize: "CUfunction, unsigned int",
     cuParamSetSize: "CUfunction, unsigned int",
     cuParamSeti: "CUfunction, int, unsigned int",

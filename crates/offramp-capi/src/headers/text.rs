@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use crate::types::ALIASES;
+use crate::types::{ALIASES, NOT_IN_CUDA_13};
 
 const LINE_WIDTH: usize = 100;
 
@@ -111,7 +111,13 @@ impl Header {
     }
 
     pub fn structure(&mut self, doc: &[&str], keyword: &str, name: &str, fields: &[(&str, &str)]) {
-        let members = fields.iter().map(|(name, r#type)| format!("  {};\n", declare(name, r#type)));
+        let members = fields.iter().map(|(field, r#type)| {
+            let line = format!("  {};\n", declare(field, r#type));
+            match name == "cudaDeviceProp" && NOT_IN_CUDA_13.contains(field) {
+                true => format!("#ifndef __OFFRAMP_CUDA_13_PROPERTIES\n{line}#endif\n"),
+                false => line,
+            }
+        });
         self.definition(doc, keyword, name, members.collect());
     }
 

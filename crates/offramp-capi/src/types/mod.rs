@@ -71,6 +71,16 @@ macro_rules! structures {
 
             const _: () = assert!(size_of::<$name>() == $bytes);
 
+            impl $name {
+                /// The name, offset and layout of each.
+                #[allow(dead_code)]
+                pub const FIELDS: &[(&str, usize, std::alloc::Layout)] = &[$($((
+                    stringify!($field),
+                    std::mem::offset_of!($name, $field),
+                    std::alloc::Layout::new::<$type>(),
+                ),)+)*];
+            }
+
             impl Default for $name {
                 fn default() -> Self {
                     // SAFETY: the fields are numbers, nullable pointers and arrays of them.

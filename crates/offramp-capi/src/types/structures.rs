@@ -5,6 +5,18 @@ use std::ffi::{c_char, c_int, c_uchar, c_uint};
 use super::*;
 use crate::entry::In;
 
+/// The fields of `cudaDeviceProp` that CUDA 13 dropped.
+pub const NOT_IN_CUDA_13: [&str; 8] = [
+    "clockRate",
+    "deviceOverlap",
+    "kernelExecTimeoutEnabled",
+    "computeMode",
+    "maxTexture1DLinear",
+    "memoryClockRate",
+    "singleToDoublePrecisionPerfRatio",
+    "cooperativeMultiDeviceLaunch",
+];
+
 structures! {
     /// What tells one device from all others.
     struct CUuuid_st(16) {

@@ -104,6 +104,20 @@ pub fn bundle(request: &Bundle) -> Result<()> {
     Ok(())
 }
 
+/// Copies a library into `folder` as `name`, with those that it needs. Returns their files.
+pub fn copy_library(name: &str, library: &Path, folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut contents = Contents::default();
+    contents.add(Path::new(LIBRARIES).join(name), library)?;
+    for (path, source) in &contents.0 {
+        let mut file = read(source)?;
+        if !file.relink(path.ends_with(name).then_some("$ORIGIN")) {
+            return Err(format!("{} has no room for a search path", source.display()).into());
+        }
+        replace(&folder.join(path.strip_prefix(LIBRARIES)?), &file.bytes)?;
+    }
+    Ok(contents.0.into_values().collect())
+}
+
 fn check_is_ours(program: &Path) -> Result<()> {
     let bytes = fs::read(program).map_err(Error::io("read", program))?;
     let is_library = |path: &PathBuf| path.ends_with(LIBRARY_NAME);

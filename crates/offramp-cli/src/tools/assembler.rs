@@ -1,4 +1,4 @@
-//! `ptxas` and `fatbinary`, as clang runs them when it is itself the CUDA compiler.
+//! `ptxas` and `fatbinary`, as Triton runs them, and clang when it is itself the CUDA compiler.
 //!
 //! offramp's only format is PTX. So the first passes its input on, and the second makes an image.
 
@@ -9,6 +9,7 @@ use std::path::Path;
 
 use offramp_ptx::image;
 use offramp_toolchain::{Driver, Error};
+use regex_lite::Regex;
 
 use super::{Arguments, after, identity, print, refuse};
 use crate::{Result, toolkit};
@@ -29,12 +30,15 @@ fn version(tool: &str) -> Result<()> {
 pub fn ptxas(tool: &str, arguments: &[OsString]) -> Result<()> {
     let (mut arguments, mut input, mut output) =
         (Arguments::new(arguments), None, "elf.o".as_ref());
+    let mut may_fuse = true;
     while let Some(name) = arguments.next() {
         match name {
             "" => input = Some(Path::new(arguments.last)),
             "-o" | "--output-file" => output = arguments.value()?,
             "-V" | "--version" => return version(tool),
-            "-arch" | "--gpu-name" | "-maxrregcount" | "--maxrregcount" => drop(arguments.value()?),
+            "-fmad" | "--fmad" => may_fuse = arguments.value()? != "false",
+            "-arch" | "--gpu-name" | "-maxrregcount" | "--maxrregcount" | "--opt-level"
+            | "--regAllocOptLevel" => drop(arguments.value()?),
             "-m64"
             | "-O0"
             | "-O1"
@@ -44,6 +48,7 @@ pub fn ptxas(tool: &str, arguments: &[OsString]) -> Result<()> {
             | "-v"
             | "--verbose"
             | "-lineinfo"
+            | "-suppress-debug-info"
             | "--dont-merge-basicblocks"
             | "--return-at-end" => {}
             _ => return refuse(tool, arguments.last),
@@ -52,7 +57,14 @@ pub fn ptxas(tool: &str, arguments: &[OsString]) -> Result<()> {
     let input = input.ok_or(Error::Usage("no input files".into()))?;
     let ptx = read(input)?;
     offramp_ptx::Program::link([(&*input.to_string_lossy(), &*ptx)])?;
-    write(output.as_ref(), ptx.as_bytes())
+    write(output.as_ref(), if may_fuse { ptx } else { without_fusing(&ptx) }.as_bytes())
+}
+
+/// A multiplication that names its rounding is never fused with an addition.
+fn without_fusing(ptx: &str) -> String {
+    let unrounded =
+        Regex::new(r"\bmul((?:\.ftz|\.sat)*\.b?f(?:16|16x2|32|64)\s)").expect("it is valid");
+    unrounded.replace_all(ptx, "mul.rn$1").into()
 }
 
 pub fn fatbinary(tool: &str, arguments: &[OsString]) -> Result<()> {

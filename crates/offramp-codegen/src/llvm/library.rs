@@ -5,6 +5,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use offramp_os::library::Library;
 
@@ -16,9 +17,18 @@ const VARIABLE: &str = "OFFRAMP_LLVM";
 const NAMES: [&str; 3] = ["libLLVM.so.22.1", "libLLVM-22.so", "libLLVM.so.22"];
 const MAJOR_VERSION: u32 = 22;
 
+static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+
+/// Has the search for LLVM's library start in `folder`.
+pub fn look_first_in(folder: PathBuf) {
+    _ = FOLDER.set(folder);
+}
+
 fn load() -> Result<Library, String> {
     let chosen = std::env::var_os(VARIABLE).filter(|path| !path.is_empty());
-    let names = chosen.map_or_else(|| NAMES.map(OsString::from).into(), |path| vec![path]);
+    let shipped = FOLDER.get().map(|folder| folder.join(NAMES[0]).into_os_string());
+    let searched = || shipped.into_iter().chain(NAMES.map(OsString::from)).collect();
+    let names = chosen.map_or_else(searched, |path| vec![path]);
     // SAFETY: it is the LLVM that the machine or the user provides.
     unsafe { Library::open(&names, 0, &["LLVMGetVersion"]) }
 }

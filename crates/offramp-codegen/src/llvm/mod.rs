@@ -21,7 +21,7 @@ mod values;
 pub use builder::{Builder, Memory};
 pub use control::Variable;
 pub use gpu::Piece;
-pub use library::{file, open};
+pub use library::{file, look_first_in, open};
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as IntTest,
     LLVMOpcode as Opcode, LLVMRealPredicate as FloatTest,

@@ -10,7 +10,8 @@ use offramp_ptx::image;
 
 use super::lenient::Preprocessed;
 use super::recipe::{
-    DEVICE, DEVICE_CODE, HOST, REDECLARATIONS, UNOPTIMISED_IR, amd_device_macros, math_flags,
+    BACK_END, BITCODE, DEVICE, DEVICE_CODE, HOST, REDECLARATIONS, UNOPTIMISED_IR,
+    amd_device_macros, math_flags,
 };
 use super::{Compiler, Log, Pass, operand, text};
 use crate::ir::Registered;
@@ -105,6 +106,17 @@ impl Compiler<'_> {
             &source.file_name().unwrap_or_default().to_string_lossy(),
             &targets,
         ))
+    }
+
+    /// The device code as optimised bitcode, which every release of LLVM from this one on reads.
+    pub fn bitcode(&self, source: &Path, log: &mut Log) -> Result<Vec<u8>, Error> {
+        let (file, target) = (self.file(source, Dialect::Cuda), self.options.architecture());
+        let mut ir = self.unoptimised_ir(&file, Side::Device(target), log)?;
+        ir::mend_device(&mut ir, &[]);
+        let mut command = self.command();
+        command.args(BACK_END).args(BITCODE).arg(format!("-march=sm_{target}"));
+        command.args(["-o", "-", "-x", "ir"]).arg(self.write_scratch("device.ll", ir.to_string())?);
+        self.run(command)?.conclude("compile", source, log)
     }
 
     fn device_code_alone(

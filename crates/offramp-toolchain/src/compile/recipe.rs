@@ -146,6 +146,9 @@ pub(super) const DEVICE_CODE: &[&str] = &[
     "-S",
 ];
 
+/// How it becomes bitcode instead.
+pub(super) const BITCODE: &[&str] = &["--cuda-feature=+ptx80", "-O3", "-c", "-emit-llvm"];
+
 pub(super) const BACK_END: &[&str] =
     &["--target=nvptx64-nvidia-cuda", "-nogpulib", "--cuda-path=/dev/null", "-Wno-pass-failed"];
 

@@ -8,7 +8,7 @@ use std::process::Command;
 use super::Applied;
 use super::files::{self, Arguments};
 use super::lists::{items, macros, paths, words};
-use crate::options::{Dialect, Driver, Goal, Language, Operand, Options, TARGETS};
+use crate::options::{Dialect, Driver, Goal, Language, Operand, Options, Query, TARGETS};
 use crate::{child, depfile};
 
 /// The host compiler's flags that take the next argument as their value.
@@ -326,6 +326,12 @@ pub(super) fn add_host_flag(options: &mut Options, flag: OsString) {
         "exceptions", "rtti", "openmp", "ms-extensions", "operator-names", "constexpr-",
         "template-", "bracket-depth", "macro-prefix-map", "file-prefix-map",
     ];
+    if let Some(query) =
+        ["--version", "-dumpversion", "-dumpfullversion"].iter().find(|it| flag == **it)
+    {
+        options.query.get_or_insert(Query::Host(query));
+        return;
+    }
     if flag == "-w" {
         options.is_quiet = true;
         return;
