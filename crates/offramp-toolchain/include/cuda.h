@@ -1264,6 +1264,8 @@ CUresult cuCtxGetId(CUcontext __context, unsigned long long *__id);
 CUresult cuCtxGetApiVersion(CUcontext __context, unsigned int *__version);
 CUresult cuCtxGetDevice(CUdevice *__device);
 CUresult cuCtxSynchronize(void);
+CUresult cuCtxAttach(CUcontext *__context, unsigned int __flags);
+CUresult cuCtxDetach(CUcontext __context);
 CUresult cuCtxGetFlags(unsigned int *__flags);
 CUresult cuCtxSetFlags(unsigned int __flags);
 CUresult cuCtxGetLimit(size_t *__value, CUlimit __limit);
@@ -1345,6 +1347,7 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *__blocks, int *__threads
     int __limit, unsigned int __flags);
 CUresult cuFuncGetAttribute(int *__value, CUfunction_attribute __attr, CUfunction __function);
 CUresult cuFuncSetAttribute(CUfunction __function, CUfunction_attribute __attr, int __value);
+CUresult cuFuncSetBlockShape(CUfunction __function, int __x, int __y, int __z);
 CUresult cuFuncGetModule(CUmodule *__module, CUfunction __function);
 CUresult cuFuncGetName(const char **__name, CUfunction __function);
 CUresult cuFuncGetParamInfo(CUfunction __function, size_t __index, size_t *__offset,
@@ -2065,9 +2068,6 @@ CUresult cuCtxGetExecAffinity(CUexecAffinityParam *, CUexecAffinityType);
 CUresult cuOccupancyMaxPotentialClusterSize(int *, CUfunction, const CUlaunchConfig *);
 CUresult cuOccupancyMaxActiveClusters(int *, CUfunction, const CUlaunchConfig *);
 CUresult cuDeviceGetProperties(CUdevprop *, CUdevice);
-CUresult cuCtxAttach(CUcontext *, unsigned int);
-CUresult cuCtxDetach(CUcontext);
-CUresult cuFuncSetBlockShape(CUfunction, int, int, int);
 CUresult cuFuncSetSharedSize(CUfunction, unsigned int);
 CUresult cuParamSetSize(CUfunction, unsigned int);
 CUresult cuParamSeti(CUfunction, int, unsigned int);

@@ -330,6 +330,10 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *__shared_bytes, co
 cudaError_t cudaGetDriverEntryPoint(const char *__name, void **__function,
     unsigned long long __flags, cudaDriverEntryPointQueryResult *__status OFFRAMP_DEFAULT(0))
     OFFRAMP_PER_THREAD(cudaGetDriverEntryPoint_ptsz);
+cudaError_t cudaGetDriverEntryPointByVersion(const char *__name, void **__function,
+    unsigned int __release, unsigned long long __flags,
+    cudaDriverEntryPointQueryResult *__status OFFRAMP_DEFAULT(0))
+    OFFRAMP_PER_THREAD(cudaGetDriverEntryPointByVersion_ptsz);
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *__function, const void *__kernel);
 
 /* Stream capture */

@@ -11,6 +11,12 @@
 #include "offramp/host_defines.h"
 #include "vector_types.h"
 
+/* PyTorch is built with CUDA 13, and hands its cudaDeviceProp to extensions. */
+#if defined(TORCH_API_INCLUDE_EXTENSION_H) || defined(TORCH_EXTENSION_NAME)
+#define __OFFRAMP_CUDA_13_PROPERTIES
+#define cudaGetDeviceProperties offrampGetDeviceProperties13
+#endif
+
 /* Fields must have these names, which are also likely ones for macros of the program's. */
 #pragma push_macro("val")
 #undef val
@@ -795,21 +801,31 @@ typedef struct cudaDeviceProp {
   int maxThreadsPerBlock;
   int maxThreadsDim[3];
   int maxGridSize[3];
+#ifndef __OFFRAMP_CUDA_13_PROPERTIES
   int clockRate;
+#endif
   size_t totalConstMem;
   int major;
   int minor;
   size_t textureAlignment;
   size_t texturePitchAlignment;
+#ifndef __OFFRAMP_CUDA_13_PROPERTIES
   int deviceOverlap;
+#endif
   int multiProcessorCount;
+#ifndef __OFFRAMP_CUDA_13_PROPERTIES
   int kernelExecTimeoutEnabled;
+#endif
   int integrated;
   int canMapHostMemory;
+#ifndef __OFFRAMP_CUDA_13_PROPERTIES
   int computeMode;
+#endif
   int maxTexture1D;
   int maxTexture1DMipmap;
+#ifndef __OFFRAMP_CUDA_13_PROPERTIES
   int maxTexture1DLinear;
+#endif
   int maxTexture2D[2];
   int maxTexture2DMipmap[2];
   int maxTexture2DLinear[3];
@@ -836,7 +852,9 @@ typedef struct cudaDeviceProp {
   int tccDriver;
   int asyncEngineCount;
   int unifiedAddressing;
+#ifndef __OFFRAMP_CUDA_13_PROPERTIES
   int memoryClockRate;
+#endif
   int memoryBusWidth;
   int l2CacheSize;
   int persistingL2CacheMaxSize;
@@ -850,13 +868,17 @@ typedef struct cudaDeviceProp {
   int isMultiGpuBoard;
   int multiGpuBoardGroupID;
   int hostNativeAtomicSupported;
+#ifndef __OFFRAMP_CUDA_13_PROPERTIES
   int singleToDoublePrecisionPerfRatio;
+#endif
   int pageableMemoryAccess;
   int concurrentManagedAccess;
   int computePreemptionSupported;
   int canUseHostPointerForRegisteredMem;
   int cooperativeLaunch;
+#ifndef __OFFRAMP_CUDA_13_PROPERTIES
   int cooperativeMultiDeviceLaunch;
+#endif
   size_t sharedMemPerBlockOptin;
   int pageableMemoryAccessUsesHostPageTables;
   int directManagedMemAccessFromHost;

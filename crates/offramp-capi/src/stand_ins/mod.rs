@@ -68,13 +68,12 @@ extern "C" fn offrampIsChecked() -> c_int {
 /// Loads the stand-ins for what the `count` files import. Returns null, or why it could not.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn offrampLoadStandIns(files: In<In<c_char>>, count: usize) -> *const c_char {
-    let mut reason = std::ptr::null();
+    let mut reason = c"offramp failed while it read the libraries".as_ptr();
     conclude(|| {
         // SAFETY: the caller passes that many strings.
         let files = unsafe { files.list(count, |file| Ok(file.text()?.to_owned())) }?;
-        if let Err(error) = load(&files) {
-            reason = CString::new(error.to_string()).unwrap_or_default().into_raw();
-        }
+        let error = load(&files).err().map(|it| CString::new(it.to_string()).unwrap_or_default());
+        reason = error.map_or(std::ptr::null(), |it| it.into_raw());
         Ok(())
     });
     reason
@@ -83,8 +82,11 @@ unsafe extern "C" fn offrampLoadStandIns(files: In<In<c_char>>, count: usize) ->
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn load(files: &[CString]) -> Result<()> {
-    // SAFETY: the symbol is not used.
-    if !unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"offramp_marker".as_ptr()) }.is_null() {
+    // SAFETY: the symbol is not used. The program's own handle leaves out what was opened locally.
+    let marker = unsafe {
+        libc::dlsym(libc::dlopen(std::ptr::null(), libc::RTLD_LAZY), c"offramp_marker".as_ptr())
+    };
+    if !marker.is_null() {
         return Err("the process has linked offramp's CUDA 12 runtime already".into());
     }
     let mut imports = BTreeSet::new();

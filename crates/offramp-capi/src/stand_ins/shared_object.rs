@@ -56,6 +56,12 @@ impl SharedObject<'_> {
 
         file.reserve_file_header();
         file.reserve_program_headers(4);
+        // The writer wants a section for each table, though the loader needs no headers for them.
+        file.reserve_dynsym_section_index();
+        file.reserve_hash_section_index();
+        file.reserve_gnu_versym_section_index();
+        file.reserve_gnu_verdef_section_index();
+        file.reserve_dynamic_section_index();
         file.reserve_null_dynamic_symbol_index();
         names.iter().for_each(|_| _ = file.reserve_dynamic_symbol_index());
         let count = file.dynamic_symbol_count();
@@ -106,7 +112,7 @@ impl SharedObject<'_> {
         file.write_null_dynamic_symbol();
         for (index, &name) in names.iter().enumerate() {
             file.write_dynamic_symbol(&Sym {
-                // There are no sections, and any number but zero says that it is defined.
+                // Any number but zero says that it is defined.
                 section: Some(1),
                 st_name: file.dynamic_string_offset(Some(name)),
                 st_info: elf::SymbolInfo::new(elf::STB_GLOBAL, elf::STT_FUNC),

@@ -483,6 +483,7 @@
 #define hipGetDeviceFlags cudaGetDeviceFlags
 #define hipGetDeviceProperties cudaGetDeviceProperties
 #define hipGetDriverEntryPoint cudaGetDriverEntryPoint
+#define hipGetDriverEntryPointByVersion cudaGetDriverEntryPointByVersion
 #define hipGetDriverEntryPointFlags cudaGetDriverEntryPointFlags
 #define hipGetErrorString cudaGetErrorString
 #define hipGetExportTable cudaGetExportTable
