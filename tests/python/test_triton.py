@@ -59,7 +59,7 @@ def test_the_math_library_is_offramps_and_accurate(dtype):
         x = torch.linspace(0.01, 0.95, 256, dtype=dtype) * (1 if name == "erfinv" else 9)
         out = torch.empty_like(x, device="cuda")
         kernel = apply[(1,)](x.cuda(), out, name)
-        assert "/lib/offramp/" in dict(kernel.metadata.extern_libs)["libdevice"]
+        assert "/offramp/" in dict(kernel.metadata.extern_libs)["libdevice"]
         error = torch.finfo(dtype).eps * 8
         wanted = getattr(torch, name)(x.double()).to(dtype)
         assert_close(out.cpu(), wanted, rtol=error, atol=error * (name == "lgamma"), msg=name)

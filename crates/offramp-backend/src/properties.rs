@@ -19,6 +19,8 @@ pub struct Properties {
     pub shares_host_memory: bool,
     /// If the runtime may show kernels ordinary host memory: what it must add to the address.
     pub host_window: Option<u64>,
+    /// If its memory is in this process: what the host must add to an address to reach it.
+    pub host_offset: Option<u64>,
     /// How many multiprocessors it has.
     pub multiprocessors: u32,
     /// Their clock rate in kilohertz, at which `%clock` counts.
@@ -56,6 +58,7 @@ impl Properties {
             memory_bytes,
             shares_host_memory: false,
             host_window: None,
+            host_offset: None,
             multiprocessors,
             clock_khz: 0,
             cache_bytes: 0,

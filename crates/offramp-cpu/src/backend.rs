@@ -46,6 +46,7 @@ impl Cpu {
             shares_host_memory: settings.address_spaces == AddressSpaces::Unified,
             host_window: (settings.address_spaces != AddressSpaces::Discrete)
                 .then_some(device.displacement.wrapping_neg()),
+            host_offset: Some(device.displacement),
             // The clock service counts nanoseconds.
             clock_khz: 1_000_000,
             cache_bytes: host::cache_bytes().min(i32::MAX as usize) as u32,

@@ -195,6 +195,7 @@ impl Driver {
             memory_bytes: self.common.memory_of(device)?,
             shares_host_memory: false,
             host_window: None,
+            host_offset: None,
             multiprocessors: get(16)?,
             clock_khz: get(13)?,
             cache_bytes: get(38)?,

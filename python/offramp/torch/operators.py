@@ -5,6 +5,7 @@ An operator waits for its stream and then runs on the calling thread, so it is i
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -18,9 +19,8 @@ Kernel = Callable[..., Any]
 
 has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
 current_stream = torch._C._cuda_getCurrentRawStream
-CUDA_KEYS = torch._C.DispatchKeySet(torch._C.DispatchKey.CUDA)
 # PyTorch makes this form of a structured operator: it allocates, and calls the `out` form.
-STRUCTURED = "CompositeExplicitAutogradNonFunctional"
+STRUCTURED = torch._C.DispatchKey.CompositeExplicitAutogradNonFunctional
 
 # Their CUDA kernels only make views, or calls of the runtime.
 KEPT = frozenset(
@@ -68,18 +68,36 @@ def lazy_kernel(name: str) -> Kernel:
 
     def kernel(*args: Any, **kwargs: Any) -> Any:
         nonlocal chosen
-        chosen = chosen or choose_kernel(find(name))
+        chosen = chosen or with_numbers(find(name), choose_kernel(find(name)))
         return chosen(*args, **kwargs)
 
     return kernel
+
+
+def with_numbers(op: OpOverload, kernel: Kernel) -> Kernel:
+    """A number that PyTorch made a tensor of arrives as a number, which few operators take back."""
+    places = [at for at, it in enumerate(op._schema.arguments) if str(it.type) == "Tensor"]
+    if len(places) < 2 or torch._C._should_allow_numbers_as_tensors(op._opname):
+        return kernel
+
+    def adapted(*args: Any, **kwargs: Any) -> Any:
+        for at in places:
+            if at < len(args) and isinstance(args[at], int | float | complex):
+                others = [it for it in args if isinstance(it, Tensor)]
+                dtype = torch.result_type(others[-1], args[at])
+                exact = torch.float64 if isinstance(args[at], float) else None
+                number = torch.tensor(args[at], dtype=exact, device=CPU).to(dtype)
+                args = (*args[:at], number, *args[at + 1 :])
+        return kernel(*args, **kwargs)
+
+    return adapted
 
 
 def choose_kernel(op: OpOverload) -> Kernel:
     name = op.name()
     if has_kernel(name, STRUCTURED) and not op._schema.is_mutable:
         # The result is then computed in place, in the device's memory.
-        structured = torch._C._dispatch_get_computed_kernel_for_dispatch_key(name, STRUCTURED)
-        return lambda *args, **kwargs: structured.call_boxed(CUDA_KEYS, *args, **kwargs)
+        return partial(op._op_dk, STRUCTURED)
     if torch._C._dispatch_has_computed_kernel_for_dispatch_key(name, "CPU"):
         return OnHost(op).__call__
 

@@ -35,7 +35,7 @@ def host_offset(device: int) -> int:
     if library.offrampHostOffset(ctypes.byref(offset), device) != 0:
         library.cudaGetLastError()
         raise RuntimeError(
-            "offramp runs PyTorch only on its CPU device, and without OFFRAMP_DISCRETE_MEMORY=1. "
+            "offramp runs PyTorch only on its CPU device. "
             "Pass `--device cpu`, or run it on the GPU without `offramp exec`."
         )
     return offset.value

@@ -55,8 +55,8 @@ const LIBRARIES: [(&str, &str, Version); 14] = [
 calls! {
     /// What the host adds to an address of the device's memory to reach it.
     fn offrampHostOffset(offset: Out<u64>, device: c_int) {
-        let window = devices::numbered(device)?.context.properties().host_window;
-        offset.set(window.ok_or(cudaErrorNotSupported)?.wrapping_neg())
+        let known = devices::numbered(device)?.context.properties().host_offset;
+        offset.set(known.ok_or(cudaErrorNotSupported)?)
     }
 }
 

@@ -113,9 +113,11 @@ impl Compiler<'_> {
         let (file, target) = (self.file(source, Dialect::Cuda), self.options.architecture());
         let mut ir = self.unoptimised_ir(&file, Side::Device(target), log)?;
         ir::mend_device(&mut ir, &[]);
+        // The module that links it has flags of its own, which these would clash with.
+        let text = ir.to_string().replace("\n!llvm.module.flags =", "\n!offramp.unused.flags =");
         let mut command = self.command();
         command.args(BACK_END).args(BITCODE).arg(format!("-march=sm_{target}"));
-        command.args(["-o", "-", "-x", "ir"]).arg(self.write_scratch("device.ll", ir.to_string())?);
+        command.args(["-o", "-", "-x", "ir"]).arg(self.write_scratch("device.ll", text)?);
         self.run(command)?.conclude("compile", source, log)
     }
 
