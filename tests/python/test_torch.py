@@ -167,3 +167,23 @@ def test_another_release_keeps_its_cpu_device_and_is_named(run, tmp_path):
     done = run("import torch\nprint('imported')\ntorch.cuda._lazy_init()")
     assert done.stdout == "imported\n" and "RuntimeError" in done.stderr
     assert "PyTorch 2.9.1" in done.stderr and "torch==2.16" in done.stderr
+
+
+def test_sixteen_bit_floats_are_summed_in_thirty_two():
+    x = torch.randn(4096, 8, device="cuda").half()
+    layer = nn.LayerNorm(8).half().cuda()
+    layer(x).sum().backward()
+    assert layer.bias.grad.tolist() == [4096] * 8
+
+
+def test_operators_that_take_unusual_paths():
+    x = torch.tensor([1.5, -2.5, 4.0])
+    for operator in (
+        lambda it: torch.ldexp(it, it.int()),
+        lambda it: it.int() % 1.5,
+        lambda it: it[:0].put(it[:0].long(), it[:0]),
+        lambda it: F.ctc_loss(it.expand(4, 1, 3).log_softmax(2), it[None, :1].long(), [4], [1]),
+    ):
+        assert_close(operator(x.cuda()).cpu(), operator(x))
+    with pytest.raises(NotImplementedError, match="sparse"):
+        x.cuda().to_sparse()

@@ -1,7 +1,8 @@
 //! What a kernel that was compiled for the checker tells the device.
 //!
 //! At each of its *sites* it fills [`Block::operands`](crate::kernel::Block::operands) and calls
-//! [`Service::Check`](crate::kernel::Service::Check), once for all the lanes that are there.
+//! [`Service::Check`](crate::kernel::Service::Check), once for all the lanes that are there. A site that
+//! is *screened* may leave that out while all its lanes' operands lie in its [`Clearance`].
 
 use serde::{Deserialize, Serialize};
 
@@ -14,18 +15,44 @@ pub struct Site {
     pub line: u32,
 }
 
+/// The addresses at which a site needs no check, if they are aligned. The checker changes it during calls.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Clearance {
+    /// The first.
+    pub start: u64,
+    /// How many there are.
+    pub count: u64,
+}
+
 /// What some lanes tell the checker. The comments give the operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
     /// They start the kernel.
     Start,
-    /// `address, value`: they are about to access memory. Only a store that may reach shared memory
-    /// has a value, which is its first element.
+    /// `address, value`: they are about to access memory. Only a store has a value, which is its
+    /// first element.
     Access(Access),
     /// `address`: they are about to write a word by which other threads may learn of their work.
-    Release(Space),
+    Release {
+        /// Where the word is.
+        space: Space,
+        /// Whether only their own block is sure to see it.
+        is_narrow: bool,
+    },
     /// `address`: they have read such a word.
     Acquire(Space),
+    /// They order their accesses for the whole device.
+    Fence,
+    /// They close their group of asynchronous copies.
+    CommitCopies,
+    /// They wait until at most this many such groups are under way.
+    AwaitCopies(u32),
+    /// Nothing is told of this site, which only stands for a shuffle.
+    Shuffle,
+    /// `taint`: they are about to store a value. If it depends on what a shuffle read from an absent
+    /// lane, the taint is one more than that shuffle's site.
+    Keep,
     /// `number, threads`: they are about to wait at a barrier.
     Barrier {
         /// Whether all threads have to come by the same instruction.
@@ -39,8 +66,11 @@ pub enum Event {
     Pass,
     /// They read the clock, or go round a polling loop that could end even if memory stays as it is.
     Progress,
-    /// They enter a function that has local memory.
-    Enter,
+    /// They enter a function that has local memory, or that calls itself.
+    Enter {
+        /// Whether it does, so that its frame counts against the limit on the stack.
+        is_recursive: bool,
+    },
     /// `address, bytes`: this local memory is theirs, until they leave the function.
     Local,
     /// They leave it.
@@ -68,10 +98,31 @@ pub struct Access {
     pub may_be_shared: bool,
     /// Whether it is volatile or atomic.
     pub is_strong: bool,
+    /// Whether it is so only among the threads of a block.
+    pub is_narrow: bool,
+    /// Whether it reads shared memory between two barriers where nothing writes that.
+    pub is_quiet: bool,
+    /// Whether it is the store of an asynchronous copy.
+    pub is_async: bool,
+    /// What its address is computed from, if all of that is known.
+    pub roots: Option<Roots>,
     /// Whether it is in a loop that may be waiting for another thread.
     pub polls: bool,
-    /// Whether it carries bytes for the host, which may be padding that nobody wrote.
-    pub may_hold_padding: bool,
+    /// Whether it is part of a call to the host. That orders its own accesses, and carries padding
+    /// that nobody wrote.
+    pub is_for_host: bool,
+}
+
+/// The terms of an address that may be pointers.
+pub type Roots = [Option<Root>; 4];
+
+/// A value that a launch fixes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Root {
+    /// The eight bytes at this offset in the kernel's arguments.
+    Parameter(u32),
+    /// The address of the variable with this index.
+    Variable(u32),
 }
 
 /// What an [`Access`] does.
@@ -98,4 +149,11 @@ pub enum Space {
     Local,
     /// An offset into the kernel's arguments.
     Param,
+}
+
+impl Space {
+    /// Whether it may be global memory.
+    pub fn may_be_global(self) -> bool {
+        matches!(self, Self::Generic | Self::Global)
+    }
 }

@@ -176,6 +176,8 @@ pub struct Block {
     pub live: [LaneMask; MAX_WARPS],
     /// For [`Service::Check`].
     pub operands: [Operand; 2],
+    /// One for each site of a checked kernel.
+    pub clearances: *const crate::check::Clearance,
     /// A cache of what [`Service::Translate`] has said during this launch.
     pub translations: [Translation; TRANSLATIONS],
 }
@@ -217,7 +219,7 @@ pub enum Wait {
     Arrive,
     /// For its peers and nothing else.
     Sync,
-    /// The result is operand 1 of the lane that operand 2 names, or its own if that is no peer.
+    /// The result is operand 1 of the lane that operand 2 names, or zero if that is no peer.
     Shuffle,
     /// The result is the mask of peers whose operand 1 is not zero.
     Ballot,

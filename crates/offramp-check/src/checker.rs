@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::exit;
-use crate::findings::{Finding, FindingKind, Report, Tally, Verdict};
+use crate::findings::{Finding, FindingKind, Report, Severity, Tally, Verdict};
+use crate::{exit, json, suppressions};
 
 /// Who hears of findings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,8 @@ impl Checker {
 
     /// All that it has found, in the order of discovery.
     pub fn findings(&self) -> Vec<Finding> {
-        self.tallies.lock().iter().map(|tally| tally.finding()).collect()
+        let tallies = self.tallies.lock();
+        tallies.iter().filter(|it| it.severity == Severity::Error).map(|it| it.finding()).collect()
     }
 
     /// The first fault that would have stopped a card. The kernel went on, so that its other faults
@@ -45,6 +46,8 @@ impl Checker {
 
     /// Notes that the device has stopped for a fault, which fails the process like a finding.
     pub fn note_fault(&self) {
+        // No wait will succeed now, and after a reset all of this is over.
+        crate::Clock::of_everything().tell_host();
         if self.reporting == Reporting::Aloud {
             exit::note_fault();
         }
@@ -52,14 +55,26 @@ impl Checker {
 
     /// The tally of this fault, which is announced if it is new.
     pub(crate) fn tally(&self, kind: FindingKind, report: Report) -> Arc<Tally> {
+        let rules = suppressions::OF_PROCESS.as_ref().ok();
+        let severity = match kind {
+            FindingKind::SameValue => Severity::Note,
+            _ if rules.is_some_and(|it| it.cover(kind, &report)) => Severity::Suppressed,
+            _ => Severity::Error,
+        };
         let mut tallies = self.tallies.lock();
-        let is_same = |old: &Report| old.title == report.title && old.places == report.places;
-        if let Some(known) = tallies.iter().find(|tally| is_same(&tally.report)) {
+        let is_same = |old: &Report| old.fault == report.fault && old.places == report.places;
+        if let Some(known) =
+            tallies.iter().find(|it| it.severity == severity && is_same(&it.report))
+        {
             return known.clone();
         }
-        let tally = Arc::new(Tally::new(kind, report));
-        if self.reporting == Reporting::Aloud && exit::remember(&tally) {
-            offramp_os::warn(&format!("error: {}", tally.report));
+        let tally = Arc::new(Tally::new(kind, severity, report));
+        let is_error = severity == Severity::Error;
+        if self.reporting == Reporting::Aloud && (!is_error || exit::remember(&tally)) {
+            json::append(&tally);
+            if is_error {
+                offramp_os::warn(&format!("error: {}", tally.report));
+            }
         }
         tallies.push(tally.clone());
         tally

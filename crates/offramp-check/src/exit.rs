@@ -9,10 +9,16 @@ use offramp_os::{exit_now, warn};
 use parking_lot::Mutex;
 
 use crate::findings::Tally;
-use crate::{counted, mark};
+use crate::{counted, json, mark};
 
 /// What a status of zero becomes.
 pub const FAILURE: c_int = 1;
+
+/// The process's rank under MPI, as the launchers of Open MPI and MPICH give it.
+pub(crate) static RANK: LazyLock<Option<u32>> = LazyLock::new(|| {
+    let names = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"];
+    names.into_iter().find_map(|name| std::env::var(name).ok()?.parse().ok())
+});
 
 /// Each fault's summary, and its tally on each device that has had it.
 static FAULTS: Mutex<Vec<(String, Vec<Arc<Tally>>)>> = Mutex::new(Vec::new());
@@ -39,6 +45,8 @@ pub(crate) fn watch() {
     WATCHING.call_once(|| {
         PROCESS.store(std::process::id(), Relaxed);
         LazyLock::force(&mark::PLACE);
+        LazyLock::force(&json::FILE);
+        LazyLock::force(&RANK);
         // SAFETY: the library is never unloaded, so the handler stays valid.
         unsafe { on_exit(note_status, std::ptr::null_mut()) };
     });

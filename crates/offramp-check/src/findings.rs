@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use offramp_ptx::names::shorten;
+
 /// One fault that the checker found, however often it happened. It displays as the full report.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -19,7 +21,7 @@ pub struct Finding {
 pub enum FindingKind {
     /// An access outside every allocation and variable, or a write to constant memory.
     OutOfBounds,
-    /// An access to memory that has been freed.
+    /// An access to memory that has been freed, or that its stream has yet to allocate.
     UseAfterFree,
     /// An access that is not aligned to its size.
     Misaligned,
@@ -27,8 +29,14 @@ pub enum FindingKind {
     HostPointer,
     /// A read of memory that nothing has written.
     Unwritten,
-    /// Two accesses to shared memory that nothing orders, of which one writes.
+    /// Two accesses that nothing orders, of which one writes.
     Race,
+    /// Two stores of the same value that nothing orders. It is no error, and only the JSON form has it.
+    SameValue,
+    /// A value is stored that depends on what a shuffle read from a lane which took no part.
+    AbsentLane,
+    /// Recursion needs more stack than the device's limit.
+    StackDepth,
     /// Threads of one block wait at different barriers.
     DivergentBarrier,
     /// A warp operation's mask names a lane that does not take part, or leaves out one that does.
@@ -39,19 +47,57 @@ pub enum FindingKind {
     RefusedCall,
 }
 
+impl FindingKind {
+    /// What suppressions and the JSON form call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OutOfBounds => "out-of-bounds",
+            Self::UseAfterFree => "use-after-free",
+            Self::Misaligned => "misaligned",
+            Self::HostPointer => "host-pointer",
+            Self::Unwritten => "unwritten",
+            Self::Race => "race",
+            Self::SameValue => "same-value",
+            Self::AbsentLane => "absent-lane",
+            Self::StackDepth => "stack",
+            Self::DivergentBarrier => "barrier",
+            Self::WarpMask => "warp-mask",
+            Self::Deadlock => "deadlock",
+            Self::RefusedCall => "refused-call",
+        }
+    }
+}
+
+/// Only an error is printed, and fails the run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Note,
+    Suppressed,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        ["error", "note", "suppressed"][self as usize]
+    }
+}
+
 /// The words for the first time that a fault happened.
 #[derive(Debug)]
 pub struct Report {
-    /// Such as `out-of-bounds write in kernel fill`.
-    pub title: String,
-    /// Where in the program. Faults with the same title and places are one.
+    /// Such as `out-of-bounds write`.
+    pub fault: String,
+    /// Its readable name, in full.
+    pub kernel: Option<String>,
+    /// Where in the program. Faults with the same name and places are one, in whatever kernel.
     pub places: Vec<String>,
     pub details: Vec<String>,
 }
 
 /// A fault, and how often it has happened.
 pub struct Tally {
-    kind: FindingKind,
+    pub kind: FindingKind,
+    pub severity: Severity,
     pub report: Arc<Report>,
     count: AtomicU64,
 }
@@ -83,16 +129,24 @@ impl fmt::Display for Finding {
     }
 }
 
+impl Report {
+    pub fn title(&self) -> String {
+        let kernel = self.kernel.as_ref().map(|name| format!(" in kernel `{}`", shorten(name)));
+        let rank = crate::exit::RANK.map(|rank| format!(" on rank {rank}"));
+        [Some(self.fault.clone()), kernel, rank].into_iter().flatten().collect()
+    }
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.title)?;
+        f.write_str(&self.title())?;
         self.details.iter().flat_map(|it| it.lines()).try_for_each(|line| write!(f, "\n  {line}"))
     }
 }
 
 impl Tally {
-    pub fn new(kind: FindingKind, report: Report) -> Self {
-        Self { kind, report: Arc::new(report), count: 0.into() }
+    pub fn new(kind: FindingKind, severity: Severity, report: Report) -> Self {
+        Self { kind, severity, report: Arc::new(report), count: 0.into() }
     }
 
     pub fn finding(&self) -> Finding {
@@ -109,8 +163,8 @@ impl Tally {
 
     pub fn summary(&self) -> String {
         match &self.report.places[..] {
-            [] => self.report.title.clone(),
-            places => format!("{}, at {}", self.report.title, places.join(" and ")),
+            [] => self.report.title(),
+            places => format!("{}, at {}", self.report.title(), places.join(" and ")),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use offramp_abi::check::{Access, AccessKind, Event, Site};
+use offramp_abi::check::{Access, AccessKind, Event, Root, Site};
 use offramp_ptx::{Program, SpacedShared, names};
 use parking_lot::RwLock;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::findings::{Report, Tally};
 use crate::{Checker, FindingKind, counted};
@@ -22,11 +22,13 @@ pub struct CheckedKernel {
     /// Lanes in a warp.
     pub(crate) lanes: usize,
     pub(crate) sites: Vec<Site>,
+    /// Those of all its accesses.
+    pub(crate) roots: FxHashSet<Root>,
     pub(crate) shared: SpacedShared,
     /// The logarithm of the smallest access that may reach shared memory.
     pub(crate) granule_shift: u32,
     /// Spares a repeat the making of its report.
-    known: RwLock<FxHashMap<Cause, Arc<Tally>>>,
+    known: RwLock<FxHashMap<(Cause, usize), Arc<Tally>>>,
 }
 
 /// A kind of fault, at one site or between two.
@@ -41,10 +43,7 @@ impl CheckedKernel {
         shape: [u32; 3],
         sites: Vec<Site>,
     ) -> Arc<Self> {
-        let sizes = sites.iter().filter_map(|site| match site.event {
-            Event::Access(Access { may_be_shared: true, bytes, .. }) => Some(bytes),
-            _ => None,
-        });
+        let sizes = accesses(&sites).filter(|it| it.may_be_shared).map(|it| it.bytes);
         Arc::new(Self {
             checker: checker.clone(),
             program: program.clone(),
@@ -52,6 +51,7 @@ impl CheckedKernel {
             shape,
             lanes: program.kernels()[index].warp.lanes(),
             granule_shift: sizes.map(u32::trailing_zeros).min().unwrap_or(4),
+            roots: accesses(&sites).flat_map(|it| it.roots).flatten().flatten().collect(),
             sites,
             shared: program.spaced_shared(index),
             known: RwLock::default(),
@@ -80,30 +80,60 @@ impl CheckedKernel {
         }
     }
 
+    pub(crate) fn accesses(&self) -> impl Iterator<Item = &Access> {
+        accesses(&self.sites)
+    }
+
+    fn name(&self) -> String {
+        names::readable(&self.program.kernels()[self.index].name)
+    }
+
+    pub(crate) fn short_name(&self) -> String {
+        names::shorten(&self.name())
+    }
+
     /// Counts a fault. `describe` gives its name and its details, if it is new.
     pub(crate) fn count(
         &self,
-        cause @ (kind, sites): Cause,
+        cause @ (_, sites): Cause,
         times: u64,
         describe: impl FnOnce() -> (String, Vec<String>),
     ) -> Arc<Tally> {
-        let known = self.known.read().get(&cause).cloned();
-        let tally = known.unwrap_or_else(|| {
+        self.count_with(cause, 0, times, || {
             let (fault, details) = describe();
-            let name = names::readable(&self.program.kernels()[self.index].name);
-            let mut places = sites.map(|site| self.place(site)).to_vec();
+            (fault, sites.map(|site| self.place(site)).to_vec(), details)
+        })
+    }
+
+    /// The same where the first site may be of other work, which `peer` tells apart. `describe` gives
+    /// the places too.
+    pub(crate) fn count_with(
+        &self,
+        cause: Cause,
+        peer: usize,
+        times: u64,
+        describe: impl FnOnce() -> (String, Vec<String>, Vec<String>),
+    ) -> Arc<Tally> {
+        let known = self.known.read().get(&(cause, peer)).cloned();
+        let tally = known.unwrap_or_else(|| {
+            let (fault, mut places, details) = describe();
             places.sort();
             places.dedup();
-            let report = Report { title: format!("{fault} in kernel `{name}`"), places, details };
-            let tally = self.checker.tally(kind, report);
-            self.known.write().insert(cause, tally.clone());
+            let tally = self
+                .checker
+                .tally(cause.0, Report { fault, kernel: Some(self.name()), places, details });
+            self.known.write().insert((cause, peer), tally.clone());
             tally
         });
         tally.add(times);
         tally
     }
 
-    fn place(&self, site: u32) -> String {
+    pub(crate) fn knows(&self, cause: Cause, peer: usize) -> bool {
+        self.known.read().contains_key(&(cause, peer))
+    }
+
+    pub(crate) fn place(&self, site: u32) -> String {
         let location = self.program.locate(self.sites[site as usize].line);
         location.map_or_else(|| "an unknown line".into(), |location| location.to_string())
     }
@@ -146,6 +176,12 @@ impl CheckedKernel {
         let is_one = matches!(runs[..], [(first, last)] if first == last);
         format!("{} {list}", if is_one { "thread" } else { "threads" })
     }
+}
+
+fn accesses(sites: &[Site]) -> impl Iterator<Item = &Access> {
+    sites
+        .iter()
+        .filter_map(|site| if let Event::Access(it) = &site.event { Some(it) } else { None })
 }
 
 pub(crate) fn verb(access: &Access) -> &'static str {

@@ -8,8 +8,10 @@
 //! |---|---|
 //! | [`memory`] | the process's allocations, and which of their bytes have been written |
 //! | `block` | one running block: its accesses, its order, its waits |
-//! | `kernel` | what is known of a kernel before it runs, and how reports name its parts |
-//! | `findings`, `checker` | folding repeats, and telling the user |
+//! | `kernel`, `launch` | what is known of a kernel and of a launch, and how reports name their parts |
+//! | `shadow` | the accesses that later ones might race with |
+//! | `segments`, `signals`, `timeline` | the order between the blocks of a launch, and between streams |
+//! | `findings`, `checker`, [`suppressions`], [`json`] | folding repeats, and telling the user |
 //! | [`exit`] | the summary and the status of a process that ends |
 //! | [`mark`] | telling the command that started the process |
 
@@ -17,14 +19,31 @@ mod block;
 mod checker;
 pub mod exit;
 mod findings;
+pub mod json;
 mod kernel;
+mod launch;
 pub mod mark;
 pub mod memory;
+mod segments;
+mod shadow;
+mod signals;
+pub mod suppressions;
+mod timeline;
+
+use std::sync::atomic::AtomicU64;
 
 pub use block::{BlockChecker, BlockView, Busy, HostWait, SHARED_SLACK_BYTES};
 pub use checker::{Checker, Reporting};
 pub use findings::{Finding, FindingKind, Verdict};
 pub use kernel::CheckedKernel;
+pub use launch::{CheckedLaunch, Inputs};
+pub use timeline::{Clock, Timeline, Work};
+
+/// Its pages are committed only when they are written.
+fn zeroed(count: usize) -> Box<[AtomicU64]> {
+    // SAFETY: zero is an `AtomicU64`.
+    unsafe { Box::new_zeroed_slice(count).assume_init() }
+}
 
 /// The positions of the bits that are set, lowest first.
 #[inline]

@@ -2,7 +2,7 @@
 
 use offramp_backend::native::{Access, Native};
 use offramp_backend::{Fault, FaultKind, Memcpy2D, Memset2D, Rows};
-use offramp_check::{Busy, Checker, FindingKind, Verdict, memory};
+use offramp_check::{Busy, Checker, FindingKind, Verdict, Work, memory};
 
 use crate::device::Device;
 use crate::execute::{DeviceMemory, State};
@@ -50,19 +50,23 @@ fn starts(rows: Rows, height: usize) -> impl Iterator<Item = u64> {
     (0..height).map(move |row| rows.address + (row * rows.pitch) as u64)
 }
 
-pub fn note_copy(checker: &Checker, Memcpy2D { target, source, width, height }: Memcpy2D) {
+pub fn note_copy(
+    checker: &Checker,
+    work: &Work,
+    Memcpy2D { target, source, width, height }: Memcpy2D,
+) {
     let _busy = Busy::start();
-    memory::copy(checker, starts(target, height).zip(starts(source, height)), width as u64);
+    memory::copy(checker, work, starts(target, height).zip(starts(source, height)), width as u64);
 }
 
-pub fn note_fill(checker: &Checker, Memset2D { target, width, height, .. }: Memset2D) {
+pub fn note_fill(checker: &Checker, work: &Work, Memset2D { target, width, height, .. }: Memset2D) {
     let _busy = Busy::start();
-    memory::fill(checker, starts(target, height), width as u64);
+    memory::fill(checker, work, starts(target, height), width as u64);
 }
 
 /// # Safety
 /// As for [`Queue::native`](offramp_backend::Queue::native), and the work's turn has come.
-pub unsafe fn note_native(device: &Device, work: &Native) {
+pub unsafe fn note_native(device: &Device, call: &Work, work: &Native) {
     let Some(checker) = &device.status.checker else { return };
     let (_busy, memory) = (Busy::start(), DeviceMemory { device, is_prepared: false });
     // Reads come first, since what is written may be one of the inputs.
@@ -81,7 +85,7 @@ pub unsafe fn note_native(device: &Device, work: &Native) {
             let start = unsafe { span.place.of(index, &memory) };
             let operand =
                 memory::Operand { call: work.name, name: span.name, start, width, height, pitch };
-            checker.note_operand(&operand, usage);
+            checker.note_operand(call, &operand, usage);
         }
     }
     device.status.enforce_verdict();

@@ -47,6 +47,7 @@ pub use host::{cpu_meant, describe_cpu};
 use offramp_abi::compile::{CompileError, Compiler};
 use offramp_backend::Result;
 use offramp_cache::Cache;
+pub use queue::{note_allocation, note_free};
 pub use settings::{AddressSpaces, CHECK_VARIABLE, SettingError, Settings};
 
 /// Opens the device. This is cheap: threads start and kernels are compiled when first needed.

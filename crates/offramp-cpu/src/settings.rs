@@ -138,7 +138,10 @@ fn parse_discrete(text: &str) -> Result<AddressSpaces, String> {
 }
 
 fn parse_check(text: &str) -> Result<Option<Reporting>, String> {
-    parse_switch(text).map(|is_on| is_on.then_some(Reporting::Aloud))
+    match parse_switch(text)? {
+        true if let Some(problem) = offramp_check::suppressions::problem() => Err(problem.into()),
+        is_on => Ok(is_on.then_some(Reporting::Aloud)),
+    }
 }
 
 fn parse_switch(text: &str) -> Result<bool, String> {

@@ -144,6 +144,13 @@ pub enum Op {
     Call(Func),
     /// `i64... ->`: tells the checker of the site with this number. Only checked kernels have it.
     Check(u32),
+    /// `i64 ->`: a [`Check`](Op::Check) that may be left out if the operand is a multiple of the second
+    /// number, and lies in the site's [clearance](offramp_abi::check::Clearance).
+    Screen(u32, u32),
+    /// Closes the thread's group of asynchronous copies. Only a kernel that is to be checked has it.
+    CommitCopies,
+    /// Likewise, waits until at most this many such groups are under way.
+    AwaitCopies(u32),
 
     /// `point: -> T...`: what [`Suspend`](super::Terminator::Suspend) left. State machines only.
     Resume(u32),
@@ -367,7 +374,7 @@ keywords! {
     Collective {
         Sync,
         /// `value: i32, lane: i32 -> i32`: the value in that lane, which must exist. The result is
-        /// unspecified if that lane is no peer.
+        /// unspecified if that lane is no peer, but zero for a varying value if it is not there at all.
         Shuffle,
         /// `i1 -> mask`: the peers that pass true.
         Ballot,

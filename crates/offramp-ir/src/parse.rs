@@ -188,6 +188,9 @@ pub(crate) fn op(name: &str) -> Parsed<Op> {
         ["active_mask"] => Op::ActiveMask,
         ["prefetch"] => Op::Prefetch,
         ["sleep"] => Op::Sleep,
+        ["screen", site, bytes] => Op::Screen(word(site)?, word(bytes)?),
+        ["commit_copies"] => Op::CommitCopies,
+        ["await_copies", groups] => Op::AwaitCopies(word(groups)?),
         ["check", site] => Op::Check(word(site)?),
         ["call", func] => Op::Call(entity(func, "fn")?),
 

@@ -125,6 +125,9 @@ impl Display for Op {
             Self::Prefetch => write!(f, "prefetch"),
             Self::Sleep => write!(f, "sleep"),
             Self::Call(func) => write!(f, "call.{func}"),
+            Self::Screen(site, bytes) => write!(f, "screen.{site}.{bytes}"),
+            Self::CommitCopies => write!(f, "commit_copies"),
+            Self::AwaitCopies(groups) => write!(f, "await_copies.{groups}"),
             Self::Check(site) => write!(f, "check.{site}"),
 
             Self::Resume(point) => write!(f, "resume.{point}"),

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use offramp_check::memory::{self, Origin};
+use offramp_backend::{Queue, Result};
 use offramp_check::{Checker, Finding, mark};
-use offramp_runtime::{Address, Context, Error, MemoryKind, Observer, Region, Result, Stream};
+use offramp_runtime::{Address, Context, Error, MemoryKind, Observer, Region};
 
 /// How many leaks are listed one by one.
 const LEAKS_SHOWN: usize = 5;
@@ -13,12 +13,16 @@ const LEAKS_SHOWN: usize = 5;
 pub(crate) struct Checking(pub Arc<Checker>);
 
 impl Observer for Checking {
-    fn allocated(&self, stream: &Stream, address: Address, bytes: usize) -> Result<()> {
-        stream.call(Box::new(move || memory::reuse(address, bytes as u64, Origin::Device)))
+    fn follows_pools(&self) -> bool {
+        true
     }
 
-    fn freed(&self, stream: &Stream, address: Address) -> Result<()> {
-        stream.call(Box::new(move || memory::free(address..address + 1)))
+    fn allocated(&self, queue: &dyn Queue, address: Address, bytes: usize) -> Result<()> {
+        offramp_cpu::note_allocation(queue, address, bytes)
+    }
+
+    fn freed(&self, queue: &dyn Queue, address: Address) -> Result<()> {
+        offramp_cpu::note_free(queue, address)
     }
 
     /// That is a finding, since programs ignore errors.

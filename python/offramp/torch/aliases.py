@@ -18,9 +18,9 @@ all_memory = storage_at(FIRST_ADDRESS, CPU, ADDRESS_SPACE)
 
 def alias(tensor: Tensor) -> Tensor:
     """For a tensor whose shape the operator keeps. All share a storage, so overlaps are noticed."""
-    view = view_at(
-        tensor.data_ptr(), tensor.get_device(), tensor.dtype, tensor.shape, tensor.stride()
-    )
+    if not (address := tensor.data_ptr()):
+        return torch.empty_like(tensor, device=CPU)
+    view = view_at(address, tensor.get_device(), tensor.dtype, tensor.shape, tensor.stride())
     return with_bits(view, tensor) if tensor.is_conj() or tensor.is_neg() else view
 
 
@@ -46,8 +46,6 @@ def blank(dtype: torch.dtype) -> Tensor:
 @lru_cache(maxsize=1 << 14)
 def view_at(address: int, device: int, dtype: torch.dtype, sizes: Sizes, strides: Sizes) -> Tensor:
     """The caching allocator gives a loop the same addresses again and again."""
-    if address == 0:
-        return torch.empty_strided(sizes, strides, dtype=dtype, device=CPU)
     start = address + host_offset(device)
     offset, rest = divmod(start - FIRST_ADDRESS, dtype.itemsize)
     storage, offset = (storage_at(start, CPU, ADDRESS_SPACE), 0) if rest else (all_memory, offset)

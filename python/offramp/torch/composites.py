@@ -63,6 +63,14 @@ def dropout(tensor: Tensor, chance: float, is_training: bool | None) -> tuple[Te
     return (tensor * kept).mul_(0 if chance == 1 else 1 / (1 - chance)), kept
 
 
+@serves("_use_cudnn_ctc_loss")
+@serves("_use_cudnn_ctc_loss.Tensor")
+@serves("_use_miopen_ctc_loss")
+@serves("_use_miopen_ctc_loss.Tensor")
+def uses_library(*_args: Any) -> bool:
+    return False
+
+
 def add_softmax(name: str) -> None:
     """Under autocast, only CUDA's kernels take 16 bits and give 32."""
     forward = lazy_kernel(name)
@@ -74,7 +82,7 @@ def add_softmax(name: str) -> None:
 
     @serves(f"{name}_backward_data")
     def derivative(grad: Tensor, output: Tensor, axis: int, dtype: torch.dtype) -> Any:
-        return backward(grad, output, axis, grad.dtype).to(dtype)
+        return backward(grad, output.to(grad.dtype), axis, grad.dtype).to(dtype)
 
 
 def add_widening(name: str) -> None:
@@ -91,6 +99,26 @@ def add_widening(name: str) -> None:
         return out.resize_(result.shape).copy_(result)
 
 
+def add_in_float(name: str, narrowed: int) -> None:
+    """CUDA's kernels sum 16-bit floats in 32 bits, and the CPU's do not. So many results get 16 again."""
+    kernel = lazy_kernel(name)
+
+    @serves(name)
+    def widened(first: Tensor, *args: Any) -> Any:
+        if first.dtype not in (torch.float16, torch.bfloat16):
+            return kernel(first, *args)
+        is_short = [isinstance(it, Tensor) and it.dtype == first.dtype for it in args]
+        rest = (it.float() if widens else it for it, widens in zip(args, is_short, strict=True))
+        results = kernel(first.float(), *rest)
+        if isinstance(results, Tensor):
+            return results.to(first.dtype)
+        short = (None if it is None else it.to(first.dtype) for it in results[:narrowed])
+        return (*short, *results[narrowed:])
+
+
+for name in ("native_layer_norm", "embedding_dense_backward"):
+    add_in_float(name, 1)
+add_in_float("native_layer_norm_backward", 3)
 for name in ("_softmax", "_log_softmax"):
     add_softmax(name)
 for name in ("mm", "addmm", "bmm", "baddbmm"):

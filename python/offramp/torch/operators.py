@@ -31,6 +31,7 @@ KEPT = frozenset(
 # These are one function for all devices, which launches kernels or would choose a slow way.
 ADDED = ("copy_", "convolution", "_scaled_dot_product_flash_attention_for_cpu")
 ADDED += ("_scaled_dot_product_flash_attention_for_cpu_backward",)
+ADDED += ("ldexp.Tensor", "ldexp.out", "ldexp_")
 # The arguments that may be on the CPU. So may any scalar that is only read.
 ON_EITHER_DEVICE = {
     "copy_": {"self", "src"},
@@ -164,10 +165,12 @@ class OnHost:
     def to_host(self, name: str, value: Any, devices: set[int]) -> Any:
         if isinstance(value, Tensor):
             if value.is_cuda:
+                if value.layout is not torch.strided:
+                    raise NotImplementedError(f"offramp cannot run `{self.name}` on sparse tensors")
                 devices.add(value.get_device())
                 if name not in self.resizable:
                     return alias(value)
-                return bounded_alias(value) if value.numel() else blank(value.dtype)
+                return bounded_alias(value) if value.numel() else alias(value)
             if name not in self.exempt and (value.dim() > 0 or name in self.written):
                 raise mixed_devices(f"argument `{name}` of {self.name}", "cuda", value.device)
         elif type(value) is list and value and not isinstance(value[0], int):
@@ -219,6 +222,8 @@ def to_device(result: Any, device: int) -> Any:
         return [to_device(item, device) for item in result]
     if not isinstance(result, Tensor):
         return result
+    if result.layout is not torch.strided:
+        raise NotImplementedError("offramp cannot make sparse CUDA tensors")
     tensor = torch.empty_like(result, device=device)
     fill(tensor, result)
     return tensor

@@ -4,11 +4,13 @@
 //! spaced runs, and a run that fails into lanes, to find those at fault.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use offramp_abi::check::{Access, AccessKind, Space};
 use offramp_abi::kernel::{GRID_WORKSPACE_BYTES, MAX_LANES};
 
-use super::{REMEMBERED, State, WarpAccess};
+use super::{State, WarpAccess};
+use crate::memory::Allocation;
 use crate::{Verdict, each_lane, memory};
 
 /// A generic address this near to the shared window was meant for it. The device keeps as much
@@ -22,6 +24,14 @@ pub struct Run {
     pub length: usize,
     pub address: u64,
     pub stride: i64,
+}
+
+/// The allocation that a site used last in this launch.
+#[derive(Clone)]
+pub struct Target {
+    allocation: Arc<Allocation>,
+    /// Whether the site could race there.
+    is_watched: bool,
 }
 
 /// The sort of memory that an address leads to.
@@ -38,6 +48,32 @@ impl Run {
     #[inline]
     pub fn address_of(self, index: usize) -> u64 {
         self.address.wrapping_add_signed((index as i64).wrapping_mul(self.stride))
+    }
+
+    /// The bytes that its lanes access, which are one range if there are no gaps.
+    #[inline(always)]
+    pub fn pieces(self, bytes: u64) -> impl Iterator<Item = Range<u64>> {
+        let is_dense = self.stride.unsigned_abs() <= bytes;
+        let last = if is_dense { self.length - 1 } else { 0 };
+        (0..self.length - last).map(move |index| {
+            let ends = [self.address_of(index), self.address_of(index + last)];
+            ends[0].min(ends[1])..ends[0].max(ends[1]) + bytes
+        })
+    }
+
+    /// Takes in the lanes that follow, if they go on in steps of `bytes`.
+    #[inline(always)]
+    fn absorb(&mut self, next: Self, bytes: i64) -> bool {
+        let is_dense = |it: Self| it.length == 1 || it.stride == bytes;
+        let dense = Self { stride: bytes, length: self.length + next.length, ..*self };
+        let fits = dense.address_of(self.length) == next.address
+            && self.lane + self.length == next.lane
+            && is_dense(*self)
+            && is_dense(next);
+        if fits {
+            *self = dense;
+        }
+        fits
     }
 
     /// From the lowest byte that its lanes access to the highest, unless that wraps around or a
@@ -61,7 +97,7 @@ fn lies_in(span: &Range<u64>, base: u64, range: Range<u64>) -> bool {
 
 impl WarpAccess<'_> {
     #[inline(always)]
-    fn each_run(self, space: Space, mut here: impl FnMut(Run)) {
+    fn each_row(self, space: Space, mut here: impl FnMut(Run)) {
         let operand = &self.view.block.operands[0];
         if operand.row_shift == 0 {
             for lane in each_lane(self.lanes) {
@@ -81,11 +117,22 @@ impl WarpAccess<'_> {
         }
     }
 
+    #[inline(always)]
+    fn each_run(self, access: &Access, mut here: impl FnMut(Run)) {
+        let mut open: Option<Run> = None;
+        self.each_row(access.space, |row| {
+            if !open.as_mut().is_some_and(|it| it.absorb(row, access.bytes.into())) {
+                open.replace(row).into_iter().for_each(&mut here);
+            }
+        });
+        open.into_iter().for_each(here);
+    }
+
     /// The bytes that hold all the lanes' accesses, if each is aligned.
     #[inline(always)]
     fn span(self, access: &Access) -> Option<Range<u64>> {
         let (mut start, mut end) = (u64::MAX, 0);
-        self.each_run(access.space, |run| {
+        self.each_row(access.space, |run| {
             let span = run.span(access.bytes.into()).unwrap_or(0..u64::MAX);
             (start, end) = (start.min(span.start), end.max(span.end));
         });
@@ -93,9 +140,9 @@ impl WarpAccess<'_> {
     }
 
     #[inline]
-    fn is_in_one_shared_variable(self, span: &Range<u64>) -> bool {
+    fn shared_variable_of(self, span: &Range<u64>) -> Option<Range<u64>> {
         let window = self.view.shared();
-        self.shared_variables().any(|(_, range)| lies_in(span, window, range))
+        self.shared_variables().map(|(_, range)| range).find(|it| lies_in(span, window, it.clone()))
     }
 
     #[inline]
@@ -147,21 +194,23 @@ impl State {
         verdict
     }
 
-    /// The usual cases: all lanes are in one shared variable, or in the allocation that the site used
-    /// last, and all of that has been written.
+    /// The usual cases: all lanes are in one shared variable, or in one allocation.
     #[inline(always)]
     fn admit_warp(&mut self, here: WarpAccess<'_>, access: &Access) -> bool {
         let Some(span) = here.span(access) else { return false };
         match here.region(access.space, span.start) {
-            Region::Global => {
-                self.recent[here.site as usize % REMEMBERED].as_ref().is_some_and(|it| {
-                    it.holds(span.start, span.end - span.start)
-                        && it.written.is_whole()
-                        && it.allows(access.kind)
-                })
+            Region::Global if self.aim(here, access, &span) => {
+                here.each_run(access, |run| self.access_global(here, access, run));
+                true
             }
-            Region::Shared if access.may_be_shared && here.is_in_one_shared_variable(&span) => {
-                self.access_shared_by_runs(here, access);
+            Region::Shared
+                if access.may_be_shared
+                    && let Some(variable) = here.shared_variable_of(&span) =>
+            {
+                here.each_run(access, |run| self.access_shared(here, access, run));
+                if access.is_quiet {
+                    self.clear_shared(here, access, span.start - here.view.shared(), variable);
+                }
                 true
             }
             _ => false,
@@ -169,18 +218,9 @@ impl State {
     }
 
     #[inline(never)]
-    fn access_shared_by_runs(&mut self, here: WarpAccess<'_>, access: &Access) {
-        here.each_run(
-            access.space,
-            #[inline(always)]
-            |run| self.access_shared(here, access, run),
-        );
-    }
-
-    #[inline(never)]
     fn access_by_runs(&mut self, here: WarpAccess<'_>, access: &Access) -> Result<(), Verdict> {
         let mut first = None;
-        here.each_run(access.space, |run| {
+        here.each_run(access, |run| {
             if self.admit(here, access, run) {
                 return;
             }
@@ -203,63 +243,94 @@ impl State {
         let Some(span) = run.span(bytes) else { return false };
         let launch = here.view.launch;
         match here.region(access.space, run.address) {
-            Region::Global => self.admit_global(here, access, run, span),
+            Region::Global => {
+                let fits = self.aim(here, access, &span);
+                if fits {
+                    self.access_global(here, access, run);
+                }
+                fits
+            }
             Region::Shared => {
-                let fits = access.may_be_shared && here.is_in_one_shared_variable(&span);
+                let fits = access.may_be_shared && here.shared_variable_of(&span).is_some();
                 if fits {
                     self.access_shared(here, access, run);
                 }
                 fits
             }
             Region::Local => (0..run.length).all(|index| {
-                self.locals.holds(here.thread(run.lane + index), run.address_of(index), bytes)
+                self.locals.admit(here, access, run.lane + index, run.address_of(index))
             }),
             Region::Param => lies_in(&span, here.view.params(), 0..here.kernel.parameter_bytes()),
             Region::GridWorkspace => lies_in(&span, launch.grid_workspace, 0..GRID_WORKSPACE_BYTES),
         }
     }
 
-    #[inline]
-    fn admit_global(
-        &mut self,
-        here: WarpAccess<'_>,
-        access: &Access,
-        run: Run,
-        span: Range<u64>,
-    ) -> bool {
-        let (bytes, extent) = (u64::from(access.bytes), span.end - span.start);
-        let recent = &mut self.recent[here.site as usize % REMEMBERED];
-        if !recent.as_ref().is_some_and(|it| it.holds(span.start, extent)) {
-            *recent = memory::at(span.start).filter(|it| it.holds(span.start, extent));
+    /// Makes the site's target an allocation that has all of a span, if it may use one.
+    #[inline(always)]
+    fn aim(&mut self, here: WarpAccess<'_>, access: &Access, span: &Range<u64>) -> bool {
+        let target = self.targets[here.site as usize].as_ref();
+        target.is_some_and(|it| it.allocation.holds(span.start, span.end - span.start))
+            || self.aim_anew(&here, access, span)
+    }
+
+    #[inline(never)]
+    fn aim_anew(&mut self, &here: &WarpAccess<'_>, access: &Access, span: &Range<u64>) -> bool {
+        let launch = here.launch;
+        let found = memory::at(span.start).filter(|it| {
+            it.holds(span.start, span.end - span.start)
+                && it.allows(access.kind)
+                && launch.strayed_from(access, it).is_none()
+                && (it.note_user(&launch.work) || launch.listens)
+        });
+        let Some(allocation) = found else { return false };
+        let writes = access.kind != AccessKind::Read;
+        if writes && allocation.is_open_to_host() && (access.is_strong || launch.listens) {
+            launch.work.tell_host();
         }
-        let Some(allocation) = recent.as_ref().filter(|it| it.allows(access.kind)) else {
-            return false;
+        // The ports of host calls are pinned, and what orders their use is not told.
+        let may_be_port = launch.calls_host && allocation.origin == memory::Origin::Pinned;
+        let is_watched =
+            !access.is_for_host && !may_be_port && (writes || launch.must_watch_reads(&allocation));
+        let written = allocation.written.prefix().min(allocation.bytes);
+        // A kernel may free what is on its heap.
+        if !is_watched && !writes && allocation.origin != memory::Origin::Heap {
+            self.clearances.grant(
+                here.site,
+                allocation.start..allocation.start + written,
+                access.bytes,
+            );
+        }
+        self.targets[here.site as usize] = Some(Target { allocation, is_watched });
+        true
+    }
+
+    /// Checks a run of aligned accesses within the site's target.
+    #[inline(never)]
+    fn access_global(&mut self, here: WarpAccess<'_>, access: &Access, run: Run) {
+        let Some(Target { allocation, is_watched }) = &self.targets[here.site as usize] else {
+            return;
         };
-        let written = &allocation.written;
+        if *is_watched {
+            self.standing.access(&mut self.order, here, access, run, allocation);
+        }
+        let (written, bytes) = (&allocation.written, u64::from(access.bytes));
         if written.is_whole() {
-            return true;
+            return;
         }
-        let offsets = span.start - allocation.start..span.end - allocation.start;
-        if run.stride.unsigned_abs() <= bytes {
-            if access.kind == AccessKind::Write {
-                written.mark(offsets);
-                return true;
-            } else if written.has_all(offsets) {
-                return true;
-            }
-        }
-        for index in 0..run.length {
-            let offset = run.address_of(index) - allocation.start;
-            if access.kind != AccessKind::Write && !written.has_all(offset..offset + bytes) {
+        let run = Run { address: run.address - allocation.start, ..run };
+        if access.kind != AccessKind::Write && !run.pieces(bytes).all(|it| written.has_all(it)) {
+            for (index, offset) in (0..run.length).map(|index| (index, run.address_of(index))) {
                 here.check_written(access, run.lane + index, |start, bytes| {
                     written.has_any(offset + start..offset + start + u64::from(bytes))
                 });
-            }
-            if access.kind != AccessKind::Read {
-                written.mark(offset..offset + bytes);
+                if access.kind == AccessKind::Update {
+                    written.mark(offset..offset + bytes);
+                }
             }
         }
-        true
+        if access.kind == AccessKind::Write {
+            run.pieces(bytes).for_each(|it| written.mark(it));
+        }
     }
 
     /// Tells the watch for deadlocks what the lanes of a block that has been spinning are about to see.

@@ -8,8 +8,8 @@ use super::accesses::Region;
 use super::{SHARED_SLACK_BYTES, State, WarpAccess};
 use crate::FindingKind::{self, HostPointer, Misaligned, OutOfBounds, Unwritten, UseAfterFree};
 use crate::Verdict;
-use crate::kernel::verb;
-use crate::memory::{self, Origin, distance, relation};
+use crate::kernel::{name_block, verb};
+use crate::memory::{self, Allocation, Origin, distance, relation};
 
 /// An address further than this from an allocation has nothing to do with it.
 const FAR: u64 = 1 << 32;
@@ -36,7 +36,10 @@ impl State {
         let Diagnosis { kind, is_harmless } = self.diagnose(here, access, lane, address);
         let tally = here.kernel.count((kind, [here.site; 2]), 1, || {
             let fault = match kind {
-                UseAfterFree => format!("use after free ({verb})"),
+                UseAfterFree => {
+                    let freed = memory::at(address).filter(|it| it.is_freed());
+                    format!("{} ({verb})", freed.map_or("use before allocation", |it| it.misuse()))
+                }
                 Misaligned => format!("misaligned {verb}"),
                 HostPointer => format!("{verb} through a host pointer"),
                 _ if writes_constant(access, address) => format!("{verb} of constant memory"),
@@ -47,6 +50,13 @@ impl State {
                 _ if kind == HostPointer => format!(
                     "address {address:#x} is in the host's memory, which is neither pinned nor managed"
                 ),
+                _ if let Some(home) = here.strayed_from(access, address) => {
+                    let landing = here.describe(access, address);
+                    format!("{}\nit lands in another: {landing}", home.describe(address, access.bytes.into()))
+                }
+                _ if kind == UseAfterFree && memory::at(address).is_some_and(|it| !it.is_freed()) => {
+                    format!("{}\n{}", memory::STREAM_ADVICE, here.describe(access, address))
+                }
                 _ => here.describe(access, address),
             };
             (fault, vec![here.quote_access(lane), whereabouts])
@@ -64,14 +74,14 @@ impl State {
     ) -> Diagnosis {
         let bytes = u64::from(access.bytes);
         let (starts_inside, is_harmless) = match here.region(access.space, address) {
-            Region::Global => return diagnose_global(access, address),
+            Region::Global => return diagnose_global(here, access, address),
             Region::Shared => {
                 let offset = address.wrapping_sub(here.view.shared());
                 let inside = here.shared_variables().any(|(_, range)| range.contains(&offset));
                 let mapped = u64::from(here.view.launch.shared_bytes) + SHARED_SLACK_BYTES as u64;
                 (inside, offset <= mapped - bytes)
             }
-            Region::Local => (self.locals.holds(here.thread(lane), address, 1), false),
+            Region::Local => (self.locals.find(here.thread(lane), address, 1).is_some(), false),
             Region::Param | Region::GridWorkspace => (false, false),
         };
         let is_misaligned = starts_inside && !address.is_multiple_of(bytes);
@@ -79,7 +89,7 @@ impl State {
     }
 }
 
-fn diagnose_global(access: &Access, address: u64) -> Diagnosis {
+fn diagnose_global(here: WarpAccess<'_>, access: &Access, address: u64) -> Diagnosis {
     let bytes = u64::from(access.bytes);
     let near = memory::nearest(address)
         .filter(|it| it.surroundings.contains(&address) || distance(address, &it.range()) <= NEAR);
@@ -88,7 +98,10 @@ fn diagnose_global(access: &Access, address: u64) -> Diagnosis {
         return Diagnosis { kind, is_harmless: false };
     };
     let kind = match near.range().contains(&address) {
-        true if near.is_freed() => UseAfterFree,
+        true if here.strayed_from(access, address).is_some() => OutOfBounds,
+        true if near.is_freed() || !here.launch.listens && !near.note_user(&here.launch.work) => {
+            UseAfterFree
+        }
         true if !address.is_multiple_of(bytes) => Misaligned,
         _ => OutOfBounds,
     };
@@ -108,8 +121,37 @@ fn writes_constant(access: &Access, address: u64) -> bool {
     access.kind != AccessKind::Read && is_constant
 }
 
-impl WarpAccess<'_> {
-    fn quote_access(self, lane: usize) -> String {
+impl<'a> WarpAccess<'a> {
+    fn strayed_from(self, access: &Access, address: u64) -> Option<&'a Allocation> {
+        self.launch.strayed_from(access, &*memory::at(address)?)
+    }
+
+    pub fn name_thread(self, lane: usize) -> String {
+        format!(
+            "{} of {}",
+            self.kernel.name_threads([self.thread(lane)]),
+            name_block(self.view.block.index)
+        )
+    }
+
+    /// Reports the lanes that are about to store what a shuffle left undefined.
+    #[cold]
+    pub fn report_taints(self) {
+        for lane in crate::each_lane(self.lanes) {
+            let Some(shuffle) = (self.operand(0, lane) as u32).checked_sub(1) else { continue };
+            self.kernel.count((FindingKind::AbsentLane, [shuffle, self.site]), 1, || {
+                let read =
+                    "a shuffle reads a lane that has exited, does not exist, or is not in its mask";
+                let kept =
+                    format!("{} stores a value that depends on that", self.name_thread(lane));
+                let details =
+                    vec![self.kernel.quote(read, shuffle), self.kernel.quote(&kept, self.site)];
+                ("use of a shuffle from an absent lane".into(), details)
+            });
+        }
+    }
+
+    pub fn quote_access(self, lane: usize) -> String {
         self.kernel.quote_access(self.site, self.thread(lane), self.view.block.index)
     }
 
@@ -124,13 +166,25 @@ impl WarpAccess<'_> {
         let mut needed =
             crate::each_lane(access.needed.into()).map(|index| index as u64 * u64::from(size));
         if access.kind == AccessKind::Write
-            || access.may_hold_padding
+            || access.is_for_host
             || has_any(0, access.bytes) && needed.all(|start| has_any(start, size))
         {
             return;
         }
+        self.report_unwritten(access, lane, || {
+            self.describe(access, self.pointer(access.space, lane))
+        });
+    }
+
+    #[cold]
+    pub fn report_unwritten(
+        self,
+        access: &Access,
+        lane: usize,
+        whereabouts: impl FnOnce() -> String,
+    ) {
         self.kernel.count((Unwritten, [self.site; 2]), 1, || {
-            let whereabouts = self.describe(access, self.pointer(access.space, lane));
+            let whereabouts = whereabouts();
             let fault = format!("{} of memory that was never written", verb(access));
             (fault, vec![self.quote_access(lane), whereabouts])
         });

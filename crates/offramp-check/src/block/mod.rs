@@ -1,30 +1,34 @@
 //! The checks of one running block. A block runs on one thread at a time, so they need no lock.
 
 mod accesses;
+mod clearances;
+mod conflicts;
 mod faults;
+mod global;
 mod locals;
 mod order;
-mod races;
+mod shared;
 mod stall;
 mod waits;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use accesses::Target;
+use clearances::Clearances;
+use global::Standing;
 use locals::Locals;
-use offramp_abi::check::{Event, Space};
+use offramp_abi::check::{Clearance, Event, Space};
 use offramp_abi::kernel::{Block, Launch};
 use order::Order;
-use races::Cells;
+use shared::SharedMemory;
 use stall::Stall;
 pub use stall::{Busy, HostWait};
 use waits::Waits;
 
-use crate::memory::{self, Allocation, Origin};
-use crate::{CheckedKernel, Verdict, each_lane};
-
-/// How many sites remember the allocation that they used last, before they have to share.
-const REMEMBERED: usize = 64;
+use crate::memory::{self, Origin};
+use crate::shadow::MOMENTS;
+use crate::{CheckedKernel, CheckedLaunch, FindingKind, Verdict, each_lane};
 
 /// The device maps at least this much after a block's shared memory.
 pub const SHARED_SLACK_BYTES: usize = 4096;
@@ -62,22 +66,27 @@ impl BlockView<'_> {
 /// Follows the blocks of one kernel, one after the other.
 pub struct BlockChecker {
     kernel: Arc<CheckedKernel>,
+    launch: Arc<CheckedLaunch>,
     state: State,
 }
 
 struct State {
     order: Order,
-    cells: Cells,
+    shared: SharedMemory,
+    standing: Standing,
+    clearances: Clearances,
     locals: Locals,
     waits: Waits,
     stall: Stall,
-    recent: [Option<Arc<Allocation>>; REMEMBERED],
+    /// By site.
+    targets: Vec<Option<Target>>,
 }
 
 /// Some lanes of a warp at a site.
 #[derive(Clone, Copy)]
 struct WarpAccess<'a> {
     kernel: &'a CheckedKernel,
+    launch: &'a CheckedLaunch,
     view: &'a BlockView<'a>,
     site: u32,
     warp: usize,
@@ -112,23 +121,36 @@ impl WarpAccess<'_> {
 }
 
 impl BlockChecker {
-    /// A checker for the blocks of `kernel`.
-    pub fn new(kernel: &Arc<CheckedKernel>) -> Box<Self> {
-        let threads = kernel.threads();
-        let state = State {
-            order: Order::new(threads, kernel.lanes),
-            cells: Cells::default(),
-            locals: Locals::default(),
-            waits: Waits::new(threads, kernel.lanes),
-            stall: Stall::default(),
-            recent: [const { None }; REMEMBERED],
-        };
-        Box::new(Self { kernel: kernel.clone(), state })
+    /// A checker for the blocks of a launch, which takes over what it can of an `earlier` one.
+    pub fn new(
+        kernel: &Arc<CheckedKernel>,
+        launch: &Arc<CheckedLaunch>,
+        earlier: Option<Box<Self>>,
+    ) -> Box<Self> {
+        let mut this = earlier.filter(|it| Arc::ptr_eq(&it.kernel, kernel)).unwrap_or_else(|| {
+            let (threads, sites) = (kernel.threads(), kernel.sites.len());
+            let state = State {
+                order: Order::new(threads, kernel.lanes),
+                shared: SharedMemory::new(kernel.granule_shift),
+                standing: Standing::default(),
+                clearances: Clearances::new(sites),
+                locals: Locals::default(),
+                waits: Waits::new(threads, kernel.lanes),
+                stall: Stall::default(),
+                targets: vec![None; sites],
+            };
+            Box::new(Self { kernel: kernel.clone(), launch: launch.clone(), state })
+        });
+        this.launch = launch.clone();
+        this.state.standing = Standing::new(launch.work.past());
+        this.state.clearances.revoke_all();
+        this.state.targets.fill(None);
+        this
     }
 
-    /// Whether it was made for `kernel`.
-    pub fn follows(&self, kernel: &Arc<CheckedKernel>) -> bool {
-        Arc::ptr_eq(&self.kernel, kernel)
+    /// For [`Block::clearances`]. They stay there for as long as it lives.
+    pub fn clearances(&self) -> *const Clearance {
+        self.state.clearances.as_ptr()
     }
 
     /// Checks what some lanes of a warp do at a site. It fails if they must not go on.
@@ -143,23 +165,40 @@ impl BlockChecker {
         lanes: u64,
     ) -> Result<(), Verdict> {
         let (kernel, state) = (&*self.kernel, &mut self.state);
-        let here = WarpAccess { kernel, view, site, warp: warp as usize, lanes };
+        let here =
+            WarpAccess { kernel, launch: &self.launch, view, site, warp: warp as usize, lanes };
         match &kernel.sites[site as usize].event {
             Event::Access(access) => return state.access(here, access),
             Event::Start if warp == 0 && lanes & 1 != 0 => state.start_block(here),
             Event::Start => {}
-            &Event::Release(space) => each_lane(lanes).for_each(|lane| {
-                state.order.release(here.thread(lane), Order::word(here.pointer(space, lane)));
-            }),
-            &Event::Acquire(space) => each_lane(lanes).for_each(|lane| {
-                state.order.acquire(here.thread(lane), Order::word(here.pointer(space, lane)));
-            }),
+            &Event::Release { space, is_narrow } => {
+                for lane in each_lane(lanes) {
+                    state.order.release(here.thread(lane), Order::word(here.pointer(space, lane)));
+                }
+                if !is_narrow && space.may_be_global() {
+                    state.standing.release(here, space);
+                }
+            }
+            &Event::Acquire(space) => {
+                for lane in each_lane(lanes) {
+                    state.order.acquire(here.thread(lane), Order::word(here.pointer(space, lane)));
+                }
+                state.standing.acquire(here, space);
+            }
+            Event::Fence => state.standing.fence(),
+            Event::CommitCopies => state.shared.commit_copies(here),
+            &Event::AwaitCopies(groups) => state.shared.await_copies(here, groups),
+            Event::Shuffle => {}
+            Event::Keep => {
+                state.clearances.grant(site, 0..1, 1);
+                here.report_taints();
+            }
             &Event::Barrier { aligned } => state.reach_barrier(here, aligned),
             Event::Arrive => state.arrive(here),
             Event::Collective => state.reach_collective(here),
             Event::Pass => state.pass(here),
             Event::Progress => state.stall.note_progress(),
-            Event::Enter => state.locals.enter(here),
+            &Event::Enter { is_recursive } => state.locals.enter(here, is_recursive),
             Event::Local => state.locals.add(here),
             Event::Leave => state.locals.leave(here),
             Event::Allocated => {
@@ -192,15 +231,30 @@ impl BlockChecker {
     /// Notes that no block is running or parked here.
     pub fn rest(&mut self) {
         self.state.stall.rest();
+        self.state.standing.close();
     }
 }
 
 impl State {
     fn start_block(&mut self, here: WarpAccess<'_>) {
+        if self.order.now() > MOMENTS / 2 {
+            self.order = Order::new(here.kernel.threads(), here.kernel.lanes);
+            self.shared = SharedMemory::new(here.kernel.granule_shift);
+        }
         self.order.barrier();
-        self.cells.start_block(here, self.order.now());
+        self.shared.start_block(here);
+        self.standing.start_block();
+        self.clearances.revoke_shared();
         self.locals.clear();
         self.waits.clear();
         self.stall.start_block();
+    }
+}
+
+/// Its kind, and the start of its name.
+fn name_race(is_harmless: bool) -> (FindingKind, &'static str) {
+    match is_harmless {
+        true => (FindingKind::SameValue, "unordered stores of one value to"),
+        false => (FindingKind::Race, "race on"),
     }
 }

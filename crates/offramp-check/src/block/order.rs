@@ -1,8 +1,8 @@
 //! Which of a block's accesses happen before which others.
 //!
 //! One counter stamps them all, and ticks whenever threads synchronise. A barrier of the whole block
-//! orders all that came before it, which is the usual case and costs one comparison. Anything
-//! finer gives the threads involved a vector clock, until the next such barrier.
+//! orders all that came before it, and so does a meeting of a whole warp for that warp. Those are the
+//! usual cases, and cost one comparison. Anything finer gives the threads involved a vector clock, until the next such barrier.
 
 use std::rc::Rc;
 
@@ -25,6 +25,8 @@ pub struct Order {
     warp_size: usize,
     now: u64,
     last_barrier: u64,
+    /// When each warp last met as a whole.
+    last_meetings: [u64; MAX_WARPS],
     threads: Vec<Clock>,
     channels: Vec<Clock>,
     has_clocks: bool,
@@ -40,6 +42,7 @@ impl Order {
             warp_size,
             now: 0,
             last_barrier: 0,
+            last_meetings: [0; MAX_WARPS],
             threads: vec![None; threads],
             channels: Vec::new(),
             has_clocks: false,
@@ -67,7 +70,7 @@ impl Order {
         self.last_barrier
     }
 
-    /// Notes that a warp has accessed shared memory, or learnt of an access.
+    /// Notes that a warp has left a stamp, or learnt of an access.
     #[inline]
     pub fn inform(&mut self, warp: usize) {
         self.agreed[warp] = 0;
@@ -79,6 +82,8 @@ impl Order {
     pub fn precedes(&self, other: usize, time: u64, thread: usize) -> bool {
         time < self.last_barrier
             || other == thread
+            || other / self.warp_size == thread / self.warp_size
+                && time < self.last_meetings[thread / self.warp_size]
             || self.threads[thread].as_ref().is_some_and(|clock| time < clock[other])
     }
 
@@ -96,11 +101,20 @@ impl Order {
 
     /// Some lanes of a warp wait for each other.
     pub fn meet(&mut self, warp: usize, lanes: u64) {
+        let lanes = lanes & u64::MAX >> (64 - self.threads_of(warp).len());
         if lanes & !self.agreed[warp] == 0 {
             return;
         }
         self.agreed[warp] = lanes;
         let first = warp * self.warp_size;
+        let warp_threads = self.threads_of(warp);
+        if lanes.count_ones() as usize == warp_threads.len()
+            && (!self.has_clocks || self.threads[warp_threads].iter().all(Option::is_none))
+        {
+            self.now += 1;
+            self.last_meetings[warp] = self.now;
+            return;
+        }
         let threads = || each_lane(lanes).map(|lane| first + lane);
         let mut common = None;
         threads().for_each(|thread| join(&mut common, &self.threads[thread].take()));
@@ -114,6 +128,12 @@ impl Order {
             let mut clock = self.channels[channel].take();
             join(&mut clock, &self.threads[thread]);
             self.advance(&mut clock, [thread]);
+            let warp = thread / self.warp_size;
+            if let Some(times) = clock.as_mut().map(Rc::make_mut) {
+                times[self.threads_of(warp)]
+                    .iter_mut()
+                    .for_each(|it| *it = self.last_meetings[warp].max(*it));
+            }
             self.channels[channel] = clock;
         }
     }
@@ -123,6 +143,10 @@ impl Order {
             join(&mut self.threads[thread], clock);
             self.inform(thread / self.warp_size);
         }
+    }
+
+    fn threads_of(&self, warp: usize) -> std::ops::Range<usize> {
+        warp * self.warp_size..self.threads.len().min((warp + 1) * self.warp_size)
     }
 
     /// Makes a clock cover all that these threads have done so far.

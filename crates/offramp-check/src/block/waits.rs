@@ -224,6 +224,9 @@ impl State {
         for lane in each_lane(warp.at_counted_barrier & here.lanes) {
             self.order.acquire(here.thread(lane), Order::numbered_barrier(places[lane].operand));
         }
+        if warp.at_counted_barrier & here.lanes != 0 {
+            self.standing.hear_from_block(here.warp);
+        }
         warp.at_counted_barrier &= !here.lanes;
         while let Some(lane) = each_lane(warp.at_collective & here.lanes).next() {
             let peers = warp.at_collective & places[lane].operand | 1 << lane;
@@ -232,7 +235,8 @@ impl State {
             if absent != 0 && warp.absence.is_none_or(|it| it.site.is_none()) {
                 warp.absence = Some(Absence { collective, present: peers, absent, site: None });
             }
-            self.order.meet(here.warp, peers);
+            // The others that it names have exited, which counts as arriving.
+            self.order.meet(here.warp, peers | absent);
         }
     }
 
@@ -253,5 +257,6 @@ impl State {
         let warps = waits.places.len() / waits.warp_size;
         waits.warps[..warps].iter_mut().for_each(|warp| warp.at_block_barrier = 0);
         self.order.barrier();
+        self.standing.barrier();
     }
 }

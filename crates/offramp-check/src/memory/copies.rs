@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::{Allocation, at};
 use crate::findings::Report;
-use crate::{Checker, FindingKind, counted};
+use crate::{Checker, FindingKind, Work, counted};
 
 /// Notes a fill of rows of `width` bytes, given by where they start.
-pub fn fill(checker: &Checker, rows: impl Iterator<Item = u64>, width: u64) {
+pub fn fill(checker: &Checker, work: &Work, rows: impl Iterator<Item = u64>, width: u64) {
     for row in rows {
-        if let Some(target) = live(checker, row, width) {
+        if let Some(target) = live(checker, work, row, width, true) {
             let start = row - target.start;
             target.written.mark(start..start + width);
         }
@@ -20,11 +20,11 @@ pub fn fill(checker: &Checker, rows: impl Iterator<Item = u64>, width: u64) {
 ///
 /// Between allocations of device memory, what was never written stays so. A copy for the host is
 /// at fault only if none of it was written, since results often have gaps.
-pub fn copy(checker: &Checker, rows: impl Iterator<Item = (u64, u64)>, width: u64) {
+pub fn copy(checker: &Checker, work: &Work, rows: impl Iterator<Item = (u64, u64)>, width: u64) {
     let (mut blank, mut has_content) = (None, false);
     for (to, from) in rows {
-        let source = live(checker, from, width).map(|it| (from - it.start, it));
-        let target = live(checker, to, width).filter(|it| !it.is_open_to_host());
+        let source = live(checker, work, from, width, false).map(|it| (from - it.start, it));
+        let target = live(checker, work, to, width, true).filter(|it| !it.is_open_to_host());
         match (target, source) {
             (Some(target), Some((offset, source))) => {
                 target.written.mark_like(
@@ -48,19 +48,28 @@ pub fn copy(checker: &Checker, rows: impl Iterator<Item = (u64, u64)>, width: u6
     }
 }
 
-/// The allocation that holds a row. The runtime takes one that was freed for the host's memory.
-fn live(checker: &Checker, address: u64, width: u64) -> Option<Arc<Allocation>> {
+/// The allocation that holds a row, whose use this notes. The runtime takes one that was freed for the host's memory.
+fn live(
+    checker: &Checker,
+    work: &Work,
+    address: u64,
+    width: u64,
+    writes: bool,
+) -> Option<Arc<Allocation>> {
     let allocation = at(address)?;
     if allocation.is_freed() {
-        let title = "use after free in a copy by the host";
-        report(checker, FindingKind::UseAfterFree, title, &allocation, address, width);
+        let title = format!("{} in a copy by the host", allocation.misuse());
+        report(checker, FindingKind::UseAfterFree, &title, &allocation, address, width);
     }
-    allocation.holds(address, width).then_some(allocation)
+    let held = Some(allocation).filter(|it| it.holds(address, width));
+    held.inspect(|it| checker.note_use(work, it, address..address + width, writes))
 }
 
 fn report(checker: &Checker, kind: FindingKind, title: &str, it: &Allocation, at: u64, bytes: u64) {
     let details = vec![format!("copy of {}", counted(bytes, "byte")), it.describe(at, bytes)];
-    checker.tally(kind, Report { title: title.into(), places: Vec::new(), details }).add(1);
+    checker
+        .tally(kind, Report { fault: title.into(), kernel: None, places: Vec::new(), details })
+        .add(1);
 }
 
 impl Checker {
@@ -68,8 +77,8 @@ impl Checker {
     pub fn note_refusal(&self, call: &str, address: u64, bytes: u64, reason: &str) {
         let whereabouts = super::at(address).map(|it| it.describe(address, bytes));
         let details = [reason.into()].into_iter().chain(whereabouts);
-        let title = format!("invalid {call} by the host");
-        let report = Report { title, places: Vec::new(), details: details.collect() };
+        let fault = format!("invalid {call} by the host");
+        let report = Report { fault, kernel: None, places: Vec::new(), details: details.collect() };
         self.tally(FindingKind::RefusedCall, report).add(1);
     }
 }

@@ -1,10 +1,8 @@
 //! The host's own accesses to device memory, which fault.
 
-use std::backtrace::Backtrace;
-use std::io::Write;
-
-use crate::findings::Report;
-use crate::{exit, mark};
+use super::Source;
+use crate::findings::{Report, Severity, Tally};
+use crate::{FindingKind, exit, json, mark};
 
 /// Reports that an `instruction` of the host touched device memory at `address`, and ends the
 /// process, since the access can be neither made nor skipped.
@@ -12,30 +10,16 @@ use crate::{exit, mark};
 /// It locks and allocates, so it runs in that instruction's place once the signal handler has
 /// returned.
 pub extern "C" fn report_host_access(address: u64, instruction: u64) -> ! {
+    let line = Source::here().line(Some(instruction));
+    let quote = line.as_ref().map(|(place, text)| format!("  at {place}\n    {text}"));
     let report = Report {
-        title: "the host dereferenced a device pointer".into(),
-        places: Vec::new(),
-        details: super::describe(address, 1).into_iter().collect(),
+        fault: "the host dereferenced a device pointer".into(),
+        kernel: None,
+        places: line.into_iter().map(|(place, _)| place).collect(),
+        details: quote.into_iter().chain(super::describe(address, 1)).collect(),
     };
-    mark::leave(&report.title);
+    mark::leave(&report.title());
     offramp_os::warn(&format!("error: {report}"));
-    // Reading debug information takes more stack than this thread may have.
-    let trace = Backtrace::force_capture();
-    let place = std::thread::Builder::new().spawn(move || programs_own_frame(&trace, instruction));
-    if let Some(place) = place.ok().and_then(|thread| thread.join().ok()?) {
-        let _ = writeln!(std::io::stderr(), "{place}");
-    }
+    json::append(&Tally::new(FindingKind::HostPointer, Severity::Error, report));
     offramp_os::exit_now(exit::conclude(exit::FAILURE))
-}
-
-/// The innermost line of source, from `instruction` outwards, that is not the system's, with its text.
-fn programs_own_frame(trace: &Backtrace, instruction: u64) -> Option<String> {
-    // In this form a frame is its address and its function, and on the next line its place.
-    let (trace, address) = (format!("{trace:#}"), format!("{instruction:#x} "));
-    trace.lines().skip_while(|line| !line.contains(&address)).find_map(|line| {
-        let mut parts = line.trim().strip_prefix("at ")?.split(':');
-        let (file, line) = (parts.next()?, parts.next()?.parse().ok()?);
-        let text = offramp_ptx::source_text(file, line).filter(|_| !file.starts_with("/usr/"))?;
-        Some(format!("    at {file}:{line}\n      {text}"))
-    })
 }

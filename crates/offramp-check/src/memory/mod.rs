@@ -6,23 +6,35 @@
 mod copies;
 mod host;
 mod operands;
+mod source;
+mod streams;
 mod written;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 pub use copies::{copy, fill};
 pub use host::report_host_access;
 use offramp_abi::check::AccessKind;
 use offramp_ptx::names;
 pub use operands::{Operand, Use};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
+pub use source::Source;
+pub(crate) use streams::STREAM_ADVICE;
+pub use streams::{allocate, promise, release};
 use written::Written;
 
 use crate::counted;
+use crate::shadow::{LINE, Shadow};
+use crate::timeline::Point;
+
+/// The logarithm of the size of a granule, for races.
+const GRANULE_SHIFT: u32 = 2;
+/// A larger range has no shadow. It is mostly addresses that are only reserved.
+const MOST_WATCHED_BYTES: u64 = 64 << 30;
 
 static TABLE: RwLock<Table> = RwLock::new(Table(BTreeMap::new()));
 
@@ -50,6 +62,20 @@ pub enum Origin {
     Heap,
 }
 
+impl Origin {
+    pub(crate) fn is_registered(&self) -> bool {
+        *self == Self::Registered
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Life {
+    /// Its stream has not come to the allocation.
+    Promised,
+    Live,
+    Freed,
+}
+
 pub(crate) struct Allocation {
     pub start: u64,
     pub bytes: u64,
@@ -59,9 +85,62 @@ pub(crate) struct Allocation {
     pub surroundings: Range<u64>,
     /// Its size, or zero once it is freed.
     usable: AtomicU64,
+    pub life: Life,
+    source: Source,
+    /// Where a stream allocated it.
+    birth: Option<Point>,
+    /// The latest work of each queue that has used it.
+    users: Mutex<Vec<Point>>,
+    shadow: OnceLock<Shadow>,
 }
 
 impl Allocation {
+    fn new(start: u64, bytes: u64, origin: Origin, surroundings: Range<u64>) -> Self {
+        Self {
+            start,
+            bytes,
+            written: if origin == Origin::Device {
+                Written::nothing(bytes)
+            } else {
+                Written::everything()
+            },
+            origin,
+            surroundings,
+            usable: bytes.into(),
+            life: Life::Live,
+            source: Source::default(),
+            birth: None,
+            users: Mutex::default(),
+            shadow: OnceLock::new(),
+        }
+    }
+
+    /// Puts it out of use, and gives the record that stands for it, which takes next to no memory.
+    fn end(&self, life: Life) -> Arc<Self> {
+        self.usable.store(0, Relaxed);
+        let blank = Self::new(self.start, self.bytes, Origin::Heap, self.surroundings.clone());
+        let (origin, source) = (self.origin.clone(), self.source.clone());
+        Arc::new(Self { origin, source, life, usable: 0.into(), ..blank })
+    }
+
+    /// With the address that it counts from.
+    #[inline]
+    pub fn shadow(&self) -> Option<(&Shadow, u64)> {
+        let origin = self.start & !((LINE << GRANULE_SHIFT) - 1);
+        let make = || Shadow::new(self.start + self.bytes - origin, GRANULE_SHIFT);
+        (self.bytes <= MOST_WATCHED_BYTES).then(|| (self.shadow.get_or_init(make), origin))
+    }
+
+    /// Whether it is a whole object to the program, which may well join mappings or registered ranges.
+    pub fn stands_alone(&self) -> bool {
+        !matches!(self.origin, Origin::Heap | Origin::Registered)
+    }
+
+    /// What an access to it is, once it [is freed](Self::is_freed).
+    pub fn misuse(&self) -> &'static str {
+        if self.life == Life::Promised { "use before allocation" } else { "use after free" }
+    }
+
     /// Whether it is live, and has all of these bytes.
     #[inline]
     pub fn holds(&self, address: u64, bytes: u64) -> bool {
@@ -103,9 +182,21 @@ impl Allocation {
             Origin::ManagedVariable(name) => variable("managed", name),
             Origin::Constant(name) => variable("constant", name),
         };
-        let state = if self.is_freed() { ", which has been freed" } else { "" };
+        let state = match self.life {
+            Life::Promised => ", which its stream has yet to allocate",
+            _ if self.is_freed() => ", which has been freed",
+            _ => "",
+        };
+        let source = self
+            .source
+            .line(None)
+            .map(|(place, text)| format!("\n    made at {place}\n      {text}"));
         let offset = address.wrapping_sub(self.start) as i64;
-        format!("address {address:#x} {} {it}{state}", relation(offset, bytes, size))
+        format!(
+            "address {address:#x} {} {it}{state}{}",
+            relation(offset, bytes, size),
+            source.unwrap_or_default()
+        )
     }
 }
 
@@ -150,42 +241,38 @@ impl Table {
         }
     }
 
-    fn insert(&mut self, start: u64, bytes: u64, origin: Origin, surroundings: Range<u64>) {
-        self.clear(start..start + bytes);
-        let written =
-            if origin == Origin::Device { Written::nothing(bytes) } else { Written::everything() };
-        let usable = bytes.into();
-        self.0.insert(
-            start,
-            Arc::new(Allocation { start, bytes, origin, written, surroundings, usable }),
-        );
+    fn insert(&mut self, allocation: Allocation) {
+        self.clear(allocation.range());
+        self.0.insert(allocation.start, allocation.into());
+    }
+
+    /// Those of what was there before.
+    fn surroundings_of(&self, start: u64, bytes: u64) -> Range<u64> {
+        let surroundings = self.nearest(start).map(|old| old.surroundings.clone());
+        surroundings.filter(|range| range.contains(&start)).unwrap_or(start..start + bytes)
     }
 }
 
-/// Adds an allocation. Its `surroundings` are mapped for as long as it is in the table, and hold
-/// nothing but other allocations.
+/// Adds an allocation that this thread has made. Its `surroundings` are mapped for as long as it is in
+/// the table, and hold nothing but other allocations.
 pub fn add(start: u64, bytes: u64, origin: Origin, surroundings: Range<u64>) {
-    TABLE.write().insert(start, bytes, origin, surroundings);
+    let allocation = Allocation {
+        source: Source::here(),
+        ..Allocation::new(start, bytes, origin, surroundings)
+    };
+    TABLE.write().insert(allocation);
 }
 
 /// Puts the memory of an allocation to a new use. What is left over is out of bounds.
 pub fn reuse(start: u64, bytes: u64, origin: Origin) {
     let mut table = TABLE.write();
-    let surroundings = table.nearest(start).map(|old| old.surroundings.clone());
-    let surroundings = surroundings.filter(|range| range.contains(&start));
-    table.insert(start, bytes, origin, surroundings.unwrap_or(start..start + bytes));
+    let surroundings = table.surroundings_of(start, bytes);
+    table.insert(Allocation::new(start, bytes, origin, surroundings));
 }
 
 /// Marks as freed the allocations that start in a range.
 pub fn free(range: Range<u64>) {
-    for (_, allocation) in TABLE.write().0.range_mut(range) {
-        allocation.usable.store(0, Relaxed);
-        // A record without the marks of its bytes takes next to no memory.
-        let Allocation { start, bytes, ref origin, ref surroundings, .. } = **allocation;
-        let (origin, surroundings) = (origin.clone(), surroundings.clone());
-        let (written, usable) = (Written::everything(), 0.into());
-        *allocation = Arc::new(Allocation { start, bytes, origin, written, surroundings, usable });
-    }
+    TABLE.write().0.range_mut(range).for_each(|(_, it)| *it = it.end(Life::Freed));
 }
 
 /// Removes the allocations in a range, whose addresses may now be anybody's.

@@ -4,7 +4,7 @@ use offramp_abi::check::AccessKind;
 
 use super::{at, describe};
 use crate::findings::Report;
-use crate::{Checker, FindingKind};
+use crate::{Checker, FindingKind, Work};
 
 /// One matrix or vector: `height` rows of `width` bytes.
 #[expect(missing_docs, reason = "the names say it")]
@@ -30,15 +30,16 @@ pub enum Use {
 
 impl Checker {
     /// Notes the use of an operand. A bad address is a [verdict](Checker::verdict).
-    pub fn note_operand(&self, operand: &Operand, usage: Use) {
+    pub fn note_operand(&self, work: &Work, operand: &Operand, usage: Use) {
         let Operand { call, name, start, width, height, pitch } = *operand;
         let bytes = pitch.saturating_mul(height - 1).saturating_add(width);
         let report = |kind, what: &str, address, bytes| {
-            let title = format!("{what} in `{call}`");
+            let fault = format!("{what} in `{call}`");
             let details =
                 [format!("of its argument `{name}`")].into_iter().chain(describe(address, bytes));
             let places = vec![format!("`{name}`")];
-            let tally = self.tally(kind, Report { title, places, details: details.collect() });
+            let tally = self
+                .tally(kind, Report { fault, kernel: None, places, details: details.collect() });
             tally.add(1);
             tally
         };
@@ -49,12 +50,7 @@ impl Checker {
             _ => (AccessKind::Read, "out-of-bounds read"),
         };
         if it.is_freed() {
-            return self.condemn(&report(
-                FindingKind::UseAfterFree,
-                "use after free",
-                start,
-                bytes,
-            ));
+            return self.condemn(&report(FindingKind::UseAfterFree, it.misuse(), start, bytes));
         }
         // Mappings that lie side by side are allocations of their own here.
         let last = start.saturating_add(bytes - 1);
@@ -75,6 +71,16 @@ impl Checker {
                 (row.saturating_sub(it.start)..(row + width - it.start).min(it.bytes), it)
             })
         });
+        if usage != Use::ReadPart {
+            for (range, it) in pieces.clone() {
+                self.note_use(
+                    work,
+                    &it,
+                    it.start + range.start..it.start + range.end,
+                    usage == Use::Write,
+                );
+            }
+        }
         let blank = match usage {
             Use::Write => return pieces.for_each(|(range, it)| it.written.mark(range)),
             Use::ReadAll => pieces

@@ -13,22 +13,40 @@ pub struct Written {
     all: AtomicBool,
     bytes: u64,
     bits: Box<[AtomicU64]>,
+    /// How many words at the start are known to have all their bits.
+    full_words: AtomicU64,
 }
 
 impl Written {
     pub fn nothing(bytes: u64) -> Self {
-        // SAFETY: zero is an `AtomicU64`.
-        let bits = unsafe { Box::new_zeroed_slice(bytes.div_ceil(WORD) as usize).assume_init() };
-        Self { all: false.into(), bytes, bits }
+        let bits = crate::zeroed(bytes.div_ceil(WORD) as usize);
+        Self { all: false.into(), bytes, bits, full_words: 0.into() }
     }
 
     pub fn everything() -> Self {
-        Self { all: true.into(), bytes: 0, bits: Box::default() }
+        Self { all: true.into(), bytes: 0, bits: Box::default(), full_words: 0.into() }
     }
 
     #[inline]
     pub fn is_whole(&self) -> bool {
         self.all.load(Relaxed)
+    }
+
+    /// So many bytes at the start have all been written. It notices if that is all of them.
+    pub fn prefix(&self) -> u64 {
+        if self.is_whole() {
+            return u64::MAX;
+        }
+        let known = self.full_words.load(Relaxed);
+        let more = self.bits[known as usize..].iter().take_while(|it| it.load(Relaxed) == u64::MAX);
+        let words = known + more.count() as u64;
+        self.full_words.store(words, Relaxed);
+        let rest = self.bits.get(words as usize).map_or(0, |it| it.load(Relaxed).trailing_ones());
+        let bytes = words * WORD + u64::from(rest);
+        if bytes >= self.bytes {
+            self.all.store(true, Relaxed);
+        }
+        bytes
     }
 
     /// The words that hold a range's bits, each with its mask.

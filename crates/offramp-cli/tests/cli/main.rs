@@ -21,6 +21,7 @@ mod mpi;
 mod nvidia;
 mod on_device;
 mod profiler;
+mod races;
 mod released;
 mod relocatable;
 mod run;

@@ -62,6 +62,7 @@ impl Place {
 /// Each kernel has only some features, so that those meet each other often.
 pub struct Generator<'a> {
     pub choices: &'a mut Choices,
+    pub purpose: Purpose,
     pub has_barriers: bool,
     pub has_collectives: bool,
     pub has_tile: bool,
@@ -74,11 +75,22 @@ pub struct Generator<'a> {
     names: u32,
 }
 
-pub fn kernel(choices: &mut Choices) -> String {
+/// What a kernel is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Results,
+    /// It has no race, unless it says [`RACY`]. Even then its result is certain.
+    Checker,
+}
+
+pub const RACY: &str = "// racy";
+
+pub fn kernel(choices: &mut Choices, purpose: Purpose) -> String {
     let ([x, y, z], [columns, rows]) = (choices.pick(&BLOCKS), choices.pick(&GRIDS));
     let (threads, has_barriers, loses_threads) =
         (x * y * z, choices.chance(60), choices.chance(60));
     let mut generator = Generator {
+        purpose,
         has_barriers,
         has_collectives: choices.chance(55),
         has_tile: choices.chance(45),
@@ -92,6 +104,9 @@ pub fn kernel(choices: &mut Choices) -> String {
     };
     let mut text =
         format!("SHAPE({x}, {y}, {z}, {columns}, {rows}, 1)\nKERNEL {{\nSTART({threads})\n");
+    if purpose == Purpose::Checker {
+        text += &generator.hazard();
+    }
     if generator.has_tile {
         text += "__shared__ u32 tile[T];\ntile[t] = v1;\n";
     }
@@ -127,6 +142,25 @@ impl Generator<'_> {
             percent = if place.depth == 0 { 88 } else { 45 };
         }
         text
+    }
+
+    /// An exchange of zeros that sometimes lacks its barrier, or an addition of zero that is sometimes plain.
+    fn hazard(&mut self) -> String {
+        let is_racy = self.choices.chance(25);
+        let [barrier, addition] = match is_racy {
+            true => [r#"asm volatile("" ::: "memory");"#, "*word += big - same;"],
+            false => ["__syncthreads();", "atomicAdd(word, big - same);"],
+        };
+        let other = self.choices.pick(&["(t + 1) % T", "T - 1 - t", "0"]);
+        let exchange = |start: &str| {
+            format!("{start} zeros[t] = big - same;\n{barrier}\nv3 += zeros[{other}];")
+        };
+        let text = match self.choices.below(3) {
+            0 => exchange("u32 *zeros = out + 8192 + b * T;"),
+            1 => exchange("__shared__ u32 zeros[T]; zeros[t] = 0; __syncthreads();"),
+            _ => format!("u32 *word = words + 250 + ({other}) % 2; {addition}"),
+        };
+        format!("{{ {text} }} {}\n", if is_racy { RACY } else { "" })
     }
 
     /// A name that is not used yet.

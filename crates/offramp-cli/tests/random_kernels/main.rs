@@ -1,6 +1,7 @@
 //! Random CUDA source gives the same results on the device as it does as plain C++ on the host.
 //!
-//! The kernels go through clang, so they have the control flow that real ones have.
+//! The kernels go through clang, so they have the control flow that real ones have. Under the checker,
+//! exactly those that were given a race are reported.
 
 mod expressions;
 #[path = "../fuzz/mod.rs"]
@@ -11,6 +12,7 @@ mod meetings;
 use std::ops::Range;
 
 use fuzz::{Choices, Fuzzer, Workspace, build};
+use generate::{Purpose, RACY};
 
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/random_kernels");
 
@@ -40,13 +42,13 @@ const COMPILERS: [Compiler; 11] = {
     ]
 };
 
-struct Kernels {
+struct Kernels<const IS_CHECKED: bool> {
     workspace: Workspace,
     /// The values of `OFFRAMP_CPU` that this machine can run.
     cpus: Vec<&'static str>,
 }
 
-impl Kernels {
+impl<const IS_CHECKED: bool> Kernels<IS_CHECKED> {
     fn new() -> Self {
         let mut cpus = vec!["native"];
         #[cfg(target_arch = "x86_64")]
@@ -61,12 +63,12 @@ impl Kernels {
     }
 }
 
-impl Fuzzer for Kernels {
-    const USUAL_SEEDS: Range<u64> = 0..360;
+impl<const IS_CHECKED: bool> Fuzzer for Kernels<IS_CHECKED> {
+    const USUAL_SEEDS: Range<u64> = 0..if IS_CHECKED { 80 } else { 360 };
     const BATCH: usize = 20;
 
     fn generate(&self, choices: &mut Choices) -> String {
-        generate::kernel(choices)
+        generate::kernel(choices, if IS_CHECKED { Purpose::Checker } else { Purpose::Results })
     }
 
     fn first_failure(&mut self, cases: &[String], variant: u64) -> Option<(usize, String)> {
@@ -92,15 +94,29 @@ impl Fuzzer for Kernels {
         build(&mut to_ptx).unwrap();
         let mut runner = workspace.program("runner");
         runner.args(["k.ptx", "./k.so", &cases.len().to_string()]).env("OFFRAMP_CPU", cpu);
+        runner.env("OFFRAMP_CHECK", if IS_CHECKED { "1" } else { "0" });
         let output = runner.env("OFFRAMP_COMPUTE_CAPABILITY", "8.0").output().unwrap();
         let passed = String::from_utf8_lossy(&output.stdout).lines().count();
         let errors = String::from_utf8_lossy(&output.stderr);
-        (passed < cases.len())
-            .then(|| (passed, format!("with {compiler:?} for {cpu}, {}: {errors}", output.status)))
+        let is_misjudged = |&index: &usize| {
+            let name = format!("in kernel `k{index}`");
+            let mut reports = errors.lines().filter(|it| it.contains(&name)).peekable();
+            reports.peek().is_some() != cases[index].contains(RACY)
+                || reports.any(|it| !it.contains("race on"))
+        };
+        let failed = (0..passed).find(is_misjudged).or((passed < cases.len()).then_some(passed));
+        failed.map(|index| {
+            (index, format!("with {compiler:?} for {cpu}, {}: {errors}", output.status))
+        })
     }
 }
 
 #[test]
 fn kernels_agree_with_the_host() {
-    fuzz::run(&mut Kernels::new());
+    fuzz::run(&mut Kernels::<false>::new());
+}
+
+#[test]
+fn the_checker_reports_their_races_and_nothing_else() {
+    fuzz::run(&mut Kernels::<true>::new());
 }

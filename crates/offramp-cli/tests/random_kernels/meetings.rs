@@ -1,6 +1,6 @@
 //! Statements at which threads wait for each other.
 
-use crate::generate::{Generator, Place};
+use crate::generate::{Generator, Place, Purpose};
 
 impl Generator<'_> {
     pub fn barrier(&mut self, place: &Place) -> String {
@@ -8,7 +8,7 @@ impl Generator<'_> {
         match self.choices.weighted(&[
             6,
             2,
-            1,
+            u32::from(self.purpose == Purpose::Results),
             2,
             6 * u32::from(exchanges),
             10 * u32::from(exchanges),

@@ -2,10 +2,11 @@
 
 use std::mem::offset_of;
 
+use offramp_abi::check::Clearance;
 use offramp_abi::kernel::{Block, Operand, Service};
 
 use super::thread::Thread;
-use crate::llvm::{Memory, Val};
+use crate::llvm::{IntTest, Memory, Val};
 
 impl Thread<'_> {
     /// Fills an [`Operand`]. `rows` are scalars, or one vector with a row for each lane.
@@ -27,6 +28,20 @@ impl Thread<'_> {
     /// The operands must be set.
     pub fn check(&self, site: u32, warp: Val, lanes: Val) {
         self.service(Service::Check, &[self.b.i32(site), warp, self.b.resize(lanes, 64)], &[]);
+    }
+
+    /// Where the start and the count of a site's clearance are.
+    pub fn clearance(&self, site: u32) -> [Val; 2] {
+        let all = self.block_pointer(offset_of!(Block, clearances));
+        [offset_of!(Clearance, start), offset_of!(Clearance, count)]
+            .map(|field| self.b.offset(all, site as usize * size_of::<Clearance>() + field))
+    }
+
+    pub fn is_cleared(&self, site: u32, bytes: u32, operand: Val) -> Val {
+        let b = self.b;
+        let [start, count] = self.clearance(site).map(|it| b.load(b.int(64), it, Memory::state(8)));
+        let is_aligned = b.not(b.is_set(self.misalignment(operand, bytes)));
+        b.and(is_aligned, b.compare(IntTest::LLVMIntULT, b.sub(operand, start), count))
     }
 
     pub fn check_one_lane(&self, site: u32, warp: Val, lane: Val, operands: &[Val]) {

@@ -253,6 +253,15 @@ impl Meaning for Lowering<'_> {
                 thread.check_one_lane(site, self.warp, self.lane, &args);
                 Vec::new()
             }
+            Op::Screen(site, bytes) => {
+                let check = || thread.check_one_lane(site, self.warp, self.lane, &args);
+                thread.b.when(
+                    thread.b.not(thread.is_cleared(site, bytes, args[0])),
+                    Some(false),
+                    check,
+                );
+                Vec::new()
+            }
             Op::Fence(scope) => {
                 thread.fence(scope);
                 Vec::new()

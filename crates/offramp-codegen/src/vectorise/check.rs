@@ -1,7 +1,8 @@
 //! Tells the checker of a whole warp at once, with no more values than their variances need.
 
 use offramp_ir::analysis::indexed::Indexed;
-use offramp_ir::{Value, vector};
+use offramp_ir::vector::{self, Place};
+use offramp_ir::{Compare, Type, Value};
 
 use super::{Gang, Val};
 
@@ -9,6 +10,44 @@ impl Gang<'_> {
     pub fn check(&self, site: u32, operands: &[Value], mask: Val) {
         (0..).zip(operands).for_each(|(index, &value)| self.set_operand(index, value));
         self.b.effect(vector::Op::Check(site), &[self.number, self.b.bits(mask)]);
+    }
+
+    pub fn screen(&self, site: u32, bytes: u32, operand: Value, mask: Val) {
+        let b = self.b;
+        let [start, count] = [Place::ClearedStart(site), Place::ClearedCount(site)]
+            .map(|it| b.read(it, None, Type::I64));
+        let is_aligned = |it| b.not(b.is_set(b.and(it, b.like_value(it, (bytes - 1).into()))));
+        let is_alike =
+            |shape: &&Indexed| (0..self.width).all(|l| shape.offset(l) % i64::from(bytes) == 0);
+        let is_cleared = match self.shape(operand).indexed().filter(is_alike) {
+            // The ends of each row stand for its lanes, even for those that are switched off.
+            Some(shape) => shape.firsts().fold(self.stay_in_range(&shape.wraps), |all, first| {
+                let row = || first..first + shape.row_length();
+                let ends = [
+                    row().min_by_key(|&l| shape.offset(l)),
+                    row().max_by_key(|&l| shape.offset(l)),
+                ];
+                ends.into_iter().flatten().fold(
+                    b.and(all, is_aligned(self.lane(operand, first))),
+                    |all, lane| {
+                        b.and(
+                            all,
+                            b.compare(Compare::ULt, b.sub(self.lane(operand, lane), start), count),
+                        )
+                    },
+                )
+            }),
+            None => {
+                let [start, count] = [start, count].map(|it| b.splat(it, self.width));
+                let is_inside = b.compare(Compare::ULt, b.sub(self.vector(operand), start), count);
+                b.not(
+                    b.any(
+                        b.and(mask, b.not(b.and(is_inside, is_aligned(self.low_words(operand))))),
+                    ),
+                )
+            }
+        };
+        b.when(b.not(is_cleared), Some(false), || self.check(site, &[operand], mask));
     }
 
     fn set_operand(&self, index: u32, value: Value) {

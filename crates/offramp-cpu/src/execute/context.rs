@@ -83,6 +83,7 @@ impl Default for State {
                 suspended: 0,
                 live: [0; MAX_WARPS],
                 operands: Default::default(),
+                clearances: ptr::null(),
                 translations: [Translation::default(); TRANSLATIONS],
             },
             launch: kernel::Launch {
@@ -208,10 +209,10 @@ impl Context {
             displacement: device.displacement,
         };
         (state.device, state.grid) = (device, grid);
-        state.checker = code.checked.as_ref().map(|kernel| {
-            let known = state.checker.take().filter(|checker| checker.follows(kernel));
-            known.unwrap_or_else(|| BlockChecker::new(kernel))
-        });
+        let launch = grid.checked.as_ref().and_then(|it| it.get());
+        state.checker = (code.checked.as_ref().zip(launch))
+            .map(|(kernel, launch)| BlockChecker::new(kernel, launch, state.checker.take()));
+        state.block.clearances = state.checker.as_ref().map_or(ptr::null(), |it| it.clearances());
         Ok(())
     }
 

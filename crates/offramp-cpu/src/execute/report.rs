@@ -19,7 +19,10 @@ pub fn report(state: &State, device: &Device, kernel: &str, stop: Stop) {
         Stop::Signal { number, code, address } => explain(state, device, number, code, address),
     };
     let [x, y, z] = state.block.index;
-    let message = format!("block ({x}, {y}, {z}) of kernel `{}` {what}", names::bare(kernel));
+    let message = format!(
+        "block ({x}, {y}, {z}) of kernel `{}` {what}",
+        names::shorten(&names::bare(kernel))
+    );
     device.status.raise(Fault { kind, message });
 }
 

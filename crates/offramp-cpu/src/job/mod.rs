@@ -12,6 +12,7 @@ use std::time::Duration;
 pub use counter::Counter;
 pub use homes::Homes;
 use offramp_backend::native::Native;
+use offramp_check::CheckedLaunch;
 use smallvec::SmallVec;
 
 use crate::execute::Memcpy;
@@ -63,6 +64,8 @@ pub struct Grid {
     /// Only a cooperative launch has one.
     pub workspace: Option<Box<Workspace>>,
     pub stall: Stall,
+    /// Under the checker, this is set just before it starts.
+    pub checked: Option<Arc<OnceLock<Arc<CheckedLaunch>>>>,
     /// The same launch with the code that has replaced its quick code.
     pub successor: OnceLock<Box<Grid>>,
 }
@@ -82,6 +85,7 @@ impl Grid {
                 arguments: self.arguments.clone(),
                 workspace: None,
                 stall: Stall::default(),
+                checked: self.checked.clone(),
                 successor: OnceLock::new(),
                 ..*self
             })

@@ -1,5 +1,6 @@
 //! Queues and events as the runtime sees them.
 
+mod checked;
 mod state;
 
 use std::any::Any;
@@ -8,9 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+pub use checked::{note_allocation, note_free};
 use offramp_backend::native::Native;
 use offramp_backend::{Error, Event, HostFunction, Launch, Memcpy2D, Memset2D, Queue, Result};
-use offramp_check::{Checker, HostWait};
+use offramp_check::{Clock, HostWait, Timeline};
 use state::Operation;
 pub use state::QueueState;
 
@@ -30,6 +32,8 @@ const STACK_LIMIT_FACTOR: usize = 8;
 pub struct CpuQueue {
     device: Arc<Device>,
     queue: Arc<QueueState>,
+    /// Only under the checker.
+    timeline: Option<Arc<Timeline>>,
 }
 
 struct CpuEvent {
@@ -37,11 +41,14 @@ struct CpuEvent {
     queue: Arc<QueueState>,
     ticket: u64,
     time: Option<Arc<OnceLock<Instant>>>,
+    /// Under the checker, what is over once it is.
+    clock: Option<Arc<OnceLock<Clock>>>,
 }
 
 impl CpuQueue {
     pub fn new(device: Arc<Device>) -> Self {
-        Self { device, queue: Arc::default() }
+        let timeline = device.status.checker.as_ref().map(|_| Timeline::new());
+        Self { device, queue: Arc::default(), timeline }
     }
 
     /// The device, if it can do work.
@@ -55,15 +62,9 @@ impl CpuQueue {
         Ok(())
     }
 
-    /// Tells the checker, if it is on, of a copy or a fill when the queue gets here.
     #[inline]
-    fn note<T: Copy + Send + 'static>(&self, work: &T, note: fn(&Checker, T)) -> Result<()> {
-        if let Some(checker) = &self.device.status.checker {
-            let (checker, work) = (checker.clone(), *work);
-            self.queue
-                .submit(self.device()?, Operation::Note(Box::new(move || note(&checker, work))));
-        }
-        Ok(())
+    fn tell_host(&self) {
+        self.timeline.as_ref().inspect(|it| it.clock().tell_host());
     }
 
     /// # Safety
@@ -102,20 +103,26 @@ impl Queue for CpuQueue {
             arguments: smallvec::SmallVec::from_slice(launch.arguments),
             workspace: launch.cooperative.then(Box::default),
             stall: Default::default(),
+            checked: None,
             successor: OnceLock::new(),
             code,
         };
+        if self.timeline.is_some() {
+            return self.launch_checked(grid);
+        }
         self.submit(device, Work::Launch(grid))
     }
 
     unsafe fn memcpy(&self, transfer: &Memcpy2D) -> Result<()> {
-        self.note(transfer, checking::note_copy)?;
+        let copy = *transfer;
+        self.note_call("a copy", move |checker, work| checking::note_copy(checker, work, copy))?;
         // SAFETY: The contract is the same.
         unsafe { self.submit_movement(transfer.into()) }
     }
 
     unsafe fn memset(&self, fill: &Memset2D) -> Result<()> {
-        self.note(fill, checking::note_fill)?;
+        let set = *fill;
+        self.note_call("a memset", move |checker, work| checking::note_fill(checker, work, set))?;
         // SAFETY: The contract is the same.
         unsafe { self.submit_movement(fill.into()) }
     }
@@ -125,55 +132,78 @@ impl Queue for CpuQueue {
         if device.status.checker.is_some() {
             let (shared, work) = (device.clone(), work.clone());
             // SAFETY: The caller vouches for the spans, and their turn has come.
-            let note = move || unsafe { checking::note_native(&shared, &work) };
-            self.queue.submit(device, Operation::Note(Box::new(note)));
+            self.note_call(work.name, move |_, call| unsafe {
+                checking::note_native(&shared, call, &work)
+            })?;
         }
         (0..work.stages.len())
             .try_for_each(|stage| self.submit(device, Work::Native(work.clone(), stage)))
     }
 
     fn call(&self, function: HostFunction) -> Result<()> {
-        self.queue.submit(self.device()?, Operation::Call(function));
+        self.queue.submit(self.device()?, Operation::Call(self.observe(function)));
         Ok(())
     }
 
     fn record(&self, timed: bool) -> Result<Arc<dyn Event>> {
         let device = self.device()?.clone();
         self.queue.announce();
+        let clock = self.timeline.as_ref().map(|_| Arc::<OnceLock<_>>::default());
+        if let Some(clock) = clock.clone() {
+            self.note(move |timeline| _ = clock.set(timeline.clock()))?;
+        }
         let time = timed.then(Arc::<OnceLock<_>>::default);
         let ticket = match &time {
             Some(time) => self.queue.submit(&device, Operation::Stamp(time.clone())),
             None => self.queue.submitted(),
         };
-        Ok(Arc::new(CpuEvent { device, queue: self.queue.clone(), ticket, time }))
+        Ok(Arc::new(CpuEvent { device, queue: self.queue.clone(), ticket, time, clock }))
     }
 
     fn wait(&self, event: &Arc<dyn Event>) -> Result<()> {
         let device = self.device()?;
-        let CpuEvent { queue, ticket, .. } = ours(&**event)?;
+        let CpuEvent { queue, ticket, clock, .. } = ours(&**event)?;
         if !queue.is_past(*ticket) && !Arc::ptr_eq(queue, &self.queue) {
             self.queue.submit(device, Operation::Follow(queue.clone(), *ticket));
+        }
+        if let Some(clock) = clock.clone() {
+            self.note(move |timeline| clock.get().into_iter().for_each(|it| timeline.follow(it)))?;
         }
         self.queue.announce();
         Ok(())
     }
 
     fn is_idle(&self) -> Result<bool> {
-        query(&self.device, &self.queue, self.queue.submitted())
+        let is_idle = query(&self.device, &self.queue, self.queue.submitted())?;
+        if is_idle {
+            self.tell_host();
+        }
+        Ok(is_idle)
     }
 
     fn synchronize(&self) -> Result<()> {
-        wait(&self.device, &self.queue, self.queue.submitted())
+        wait(&self.device, &self.queue, self.queue.submitted()).inspect(|()| self.tell_host())
+    }
+}
+
+impl CpuEvent {
+    #[inline]
+    fn tell_host(&self) {
+        self.clock.as_ref().and_then(|it| it.get()).inspect(|it| it.tell_host());
     }
 }
 
 impl Event for CpuEvent {
     fn is_complete(&self) -> Result<bool> {
-        query(&self.device, &self.queue, self.ticket)
+        let is_complete = query(&self.device, &self.queue, self.ticket)?;
+        if is_complete {
+            self.tell_host();
+        }
+        Ok(is_complete)
     }
 
     fn synchronize(&self) -> Result<()> {
-        wait(&self.device, &self.queue, self.ticket)
+        wait(&self.device, &self.queue, self.ticket).inspect(|()| self.tell_host())
     }
 
     fn duration_since(&self, earlier: &dyn Event) -> Result<Option<Duration>> {

@@ -117,6 +117,9 @@ pub enum Place {
     Outcome,
     /// One of the scalars of the group that is being resumed.
     Scalar(u32),
+    /// The two words of a site's [`Clearance`](offramp_abi::check::Clearance).
+    ClearedStart(u32),
+    ClearedCount(u32),
 }
 
 /// What an instruction does besides giving its results. Its regions may do more.

@@ -196,6 +196,8 @@ fn place(words: &[&str]) -> Parsed<Place> {
         ["strip"] => Place::Strip,
         ["live"] => Place::Live,
         ["outcome"] => Place::Outcome,
+        ["cleared_start", site] => Place::ClearedStart(word(site)?),
+        ["cleared_count", site] => Place::ClearedCount(word(site)?),
         ["scalar", index] => Place::Scalar(word(index)?),
         _ => Place::Slot(entity(&words.join("."), "slot")?),
     })

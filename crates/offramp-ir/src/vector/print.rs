@@ -198,6 +198,8 @@ impl Display for Place {
             Self::Strip => write!(f, "strip"),
             Self::Live => write!(f, "live"),
             Self::Outcome => write!(f, "outcome"),
+            Self::ClearedStart(site) => write!(f, "cleared_start.{site}"),
+            Self::ClearedCount(site) => write!(f, "cleared_count.{site}"),
             Self::Scalar(index) => write!(f, "scalar.{index}"),
         }
     }

@@ -206,6 +206,7 @@ impl Verifier<'_> {
             }
             Place::Live => (ty == WORD || ty == LONG, true),
             Place::Outcome => (matches!(ty, Lanes(I32, 32 | 64) | Lanes(I64, 64)), true),
+            Place::ClearedStart(_) | Place::ClearedCount(_) => (ty == LONG, false),
             Place::Scalar(_) => (matches!(ty, Lanes(_, 1)), false),
         };
         fits.then_some(per_gang)

@@ -59,6 +59,7 @@ struct Context<'a> {
     lines_before: &'a [u32],
     /// Whether approximate instructions may become the IR's own, which only a GPU computes quickly.
     has_estimates: bool,
+    is_checked: bool,
     /// That of the IR, which may be wider than the kernel asks for.
     warp: WarpSize,
     wanted: RefCell<(PrimaryMap<Func, Source>, FxHashMap<Source, Func>)>,
@@ -129,6 +130,7 @@ pub fn translate(linked: &Linked, index: usize, purpose: Purpose) -> Result<ir::
         kernel,
         shared,
         lines_before,
+        is_checked: purpose == Purpose::Checker,
         has_estimates: matches!(purpose, Purpose::Gpu(_)),
         warp: if let Purpose::Gpu(wave) = purpose { wave } else { kernel.warp },
         wanted: RefCell::default(),

@@ -224,7 +224,7 @@ impl Stream {
         }
         let freed = context.regions.free(address, &[MemoryKind::Device]);
         let freed = freed.map_err(|error| context.refuse("free", address, 1, error))?;
-        let noted = context.observers.iter().try_for_each(|it| it.freed(self, address));
+        let noted = self.note_free(address);
         let Some(region) = freed else { return noted.and(context.check()) };
         let (last_use, result) = match self.mark() {
             Ok(here) => (LastUse::on(self, here), Ok(())),

@@ -26,7 +26,7 @@ pub type Submit<'a> = dyn FnMut() -> backend::Result<()> + 'a;
 /// orders streams.
 pub type Wrapper<'a> = Box<dyn FnOnce(&dyn Queue, &mut Submit<'_>) -> backend::Result<()> + 'a>;
 
-/// Hears of one device's work. No lock is held during a call, and each does nothing by default.
+/// Hears of one device's work. Each call does nothing by default, and has no lock held unless it says so.
 pub trait Observer: Any + Send + Sync {
     /// May refuse a launch for its arguments.
     fn check_launch(&self, _kernel: &Kernel, _arguments: &[u8]) -> Result<()> {
@@ -49,13 +49,23 @@ pub trait Observer: Any + Send + Sync {
     /// Loading a module has just taken this long.
     fn loaded(&self, _duration: Duration) {}
 
-    /// From this point of the stream, a pool's block is a new allocation.
-    fn allocated(&self, _stream: &Stream, _address: Address, _bytes: usize) -> Result<()> {
+    /// Whether it wants to hear of the next two, which come under the lock that orders streams.
+    fn follows_pools(&self) -> bool {
+        false
+    }
+
+    /// From this point of the queue, a pool's block is a new allocation.
+    fn allocated(
+        &self,
+        _queue: &dyn Queue,
+        _address: Address,
+        _bytes: usize,
+    ) -> backend::Result<()> {
         Ok(())
     }
 
-    /// An allocation ends at this point of the stream, however long its memory stays with a pool.
-    fn freed(&self, _stream: &Stream, _address: Address) -> Result<()> {
+    /// An allocation ends at this point of the queue, however long its memory stays with a pool.
+    fn freed(&self, _queue: &dyn Queue, _address: Address) -> backend::Result<()> {
         Ok(())
     }
 
@@ -103,7 +113,16 @@ impl Stream {
     }
 
     pub(super) fn note_allocation(&self, address: Address, bytes: usize) -> Result<()> {
-        self.context().observers.iter().try_for_each(|it| it.allocated(self, address, bytes))
+        self.note(|it, queue| it.allocated(queue, address, bytes))
+    }
+
+    pub(super) fn note_free(&self, address: Address) -> Result<()> {
+        self.note(|it, queue| it.freed(queue, address))
+    }
+
+    fn note(&self, tell: impl Fn(&dyn Observer, &dyn Queue) -> backend::Result<()>) -> Result<()> {
+        let mut observers = self.context().observers.iter().filter(|it| it.follows_pools());
+        observers.try_for_each(|it| self.submit(|queue| tell(it, queue)))
     }
 }
 

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use offramp_backend::MemoryKind;
 
+use offramp_ptx::names::shorten;
+
 use super::profile::{HostCalls, Memory, Profile, Timing};
 use super::span::Variant;
 use crate::sparse::Report;
@@ -49,7 +51,7 @@ fn timings(f: &mut Formatter<'_>, title: &str, timings: &[Timing]) -> Result {
         let Timing { name, count, total, min, max, bytes } = timing;
         let [min, mean, max] = [*min, timing.mean(), *max].map(time);
         let name = match bytes {
-            0 => name.clone(),
+            0 => shorten(name),
             _ if total.is_zero() => format!("{name}: {}", size(*bytes as f64)),
             _ => {
                 let rate = *bytes as f64 / total.as_secs_f64();
@@ -117,7 +119,7 @@ fn limits(f: &mut Formatter<'_>, variants: &[Arc<Variant>]) -> Result {
         }
         let used = 1 + variant.block.iter().rposition(|&side| side > 1).unwrap_or(0);
         let block = Vec::from_iter(variant.block[..used].iter().map(u32::to_string)).join("x");
-        writeln!(f, "  {}, in blocks of {block}: {form}", variant.name)?;
+        writeln!(f, "  {}, in blocks of {block}: {form}", shorten(&variant.name))?;
         lines.iter().try_for_each(|line| writeln!(f, "    {line}"))?;
     }
     Ok(())

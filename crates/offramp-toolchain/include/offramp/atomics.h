@@ -8,8 +8,7 @@
 #define __OFFRAMP_COMPILER_FENCE() asm volatile("" ::: "memory")
 
 // The plain form uses a builtin, through which clang can tell shared memory from global. The
-// builtins drop their scope, so the _system form is written in PTX, and _block is the plain one,
-// whose scope includes the block's.
+// builtins drop their scope, so the _block and _system forms are written in PTX.
 //
 // They are templates so that a program's own definition, such as the atomicAdd for double that
 // older ones carry, is preferred instead of clashing.
@@ -21,17 +20,16 @@
         __OFFRAMP_COMPILER_FENCE();                                                \
         return __old;                                                              \
     }                                                                              \
-    template <class = void>                                                        \
-    __OFFRAMP_DEVICE __T __name##_block(__T* __address, __T __value) {             \
-        return __name(__address, __value);                                         \
-    }                                                                              \
-    template <class = void>                                                        \
-    __OFFRAMP_DEVICE __T __name##_system(__T* __address, __T __value) {            \
-        asm volatile("atom.sys." __instruction " %0, [%1], %0;"                    \
-                     : "+" __constraint(__value)                                   \
-                     : "l"(__address)                                              \
-                     : "memory");                                                  \
-        return __value;                                                            \
+    __OFFRAMP_SCOPED(__name##_block, __T, __constraint, "cta." __instruction)      \
+    __OFFRAMP_SCOPED(__name##_system, __T, __constraint, "sys." __instruction)
+#define __OFFRAMP_SCOPED(__name, __T, __constraint, __instruction) \
+    template <class = void>                                        \
+    __OFFRAMP_DEVICE __T __name(__T* __address, __T __value) {     \
+        asm volatile("atom." __instruction " %0, [%1], %0;"        \
+                     : "+" __constraint(__value)                   \
+                     : "l"(__address)                              \
+                     : "memory");                                  \
+        return __value;                                            \
     }
 
 #define __OFFRAMP_FETCH(__name, __T, __constraint, __instruction, __builtin) \
@@ -106,5 +104,6 @@ __OFFRAMP_ALL_DERIVED(atomicAdd_system, atomicSub_system, atomicExch_system)
 #undef __OFFRAMP_ALL_INTEGERS
 #undef __OFFRAMP_INTEGERS
 #undef __OFFRAMP_FETCH
+#undef __OFFRAMP_SCOPED
 #undef __OFFRAMP_ATOMIC
 #undef __OFFRAMP_COMPILER_FENCE

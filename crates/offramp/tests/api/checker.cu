@@ -15,7 +15,7 @@ KERNEL(global_before) {
 }
 
 KERNEL(global_scattered) {
-    data[t * t % 64 + 64 * bad * (t % 2)] = t;  // fault
+    data[t * 37 % 64 + 64 * bad * (t % 2)] = t;  // fault
 }
 
 KERNEL(null_pointer) {
@@ -199,7 +199,7 @@ KERNEL(race_past_a_named_barrier) {
         box[t] = -t;  // fault
         asm volatile("bar.sync 1, 64;" ::: "memory");
     }
-    if (t >= 32) box[t] = t;
+    if (t >= 32 && !bad) box[t] = t;
     if (t >= 32) asm volatile("bar.arrive 2, 64;" ::: "memory");
     if (t < 32) asm volatile("bar.sync 2, 64;" ::: "memory");
     if (t < 32) data[t] = box[t + 32];

@@ -76,6 +76,8 @@ impl Lowering<'_> {
             Place::BlockX => of_block(offset_of!(Block, index)),
             Place::Strip => of_block(offset_of!(Block, strip)),
             Place::Live => (b.index(of_block(offset_of!(Block, live)).0, number, 8), 8),
+            Place::ClearedStart(site) => (thread.clearance(site)[0], 8),
+            Place::ClearedCount(site) => (thread.clearance(site)[1], 8),
             Place::Outcome => unreachable!("it is only read, and in another width"),
             Place::Scalar(index) => (b.offset(b.params()[4], index as usize * WORD), 1),
         };

@@ -191,13 +191,23 @@ pub fn is_in_space(step: &Step<'_, '_>) -> Translated {
     })
 }
 
-/// `cp.async` copies at once, which leaves nothing to wait for.
+/// `cp.async` copies at once, which leaves nothing to wait for. Only the checker hears of the waits.
 pub fn copy_async<'t>(step: &Step<'t, '_>) -> Translated {
     step.mode(&["async"])?;
     match step.one_of(&["commit_group", "wait_all", "wait_group", "mbarrier"]) {
-        Some("mbarrier") => return super::mbarrier::arrive_after_copies(step),
-        Some("wait_group") => return step.arg(0)?.immediate().map(drop),
-        Some(_) => return Ok(()),
+        Some(mode) => {
+            let groups = if mode == "wait_group" { step.arg(0)?.immediate()? } else { 0 };
+            let commit = (mode != "wait_group").then_some(Op::CommitCopies);
+            let wait = (mode != "commit_group").then_some(Op::AwaitCopies(groups as u32));
+            if step.frame.context.is_checked {
+                commit.into_iter().chain(wait).for_each(|op| step.b.effect(op, &[]));
+            }
+            return if mode == "mbarrier" {
+                super::mbarrier::arrive_after_copies(step)
+            } else {
+                Ok(())
+            };
+        }
         None => step.mode(&["ca", "cg"])?,
     };
     skip_cache_hints(step);

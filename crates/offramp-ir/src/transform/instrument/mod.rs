@@ -1,11 +1,19 @@
 //! Makes a kernel tell the checker what it does, as [`offramp_abi::check`] lays down.
 //!
-//! It only adds instructions, none of which the kernel's own depend on. So values keep their variances,
+//! It only adds instructions and block parameters, none of which the kernel's own depend on. So values keep their variances,
 //! and a warp's access is still one check of a few rows.
 
+mod absent_lanes;
+mod intervals;
+mod roots;
+
+use absent_lanes::follow_absent_lanes;
 use cranelift_entity::EntitySet;
+use intervals::{Piece, quiet_pieces};
 use offramp_abi::check::{self, AccessKind, Event, Site};
 use offramp_abi::kernel::SOLO;
+use roots::Provenance;
+use rustc_hash::FxHashSet;
 
 use super::alignment::LOCAL_ALIGNMENT;
 use crate::analysis::addresses::elements;
@@ -14,7 +22,7 @@ use crate::analysis::definitions::Definitions;
 use crate::analysis::polling::{polling_functions, spin_loops};
 use crate::analysis::structure::Structure;
 use crate::{
-    Access, Atomic, Binary, Block, Convert, Func, Function, Inst, Module, Op, Order, Space,
+    Access, Atomic, Binary, Block, Convert, Func, Function, Inst, Module, Op, Order, Scope, Space,
     Special, Terminator, Type, Value,
 };
 
@@ -40,8 +48,9 @@ impl Allocator {
 pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) -> Vec<Site> {
     let original = &module.clone();
     let polling = polling_functions(original);
-    let funcs = callees_first(original).0.into_iter().rev();
-    let funcs = funcs.filter(|&func| Allocator::of(&original.functions[func]).is_none());
+    let (funcs, recursive) = callees_first(original);
+    let funcs =
+        funcs.into_iter().rev().filter(|&func| Allocator::of(&original.functions[func]).is_none());
     let facts: Vec<_> = funcs.map(|func| Facts::new(original, func, &polling)).collect();
     let any_op =
         |test: fn(Op) -> bool| facts.iter().any(|it| insts(it.function).any(|i| test(i.op)));
@@ -49,11 +58,8 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
         module: original,
         ptx_line: &|line| ptx_line(line),
         has_generic_shared: any_op(|op| op == Op::ToGeneric(Space::Shared)),
-        passes_messages: facts.iter().any(Facts::passes_messages)
-            && any_op(|op| match op {
-                Op::Load(it) | Op::Store(it) | Op::Atomic(_, it) => it.space == Space::Shared,
-                op => op == Op::ToGeneric(Space::Shared),
-            }),
+        passes_messages: facts.iter().any(Facts::passes_messages),
+        recursive,
     };
     let mut sites = Vec::new();
     for facts in &facts {
@@ -62,9 +68,23 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
             slot.size = slot.size.saturating_add(LOCAL_GAP);
             slot.align = slot.align.max(LOCAL_ALIGNMENT);
         }
+        let (kernel, sites) = (&kernel, &mut sites);
+        let (provenance, quiet) = (&Provenance::new(facts), &quiet_pieces(kernel, facts));
         for block in facts.structure.blocks() {
-            Rewriter { kernel: &kernel, facts, function, block, line: 0, sites: &mut sites }.run();
+            Rewriter {
+                kernel,
+                facts,
+                provenance,
+                quiet,
+                function,
+                block,
+                barriers: 0,
+                line: 0,
+                sites,
+            }
+            .run();
         }
+        follow_absent_lanes(kernel, function, sites);
     }
     sites
 }
@@ -78,9 +98,22 @@ struct KernelFacts<'a> {
     ptx_line: &'a dyn Fn(u32) -> &'a str,
     /// Whether a generic address may lead to shared memory.
     has_generic_shared: bool,
-    /// Whether its volatile and atomic accesses may order its accesses to shared memory. Without a
-    /// fence or a polling loop they are only counters, and order nothing.
+    /// Whether its volatile and atomic accesses may order its others. Without a fence or a polling
+    /// loop they are only counters, and order nothing.
     passes_messages: bool,
+    recursive: EntitySet<Func>,
+}
+
+impl KernelFacts<'_> {
+    fn may_be_shared(&self, access: Access) -> bool {
+        access.space == Space::Shared || access.space == Space::Generic && self.has_generic_shared
+    }
+
+    /// `bar` is short for `barrier.aligned`.
+    fn is_aligned(&self, barrier: &Inst) -> bool {
+        let ptx = (self.ptx_line)(barrier.line);
+        !ptx.contains("barrier.") || ptx.contains(".aligned")
+    }
 }
 
 /// What is known of a function as it was.
@@ -92,6 +125,8 @@ struct Facts<'a> {
     spin_loops: EntitySet<Block>,
     /// The values that are used other than by storing them or passing them on.
     computed_with: EntitySet<Value>,
+    /// Those that it stores in global memory.
+    published: EntitySet<Value>,
     /// The addresses that it compares and swaps.
     swapped: EntitySet<Value>,
     has_locals: bool,
@@ -112,6 +147,10 @@ impl<'a> Facts<'a> {
                 usize::MAX
             }));
         }
+        let mut published = EntitySet::new();
+        let stores = insts(function)
+            .filter(|it| matches!(it.op, Op::Store(to) if to.space == Space::Global));
+        published.extend(stores.flat_map(|store| store.args[1..].iter().copied()));
         let mut swapped = EntitySet::new();
         let swaps =
             insts(function).filter(|it| matches!(it.op, Op::Atomic(Atomic::CompareSwap, _)));
@@ -123,6 +162,7 @@ impl<'a> Facts<'a> {
             spin_loops: spin_loops(function, &structure, polling),
             structure,
             computed_with,
+            published,
             swapped,
             has_locals: insts(function)
                 .any(|it| matches!(it.op, Op::SlotAddress(_) | Op::Alloca(_))),
@@ -181,8 +221,12 @@ impl<'a> Facts<'a> {
 struct Rewriter<'a, 'k> {
     kernel: &'a KernelFacts<'k>,
     facts: &'a Facts<'a>,
+    provenance: &'a Provenance,
+    quiet: &'a FxHashSet<Piece>,
     function: &'a mut Function,
     block: Block,
+    /// How many it has passed in this block.
+    barriers: usize,
     line: u32,
     sites: &'a mut Vec<Site>,
 }
@@ -192,8 +236,10 @@ impl Rewriter<'_, '_> {
         let (facts, block) = (self.facts, self.block);
         let insts = std::mem::take(&mut self.function.blocks[block].insts);
         let is_kernel = facts.func == self.kernel.module.kernel;
-        if block == Function::ENTRY && (is_kernel || facts.has_locals) {
-            self.tell(if is_kernel { Event::Start } else { Event::Enter }, &[]);
+        let is_recursive = self.kernel.recursive.contains(facts.func);
+        let has_frame = facts.has_locals || is_recursive;
+        if block == Function::ENTRY && (is_kernel || has_frame) {
+            self.tell(if is_kernel { Event::Start } else { Event::Enter { is_recursive } }, &[]);
         }
         if facts.spin_loops.contains(block) && facts.evolves(block) {
             self.tell(Event::Progress, &[]);
@@ -201,12 +247,12 @@ impl Rewriter<'_, '_> {
         for inst in insts {
             self.line = inst.line;
             self.before(&inst);
-            self.function.blocks[block].insts.push(inst.clone());
+            if !matches!(inst.op, Op::CommitCopies | Op::AwaitCopies(_)) {
+                self.function.blocks[block].insts.push(inst.clone());
+            }
             self.after(&inst);
         }
-        if facts.has_locals
-            && matches!(self.function.blocks[block].terminator, Terminator::Return(_))
-        {
+        if has_frame && matches!(self.function.blocks[block].terminator, Terminator::Return(_)) {
             self.tell(Event::Leave, &[]);
         }
     }
@@ -217,11 +263,17 @@ impl Rewriter<'_, '_> {
                 self.access(inst, access)
             }
             Op::Barrier => {
-                // `bar` is short for `barrier.aligned`.
-                let ptx = (self.kernel.ptx_line)(inst.line);
-                let aligned = !ptx.contains("barrier.") || ptx.contains(".aligned");
-                self.tell(Event::Barrier { aligned }, &inst.args[..2]);
+                self.tell(
+                    Event::Barrier { aligned: self.kernel.is_aligned(inst) },
+                    &inst.args[..2],
+                );
+                self.barriers += 1;
             }
+            Op::Fence(Scope::Device | Scope::System) if !is_solo(self.facts.function) => {
+                self.tell(Event::Fence, &[])
+            }
+            Op::CommitCopies => self.tell(Event::CommitCopies, &[]),
+            Op::AwaitCopies(groups) => self.tell(Event::AwaitCopies(groups), &[]),
             Op::Arrive => self.tell(Event::Arrive, &inst.args[..1]),
             Op::Collective(_) => self.tell(Event::Collective, &inst.args[..1]),
             Op::Special(Special::Clock) => self.tell(Event::Progress, &[]),
@@ -296,7 +348,13 @@ impl Rewriter<'_, '_> {
         }
         let (kind, count, needed) = match inst.op {
             Op::Load(_) => {
-                let needed = (0..).zip(values).filter(|(_, it)| facts.computed_with.contains(**it));
+                let needed = (0..).zip(values).filter(|&(_, &it)| match access.space {
+                    Space::Local => {
+                        self.is_indexed(inst.args[0])
+                            && (facts.computed_with.contains(it) || facts.published.contains(it))
+                    }
+                    _ => facts.computed_with.contains(it),
+                });
                 (AccessKind::Read, values.len(), needed.map(|(index, _)| 1 << index).sum())
             }
             Op::Store(_) => (AccessKind::Write, values.len(), 0),
@@ -305,33 +363,65 @@ impl Rewriter<'_, '_> {
             }
             _ => (AccessKind::Update, 1, 1),
         };
-        let may_be_shared = access.space == Space::Shared
-            || access.space == Space::Generic && self.kernel.has_generic_shared;
-        let event = Event::Access(check::Access {
+        let may_be_global = space(access).may_be_global();
+        let is_narrow = access.is_strong() && access.scope == Scope::Block;
+        let is_quiet = kind == AccessKind::Read
+            && access.space == Space::Shared
+            && self.quiet.contains(&(self.block, self.barriers));
+        let checked = check::Access {
             space: space(access),
             kind,
             bytes: ty.bytes() * count as u32,
             element_bytes: ty.bytes(),
             needed,
-            may_be_shared,
+            may_be_shared: self.kernel.may_be_shared(access),
+            is_narrow,
+            is_quiet,
+            is_async: kind == AccessKind::Write
+                && access == Access::weak(Space::Shared)
+                && (self.kernel.ptx_line)(inst.line).contains("cp.async.c"),
+            roots: self.provenance.of(inst.args[0]).filter(|_| may_be_global),
             // The plain read that starts a loop of compare-and-swap is only a guess, which that checks.
             is_strong: access.is_strong()
                 || kind == AccessKind::Read && facts.swapped.contains(inst.args[0]),
             polls: facts.structure.loops.around(self.block).any(|it| facts.spin_loops.contains(it)),
-            may_hold_padding: is_solo(facts.function),
-        });
-        self.tell(
-            event,
-            &inst.args[..if may_be_shared && kind == AccessKind::Write { 2 } else { 1 }],
-        );
+            is_for_host: is_solo(facts.function),
+        };
+        if kind == AccessKind::Read && !checked.polls && (is_quiet || may_be_global) {
+            let screen = Op::Screen(self.sites.len() as u32, checked.bytes);
+            return self.add(screen, Event::Access(checked), &inst.args[..1]);
+        }
+        let has_value = kind == AccessKind::Write && access.space != Space::Local;
+        self.tell(Event::Access(checked), &inst.args[..1 + usize::from(has_value)]);
         if kind != AccessKind::Read && self.is_message(access) {
-            self.tell(Event::Release(space(access)), &inst.args[..1]);
+            if matches!(access.order, Order::Release | Order::AcquireRelease) && !is_narrow {
+                self.tell(Event::Fence, &[]);
+            }
+            self.tell(Event::Release { space: space(access), is_narrow }, &inst.args[..1]);
         }
     }
 
+    /// Whether a local address has an index. LLVM may load from any other before it knows that it must.
+    fn is_indexed(&self, address: Value) -> bool {
+        let definitions = &self.facts.definitions;
+        definitions.inst(address).is_none_or(|inst| match inst.op {
+            Op::SlotAddress(_) => false,
+            Op::Binary(Binary::Add | Binary::Or)
+                if definitions.constant(inst.args[1]).is_some() =>
+            {
+                self.is_indexed(inst.args[0])
+            }
+            _ => true,
+        })
+    }
+
     fn tell(&mut self, event: Event, operands: &[Value]) {
+        self.add(Op::Check(self.sites.len() as u32), event, operands);
+    }
+
+    fn add(&mut self, op: Op, event: Event, operands: &[Value]) {
         let operands: Vec<_> = operands.iter().map(|&value| self.widen(value)).collect();
-        let check = Inst::new(Op::Check(self.sites.len() as u32), &operands, &[]);
+        let check = Inst::new(op, &operands, &[]);
         self.function.blocks[self.block].insts.push(Inst { line: self.line, ..check });
         self.sites.push(Site { event, line: self.line });
     }

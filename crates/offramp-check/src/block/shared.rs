@@ -1,0 +1,244 @@
+//! Shared memory: what has been written, what is still being copied, and races.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use offramp_abi::check::{Access, AccessKind};
+
+use super::accesses::Run;
+use super::conflicts::{Distance, conflicts};
+use super::order::Order;
+use super::{State, WarpAccess};
+use crate::shadow::{Past, Shadow, Stamp};
+use crate::{FindingKind, each_lane};
+
+/// A granule is as large as the kernel's smallest access.
+pub struct SharedMemory {
+    /// It is never cleared: a block's start is a barrier.
+    shadow: Shadow,
+    /// A bit for each granule that has been written, and for each that no copy is still writing either.
+    written: Bits,
+    ready: Bits,
+    /// By thread, its copies that are under way, oldest first. `None` closes a group.
+    copies: Vec<VecDeque<Option<Range<u64>>>>,
+}
+
+#[derive(Default)]
+struct Bits(Vec<u64>);
+
+impl Bits {
+    #[inline(always)]
+    fn masks(Range { start, end }: Range<u64>) -> impl Iterator<Item = (usize, u64)> {
+        (start / 64..end.div_ceil(64)).map(move |word| {
+            let (below, above) =
+                (start.saturating_sub(word * 64), ((word + 1) * 64).saturating_sub(end));
+            (word as usize, u64::MAX << below & u64::MAX >> above)
+        })
+    }
+
+    #[inline(always)]
+    fn set(&mut self, range: Range<u64>, to: bool) {
+        Self::masks(range)
+            .for_each(|(at, mask)| self.0[at] = self.0[at] & !mask | if to { mask } else { 0 });
+    }
+
+    #[inline(always)]
+    fn has_all(&self, range: Range<u64>) -> bool {
+        Self::masks(range).all(|(at, mask)| self.0[at] & mask == mask)
+    }
+
+    fn has_any(&self, range: Range<u64>) -> bool {
+        Self::masks(range).any(|(at, mask)| self.0[at] & mask != 0)
+    }
+
+    /// The set bits around one, as far as `limits`.
+    fn around(&self, bit: u64, limits: Range<u64>) -> Range<u64> {
+        let gaps = |range| {
+            Self::masks(range)
+                .map(|(at, mask)| (at as u64 * 64, !self.0[at] & mask))
+                .filter(|it| it.1 != 0)
+        };
+        let start =
+            gaps(limits.start..bit).last().map(|(at, gaps)| at + u64::from(gaps.ilog2()) + 1);
+        let end =
+            gaps(bit..limits.end).next().map(|(at, gaps)| at + u64::from(gaps.trailing_zeros()));
+        start.unwrap_or(limits.start)..end.unwrap_or(limits.end)
+    }
+}
+
+impl SharedMemory {
+    pub fn new(shift: u32) -> Self {
+        Self {
+            shadow: Shadow::new(0, shift),
+            written: Bits::default(),
+            ready: Bits::default(),
+            copies: Vec::new(),
+        }
+    }
+
+    pub(super) fn start_block(&mut self, here: WarpAccess<'_>) {
+        let (bytes, shift) = (u64::from(here.view.launch.shared_bytes), here.kernel.granule_shift);
+        if self.shadow.bytes() < bytes >> shift << shift {
+            self.shadow = Shadow::new(bytes, shift);
+        }
+        for Bits(words) in [&mut self.written, &mut self.ready] {
+            words.clear();
+            words.resize((bytes >> shift) as usize / 64 + 1, 0);
+        }
+        self.copies.iter_mut().for_each(VecDeque::clear);
+    }
+
+    fn copies_of(
+        &mut self,
+        here: WarpAccess<'_>,
+        lane: usize,
+    ) -> &mut VecDeque<Option<Range<u64>>> {
+        self.copies.resize_with(here.kernel.threads(), VecDeque::new);
+        &mut self.copies[here.thread(lane)]
+    }
+
+    pub(super) fn commit_copies(&mut self, here: WarpAccess<'_>) {
+        each_lane(here.lanes).for_each(|lane| self.copies_of(here, lane).push_back(None));
+    }
+
+    pub(super) fn await_copies(&mut self, here: WarpAccess<'_>, groups_left: u32) {
+        for lane in each_lane(here.lanes) {
+            let mut copies = std::mem::take(self.copies_of(here, lane));
+            let mut ends = copies.iter().enumerate().rev().filter(|(_, it)| it.is_none());
+            let count = ends.nth(groups_left as usize).map_or(0, |(at, _)| at + 1);
+            copies.drain(..count).flatten().for_each(|granules| self.ready.set(granules, true));
+            *self.copies_of(here, lane) = copies;
+        }
+    }
+
+    #[cold]
+    fn report_unready(&mut self, here: WarpAccess<'_>, access: &Access, run: Run) {
+        let granules = |start: u64, bytes: u32| {
+            start >> here.kernel.granule_shift
+                ..((start + u64::from(bytes) - 1) >> here.kernel.granule_shift) + 1
+        };
+        for (lane, offset) in (0..run.length).map(|index| (run.lane + index, run.address_of(index)))
+        {
+            let all = granules(offset, access.bytes);
+            if !self.written.has_all(all.clone()) {
+                here.check_written(access, lane, |start, bytes| {
+                    self.written.has_any(granules(offset + start, bytes))
+                });
+                if access.kind == AccessKind::Update {
+                    [&mut self.written, &mut self.ready]
+                        .into_iter()
+                        .for_each(|it| it.set(all.clone(), true));
+                }
+            } else if !self.ready.has_all(all) {
+                here.kernel.count((FindingKind::Race, [here.site; 2]), 1, || {
+                    let advice = "the thread that copies must wait for its group, and then meet the reader at a barrier";
+                    let details = vec![here.quote_access(lane), advice.into(), here.describe_shared(offset as i64, 1)];
+                    ("read of shared memory that `cp.async` is still writing".into(), details)
+                });
+            }
+        }
+    }
+}
+
+impl State {
+    /// Checks a run of aligned accesses within one shared variable.
+    #[inline(never)]
+    pub(super) fn access_shared(&mut self, here: WarpAccess<'_>, access: &Access, run: Run) {
+        let (shift, bytes, shared) =
+            (here.kernel.granule_shift, u64::from(access.bytes), &mut self.shared);
+        let run = Run { address: run.address - here.view.shared(), ..run };
+        let mut is_ready = true;
+        for piece in run.pieces(bytes).map(|it| it.start >> shift..it.end >> shift) {
+            is_ready &= access.kind == AccessKind::Write || shared.ready.has_all(piece);
+        }
+        if !is_ready {
+            shared.report_unready(here, access, run);
+        }
+        if access.is_quiet {
+            return;
+        }
+        if access.kind == AccessKind::Write {
+            for piece in run.pieces(bytes).map(|it| it.start >> shift..it.end >> shift) {
+                shared.written.set(piece.clone(), true);
+                shared.ready.set(piece, !access.is_async);
+            }
+        }
+        if access.is_async {
+            self.clearances.revoke_shared();
+            for (index, offset) in (0..run.length).map(|index| (index, run.address_of(index))) {
+                shared
+                    .copies_of(here, run.lane + index)
+                    .push_back(Some(offset >> shift..(offset + bytes) >> shift));
+            }
+        }
+
+        self.order.inform(here.warp);
+        let (order, barrier) = (&self.order, self.order.last_barrier());
+        let past = Past { forgotten: barrier, horizon: barrier, own: barrier..u64::MAX, barrier };
+        let stamp =
+            Stamp::new(order.now(), here.site, access.kind != AccessKind::Read, access.is_strong);
+        here.stamp((&shared.shadow, &past), stamp, access, run, |earlier, lane| {
+            judge(order, &here, access, lane, earlier)
+        });
+    }
+
+    /// Lets a quiet read skip its checks wherever it would find the same as at this address.
+    pub(super) fn clear_shared(
+        &mut self,
+        here: WarpAccess<'_>,
+        access: &Access,
+        offset: u64,
+        variable: Range<u64>,
+    ) {
+        let shift = here.kernel.granule_shift;
+        if !self.clearances.covers(here.site, offset) {
+            let limits = variable.start.div_ceil(1 << shift)..variable.end >> shift;
+            let granules = self.shared.ready.around(offset >> shift, limits);
+            self.clearances.grant_shared(
+                here.site,
+                granules.start << shift..granules.end << shift,
+                access.bytes,
+            );
+        }
+    }
+}
+
+/// Tells whether it found a race.
+#[inline(never)]
+fn judge(
+    order: &Order,
+    &here: &WarpAccess<'_>,
+    access: &Access,
+    lane: usize,
+    earlier: Stamp,
+) -> bool {
+    let (kernel, block) = (here.kernel, here.view.block.index);
+    let other = kernel.access(earlier.site());
+    let distance =
+        if earlier.thread() / kernel.lanes == here.warp { Distance::Warp } else { Distance::Block };
+    if order.precedes(earlier.thread(), earlier.moment(), here.thread(lane))
+        || !conflicts(access, other, distance)
+    {
+        return false;
+    }
+    let offset = here.pointer(access.space, lane) - here.view.shared();
+    let is_harmless = [access.kind, other.kind] == [AccessKind::Write; 2]
+        && here.stores_the_same(
+            access,
+            lane,
+            here.view.block.shared as u64 + offset,
+            earlier,
+            true,
+        );
+    let (kind, fault) = super::name_race(is_harmless);
+    kernel.count((kind, [earlier.site(), here.site]), 1, || {
+        let details = vec![
+            kernel.quote_access(earlier.site(), earlier.thread(), block),
+            here.quote_access(lane),
+            "no barrier comes between them".into(),
+            here.describe_shared(offset as i64, 1),
+        ];
+        (format!("{fault} shared memory"), details)
+    });
+    !is_harmless
+}

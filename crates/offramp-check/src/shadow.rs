@@ -1,0 +1,406 @@
+//! For each piece of some memory, two of the accesses that later ones might race with.
+//!
+//! Any earlier access that nothing orders is a true race. So forgetting one can hide a race but never
+//! invent one, and threads share a shadow with no lock.
+//!
+//! A *granule* is the smallest piece. An access that covers a *line* of them leaves one stamp for it all.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::zeroed;
+
+/// Granules in a line, and in a page.
+pub const LINE: u64 = 32;
+const PAGE: u64 = 512 * LINE;
+
+/// A stamp has no room for later moments, or for later sites.
+pub const MOMENTS: u64 = 1 << (64 - MOMENT);
+pub const SITES: u32 = 1 << (MOMENT - SITE);
+
+const SHAPE: u32 = 10;
+const STRONG: u64 = 1 << 14;
+const WRITES: u64 = 1 << 15;
+const SITE: u32 = 16;
+const MOMENT: u32 = 31;
+const THREADS: u64 = (1 << SHAPE) - 1;
+const SHAPES: u64 = 15 << SHAPE;
+
+/// One access. Its *shape* is a bit for each byte that it has of a granule of up to four, or for a line,
+/// the logarithm of the granules that each thread has. Moment zero is no access.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Stamp(u64);
+
+/// What a thread can tell of a stamp by its moment alone.
+#[derive(Clone, Default)]
+pub struct Past {
+    /// Those before this are over for everybody.
+    pub forgotten: u64,
+    /// Those before this are over for the thread.
+    pub horizon: u64,
+    /// These are of its own block.
+    pub own: Range<u64>,
+    /// Those of them before this are over too.
+    pub barrier: u64,
+}
+
+/// Neighbouring threads that access neighbouring memory, from `offset` on.
+#[derive(Clone, Copy)]
+pub struct Tiling {
+    /// That of the first thread.
+    pub stamp: Stamp,
+    pub offset: u64,
+    pub threads: u64,
+    pub bytes_each: u64,
+}
+
+pub struct Shadow {
+    /// The logarithm of a granule's size.
+    shift: u32,
+    granules: u64,
+    pages: Box<[OnceLock<Box<Page>>]>,
+}
+
+struct Page {
+    lines: Box<[Line]>,
+    /// Both stamps of each granule. Most pages need neither, or only the first.
+    parts: [OnceLock<Box<[AtomicU64]>>; 2],
+}
+
+#[derive(Default)]
+struct Line {
+    stamps: [AtomicU64; 2],
+    /// The latest moment among the stamps of its granules.
+    latest: AtomicU64,
+}
+
+impl Stamp {
+    /// Strong accesses do not race with each other.
+    #[inline]
+    pub fn new(moment: u64, site: u32, writes: bool, is_strong: bool) -> Self {
+        let moment = if site < SITES && moment < MOMENTS { moment } else { 0 };
+        let kind = if writes { WRITES } else { 0 } | if is_strong { STRONG } else { 0 };
+        Self(moment << MOMENT | u64::from(site % SITES) << SITE | kind | SHAPES)
+    }
+
+    #[inline]
+    pub fn moment(self) -> u64 {
+        self.0 >> MOMENT
+    }
+
+    pub fn site(self) -> u32 {
+        (self.0 >> SITE) as u32 % SITES
+    }
+
+    #[inline]
+    pub fn thread(self) -> usize {
+        (self.0 & THREADS) as usize
+    }
+
+    #[inline]
+    pub fn writes(self) -> bool {
+        self.0 & WRITES != 0
+    }
+
+    /// The same access by a later thread.
+    #[inline]
+    pub fn step(self, threads: u64) -> Self {
+        Self(self.0 + threads)
+    }
+
+    #[inline]
+    fn shaped(self, shape: u64) -> Self {
+        Self(self.0 & !SHAPES | shape << SHAPE)
+    }
+
+    /// The part of a line's stamp that falls on a granule.
+    #[inline]
+    fn part(self, granule: u64) -> Self {
+        self.step((granule % LINE) >> ((self.0 & SHAPES) >> SHAPE)).shaped(15)
+    }
+}
+
+impl Past {
+    /// Whether the two might race, if their threads differ and their bytes overlap.
+    #[inline(always)]
+    fn matters(&self, earlier: Stamp, access: Stamp) -> bool {
+        (earlier.0 | access.0) & WRITES != 0
+            && earlier.0 & access.0 & STRONG == 0
+            && !self.is_over(earlier, false)
+    }
+
+    #[inline(always)]
+    fn is_over(&self, earlier: Stamp, has_same_threads: bool) -> bool {
+        let moment = earlier.moment();
+        moment < self.horizon
+            || self.own.contains(&moment) && (has_same_threads || moment < self.barrier)
+    }
+
+    /// Which of two stamps gives way to an access, if either. `same` has the bits that tell threads apart.
+    #[inline(always)]
+    fn victim(&self, stamps: [Stamp; 2], access: Stamp, same: u64) -> Option<usize> {
+        let has_same_threads = |it: Stamp| (it.0 ^ access.0) & same == 0;
+        // Whatever would race with it would race with the access too.
+        let is_implied = |it: Stamp| {
+            let is_weaker = it.0 & !access.0 & (WRITES | SHAPES & !same) == 0
+                && (access.0 & !it.0 & STRONG == 0 || it.moment() < self.horizon);
+            it.moment() < self.forgotten || is_weaker && self.is_over(it, has_same_threads(it))
+        };
+        let [first, second] = stamps;
+        if is_implied(first) {
+            Some(0)
+        } else if first.moment() == access.moment()
+            && (first.0 ^ access.0) & (THREADS | SHAPES | STRONG) == 0
+            && !access.writes()
+        {
+            None
+        } else {
+            let rank = |it: Stamp| (it.writes(), it.writes() && it.0 & STRONG == 0);
+            Some(usize::from(is_implied(second) || rank(second) <= rank(first)))
+        }
+    }
+}
+
+impl Shadow {
+    pub fn new(bytes: u64, shift: u32) -> Self {
+        let granules = (bytes >> shift) + 1;
+        Self {
+            shift,
+            granules,
+            pages: (0..granules.div_ceil(PAGE)).map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.granules - 1) << self.shift
+    }
+
+    /// Records aligned accesses. `suspect` hears of each earlier one that may race, with the thread.
+    #[inline(always)]
+    pub fn visit(&self, past: &Past, tiling: Tiling, suspect: &mut impl FnMut(Stamp, usize)) {
+        let Tiling { stamp, offset, threads, bytes_each } = tiling;
+        let first = offset >> self.shift;
+        match bytes_each.trailing_zeros().checked_sub(self.shift) {
+            Some(0) if threads == 1 => self.visit_part(past, stamp, first, suspect),
+            Some(spread) => {
+                self.visit_lines(past, stamp, first..first + (threads << spread), spread, suspect)
+            }
+            None => (0..threads).for_each(|index| {
+                let start = offset + index * bytes_each;
+                self.visit_bytes(past, stamp.step(index), start..start + bytes_each, suspect);
+            }),
+        }
+    }
+
+    /// As [`visit`](Self::visit), for an access that has no threads.
+    pub fn sweep(
+        &self,
+        past: &Past,
+        stamp: Stamp,
+        bytes: Range<u64>,
+        suspect: &mut impl FnMut(Stamp, usize),
+    ) {
+        let start = bytes.start.next_multiple_of(1 << self.shift).min(bytes.end);
+        let end = (bytes.end >> self.shift << self.shift).max(start);
+        self.visit_lines(past, stamp, start >> self.shift..end >> self.shift, 63, suspect);
+        for edge in [bytes.start..start, end..bytes.end].into_iter().filter(|it| !it.is_empty()) {
+            self.visit_bytes(past, stamp, edge, suspect);
+        }
+    }
+
+    #[inline(always)]
+    fn page(&self, granule: u64) -> &Page {
+        self.pages[(granule / PAGE) as usize].get_or_init(|| {
+            let lines = (self.granules - granule / PAGE * PAGE).min(PAGE).div_ceil(LINE);
+            Box::new(Page {
+                lines: (0..lines).map(|_| Line::default()).collect(),
+                parts: Default::default(),
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn visit_bytes(
+        &self,
+        past: &Past,
+        stamp: Stamp,
+        bytes: Range<u64>,
+        suspect: &mut impl FnMut(Stamp, usize),
+    ) {
+        let shape = ((1 << (bytes.end - bytes.start)) - 1) << (bytes.start % (1 << self.shift));
+        self.visit_part(past, stamp.shaped(shape), bytes.start >> self.shift, suspect);
+    }
+
+    #[inline(always)]
+    fn visit_part(
+        &self,
+        past: &Past,
+        stamp: Stamp,
+        granule: u64,
+        suspect: &mut impl FnMut(Stamp, usize),
+    ) {
+        let (page, at) = (self.page(granule), granule % PAGE);
+        page.check_line(past, at..at + 1, |_| stamp, None, suspect);
+        page.visit_parts(past, at..at + 1, |_| stamp, true, suspect);
+    }
+
+    #[inline(always)]
+    fn visit_lines(
+        &self,
+        past: &Past,
+        stamp: Stamp,
+        granules: Range<u64>,
+        spread: u32,
+        suspect: &mut impl FnMut(Stamp, usize),
+    ) {
+        let mut start = granules.start;
+        while start < granules.end {
+            let count = (granules.end - start).min(LINE - start % LINE);
+            let (page, at) = (self.page(start), start % PAGE);
+            let own = |granule: u64| stamp.step((granule - at + start - granules.start) >> spread);
+            let whole = (count == LINE).then(|| own(at).shaped(spread.min(15).into()));
+            let (line, stamps) = page.check_line(past, at..at + count, own, whole, suspect);
+            if whole.is_none() || line.latest.load(Relaxed) >= past.horizon {
+                page.visit_parts(past, at..at + count, own, whole.is_none(), suspect);
+            }
+            if let Some(whole) = whole
+                && let Some(slot) = past.victim(stamps, whole, THREADS | SHAPES)
+            {
+                line.stamps[slot].store(whole.0, Relaxed);
+            }
+            start += count;
+        }
+    }
+}
+
+impl Page {
+    /// Compares some granules of a line with the stamps that cover it all.
+    #[inline(always)]
+    fn check_line(
+        &self,
+        past: &Past,
+        granules: Range<u64>,
+        own: impl Fn(u64) -> Stamp,
+        whole: Option<Stamp>,
+        suspect: &mut impl FnMut(Stamp, usize),
+    ) -> (&Line, [Stamp; 2]) {
+        let line = &self.lines[(granules.start / LINE) as usize];
+        let stamps = line.stamps.each_ref().map(|it| Stamp(it.load(Relaxed)));
+        for earlier in stamps {
+            let is_alike = whole.is_some_and(|it| (it.0 ^ earlier.0) & (THREADS | SHAPES) == 0);
+            if past.matters(earlier, own(granules.start)) && !past.is_over(earlier, is_alike) {
+                granules.clone().for_each(|it| compare(past, earlier.part(it), own(it), suspect));
+            }
+        }
+        (line, stamps)
+    }
+
+    /// Compares them with their own stamps, and leaves new ones if it `records`.
+    #[inline(always)]
+    fn visit_parts(
+        &self,
+        past: &Past,
+        granules: Range<u64>,
+        own: impl Fn(u64) -> Stamp,
+        records: bool,
+        suspect: &mut impl FnMut(Stamp, usize),
+    ) {
+        let part =
+            |slot: usize| self.parts[slot].get_or_init(|| zeroed(self.lines.len() * LINE as usize));
+        let latest = &self.lines[(granules.start / LINE) as usize].latest;
+        let (before, now) = (latest.load(Relaxed), own(granules.start).moment());
+        if records && before < now {
+            latest.store(now, Relaxed);
+        }
+        let firsts = granules.clone().zip(&part(0)[granules.start as usize..granules.end as usize]);
+        if records && before < past.forgotten {
+            return firsts.for_each(|(granule, first)| first.store(own(granule).0, Relaxed));
+        }
+        for (granule, first) in firsts {
+            let second = self.parts[1].get().map_or(0, |it| it[granule as usize].load(Relaxed));
+            let (stamps, access) = ([first.load(Relaxed), second].map(Stamp), own(granule));
+            for earlier in stamps {
+                if past.matters(earlier, access) {
+                    compare(past, earlier, access, suspect);
+                }
+            }
+            match past.victim(stamps, access, THREADS).filter(|_| records) {
+                Some(0) => first.store(access.0, Relaxed),
+                Some(_) => part(1)[granule as usize].store(access.0, Relaxed),
+                None => {}
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn compare(past: &Past, earlier: Stamp, access: Stamp, suspect: &mut impl FnMut(Stamp, usize)) {
+    if earlier.0 & access.0 & SHAPES != 0
+        && !past.is_over(earlier, earlier.thread() == access.thread())
+    {
+        suspect(earlier, access.thread());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Threads, the first of them, where they start, and the bytes of each.
+    type Shape = (u64, u64, u64, u64);
+
+    fn owner((threads, first, offset, bytes): Shape, byte: u64) -> Option<usize> {
+        let index = byte.checked_sub(offset)? / bytes;
+        (index < threads).then_some((first + index) as usize)
+    }
+
+    #[test]
+    fn two_accesses_are_suspects_exactly_where_other_threads_overlap() {
+        let mut shapes: Vec<Shape> = Vec::new();
+        for bytes in [4, 8, 16] {
+            for (threads, start) in [(1, 5), (16, 16), (32, 0), (32, 1), (64, 32)] {
+                shapes.extend([0, 3].map(|first| (threads, first, start * bytes, bytes)));
+            }
+        }
+        shapes.extend([(1, 7, 21, 1), (1, 8, 22, 1), (2, 9, 20, 2)]);
+        let past = Past { forgotten: 1, horizon: 1, own: 1..2, barrier: 1 };
+        for (earlier, later) in shapes.iter().flat_map(|&a| shapes.iter().map(move |&b| (a, b))) {
+            for writes in [[true, true], [true, false], [false, true], [false, false]] {
+                let (shadow, mut found) = (Shadow::new(4096, 2), Vec::new());
+                for ((threads, first, offset, bytes_each), writes) in
+                    [earlier, later].into_iter().zip(writes)
+                {
+                    let stamp = Stamp::new(1, 0, writes, false).step(first);
+                    let tiling = Tiling { stamp, offset, threads, bytes_each };
+                    shadow
+                        .visit(&past, tiling, &mut |it, thread| found.push((it.thread(), thread)));
+                }
+                let pairs =
+                    (0..4096).filter_map(|byte| owner(earlier, byte).zip(owner(later, byte)));
+                let mut wanted =
+                    Vec::from_iter(pairs.filter(|(a, b)| a != b && writes != [false; 2]));
+                for list in [&mut found, &mut wanted] {
+                    list.sort();
+                    list.dedup();
+                }
+                assert_eq!(found, wanted, "{earlier:?} {later:?} {writes:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_sweep_has_its_bytes_and_no_others() {
+        let past = Past { forgotten: 1, horizon: 1, ..Past::default() };
+        for (byte, is_inside) in [(2, false), (3, true), (128, true), (300, true), (301, false)] {
+            let (shadow, mut count) = (Shadow::new(512, 2), 0);
+            for (moment, bytes) in [(1, 3..301), (2, byte..byte + 1)] {
+                shadow.sweep(&past, Stamp::new(moment, 0, true, false), bytes, &mut |_, _| {
+                    count += 1
+                });
+            }
+            assert_eq!(count, u32::from(is_inside), "{byte}");
+        }
+    }
+}

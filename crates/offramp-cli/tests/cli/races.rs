@@ -1,0 +1,86 @@
+//! Races on global memory, the other faults of order, and what a user can do about a report.
+
+use serde_json::Value;
+
+use crate::sandbox::{Expect, Sandbox};
+
+const RACES: &str = include_str!("../programs/races.cu");
+const RACE: &str = "race on global memory";
+
+fn built() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("races.cu", RACES);
+    sandbox.offramp("exec --check -- nvcc -arch=sm_80 races.cu -o races").succeeds();
+    sandbox
+}
+
+#[test]
+fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
+    let cases: [(&str, &[&str]); 21] = [
+        ("lanes", &[RACE, "no `__syncwarp`", "made at", "cudaMalloc(&data, 2048);"]),
+        ("warps", &[RACE, "no barrier", "data[b * 64 + t] = t;", "(t ^ 32)];"]),
+        ("blocks", &[RACE, "nothing orders the blocks"]),
+        ("bytes", &[RACE, "write of 1 byte"]),
+        ("same_value", &[RACE, "write of 4 bytes"]),
+        ("narrow_scope", &[RACE, "the scope of one is only its own block"]),
+        ("lock", &[RACE, "data[0] += 1;"]),
+        ("two_locks", &[RACE, "data[0] += 1;"]),
+        ("last_block", &[RACE, "data[b] = b;", "= data[t];"]),
+        ("look_back", &[RACE, "if (bad) data"]),
+        ("absent_lane", &["shuffle from an absent lane", "thread (0, 0, 0)", "data[b] = sum;"]),
+        ("async_copy", &["`cp.async` is still writing", "tiles[bad]"]),
+        ("unwritten_local", &["never written", "offset 60 in a 64-byte local variable"]),
+        ("deep_stack", &["stack overflow", "`cudaLimitStackSize` is 1024"]),
+        ("stray", &["out-of-bounds write", "2048-byte", "it lands in another", "8192-byte"]),
+        ("streams_launches", &[RACE, "on another stream", "cudaStreamWaitEvent", "= value;"]),
+        ("streams_upload", &[RACE, "write by a copy", "from[b * 64 + t]"]),
+        ("streams_host", &[RACE, "read by a copy", "thread (52, 0, 0) of block (7, 0, 0)"]),
+        ("streams_halves", &[RACE, "offset 1020"]),
+        ("streams_allocation", &["use before allocation", "cudaMallocAsync(&own"]),
+        ("streams_free", &["free", "kernel `fill(int*, int)`"]),
+    ];
+    let sandbox = built();
+    for form in ["warp-wide", "one-lane"] {
+        for (name, words) in cases {
+            let run = |arguments: &[&str]| {
+                let mut command = sandbox.command(sandbox.path("races"));
+                command
+                    .args(arguments)
+                    .envs([("OFFRAMP_CHECK", "1"), ("OFFRAMP_FORM", form)])
+                    .outcome()
+            };
+            let (twin, outcome) = (run(&[name]), run(&[name, "bad"]));
+            assert!(twin.status.success() && twin.stderr.is_empty(), "{name} {form}: {twin:#?}");
+            assert_eq!(outcome.status.code(), Some(1), "{name} {form}: {outcome:#?}");
+            assert!(
+                words.iter().all(|it| outcome.stderr.contains(it)),
+                "{name} {form}: {outcome:#?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn findings_go_to_json_and_known_ones_can_be_suppressed() {
+    let sandbox = built();
+    sandbox.write("known.txt", "\u{feff}# Harmless here.\r\nrace:warps(*bool)\r\n");
+    let run = |arguments| {
+        sandbox.offramp(&format!(
+            "exec --check --check-json found.json --suppressions known.txt -- ./races {arguments}"
+        ))
+    };
+    assert_eq!(run("warps bad").outcome().stderr, "");
+    run("warps bad").succeeds();
+    run("same_value").succeeds();
+    run("lanes bad").fails_with(&[RACE]);
+    let text = std::fs::read_to_string(sandbox.path("found.json")).unwrap();
+    let found = Vec::from_iter(text.lines().map(|it| serde_json::from_str::<Value>(it).unwrap()));
+    let [suppressed, _, note, error] = &found[..] else { panic!("{text}") };
+    assert_eq!([&suppressed["kind"], &suppressed["severity"]], ["race", "suppressed"]);
+    assert_eq!([&note["kind"], &note["severity"]], ["same-value", "note"]);
+    assert_eq!([&error["kernel"], &error["severity"]], ["lanes(int*, int*, bool)", "error"]);
+    assert!(error["places"][0].as_str().unwrap().contains("races.cu:"), "{error}");
+
+    sandbox.write("known.txt", "\nwarps");
+    run("warps").fails_with(&["known.txt:2", "KIND:PATTERN"]);
+}

@@ -1,0 +1,183 @@
+// races NAME [bad]: each scenario has one fault with `bad`, and is its own correct twin without.
+#include <cuda_pipeline.h>
+
+#include <cstring>
+
+#define t int(threadIdx.x)
+#define b int(blockIdx.x)
+#define KERNEL(name) __global__ void name(int *data, int *words, bool bad)
+
+KERNEL(lanes) {
+  int next = data[b * 64 + (t ^ 1)];
+  if (!bad) __syncwarp();
+  data[b * 64 + t] = next + t;
+}
+
+KERNEL(warps) {
+  data[b * 64 + t] = t;
+  if (!bad) __syncthreads();
+  words[b * 64 + t] = data[b * 64 + (t ^ 32)];
+}
+
+KERNEL(blocks) {
+  int sum = data[b * 64 + t] + data[(b * 64 + t + 1) % 64 + (b + bad) % 8 * 64];
+  __syncthreads();
+  data[b * 64 + t] = sum;
+}
+
+KERNEL(bytes) { reinterpret_cast<char *>(data)[bad ? t : t * 8 + b] = b + 1; }
+
+KERNEL(same_value) { words[t % 2] = bad ? b : 7; }
+
+KERNEL(narrow_scope) {
+  if (bad) atomicAdd_block(words, 1);
+  else atomicAdd(words, 1);
+  atomicAdd_block(words + 1 + b, 1);
+}
+
+KERNEL(lock) {
+  if (t != 0) return;
+  while (atomicCAS(words, 0, 1) != 0) {}
+  __threadfence();
+  data[0] += 1;
+  if (bad) __threadfence_block();
+  else __threadfence();
+  atomicExch(words, 0);
+}
+
+KERNEL(two_locks) {
+  if (t != 0) return;
+  int *lock = words + (bad ? b : 0);
+  while (atomicCAS(lock, 0, 1) != 0) {}
+  __threadfence();
+  data[0] += 1;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
+KERNEL(last_block) {
+  __shared__ bool is_last;
+  if (t == 0) {
+    data[b] = b;
+    if (!bad) __threadfence();
+    is_last = atomicAdd(words, 1) == gridDim.x - 1;
+  }
+  __syncthreads();
+  if (is_last && t < gridDim.x) words[1 + t] = data[t];
+}
+
+KERNEL(look_back) {
+  volatile int *flags = words;
+  if (t == 0 && b > 0) {
+    while (!flags[b - 1]) {}
+    __threadfence();
+  }
+  __syncthreads();
+  // What the first block wrote comes through all those between.
+  int sum = b > 0 ? data[(b - 1) * 64 + t] + data[63 - t] : 0;
+  if (!bad) data[b * 64 + t] = sum + 1;
+  __syncthreads();
+  if (t == 0) {
+    __threadfence();
+    flags[b] = 1;
+  }
+  __syncthreads();
+  if (bad) data[b * 64 + t] = sum + 1;
+}
+
+KERNEL(absent_lane) {
+  if (t >= 24) return;
+  int sum = t;
+  for (int step = 16; step > 0; step /= 2) {
+    int other = __shfl_down_sync(~0u, sum, step);
+    if (bad || t + step < 24) sum += other;
+  }
+  if (t == 0) data[b] = sum;
+}
+
+KERNEL(async_copy) {
+  __shared__ int tiles[2][64];
+  for (int *tile : tiles) {
+    __pipeline_memcpy_async(tile + t, data + t, 4);
+    __pipeline_commit();
+  }
+  __pipeline_wait_prior(1);
+  __syncthreads();
+  words[b * 64 + t] = tiles[bad][63 - t];
+  __pipeline_wait_prior(0);
+}
+
+KERNEL(unwritten_local) {
+  int own[16];
+  for (int i = 0; i < 16 - bad + words[0]; i++) own[i] = i;
+  data[b * 64 + t] = own[t % 16];
+}
+
+__device__ __noinline__ int descend(int depth) {
+  volatile int own[8] = {depth};
+  return depth ? own[descend(depth - 1) % 8] : 0;
+}
+
+KERNEL(deep_stack) { data[b * 64 + t] = descend(bad ? 100 : 10); }
+
+__global__ void poke(int *data, long index) { data[index] = 1; }
+__global__ void fill(int *data, int value) { data[b * 64 + t] = value; }
+__global__ void copy(int *to, const int *from) { to[b * 64 + t] = from[b * 64 + t]; }
+
+int main(int count, char **arguments) {
+  const bool bad = count > 2;
+  auto is = [&](const char *name) { return !strcmp(arguments[1], name); };
+  int *data, *words, *pinned;
+  cudaMalloc(&data, 2048);
+  cudaMalloc(&words, 8192);
+  cudaMallocHost(&pinned, 2048);
+  cudaMemset(data, 0, 2048);
+  cudaMemset(words, 0, 8192);
+  cudaDeviceSynchronize();
+#define TRY(name) if (is(#name)) name<<<8, 64>>>(data, words, bad);
+  TRY(lanes) TRY(warps) TRY(blocks) TRY(bytes) TRY(same_value) TRY(narrow_scope) TRY(lock) TRY(two_locks)
+  TRY(last_block) TRY(look_back) TRY(absent_lane) TRY(async_copy) TRY(unwritten_local) TRY(deep_stack)
+  if (is("stray")) poke<<<1, 1>>>(data, bad ? words - data : 1);
+
+  if (!strncmp(arguments[1], "streams", 7)) {
+    cudaStream_t first, second;
+    cudaEvent_t done;
+    cudaStreamCreateWithFlags(&first, cudaStreamNonBlocking);
+    cudaStreamCreateWithFlags(&second, cudaStreamNonBlocking);
+    cudaEventCreate(&done);
+    auto order = [&](cudaStream_t earlier, cudaStream_t later) {
+      cudaEventRecord(done, earlier);
+      if (!bad) cudaStreamWaitEvent(later, done);
+    };
+    if (is("streams_launches")) {
+      fill<<<8, 64, 0, first>>>(data, 1);
+      copy<<<8, 64, 0, first>>>(words, data);
+      order(first, second);
+      copy<<<8, 64, 0, second>>>(words + 512, data);
+    } else if (is("streams_upload")) {
+      copy<<<8, 64, 0, first>>>(words, data);
+      order(first, second);
+      cudaMemcpyAsync(data, pinned, 2048, cudaMemcpyHostToDevice, second);
+    } else if (is("streams_host")) {
+      fill<<<8, 64, 0, first>>>(data, 1);
+      if (!bad) cudaStreamSynchronize(first);
+      cudaMemcpy(pinned, data + 500, 4, cudaMemcpyDeviceToHost);
+    } else if (is("streams_halves")) {
+      fill<<<4, 64, 0, first>>>(data, 1);
+      fill<<<4, 64, 0, second>>>(data + 256 - bad, 2);
+    } else {
+      int *own;
+      cudaMallocAsync(&own, 2048, first);
+      if (is("streams_free")) cudaStreamSynchronize(first);
+      else order(first, second);
+      fill<<<8, 64, 0, second>>>(own, 1);
+      if (is("streams_free")) order(second, first);
+      else cudaStreamSynchronize(second);
+      cudaFreeAsync(own, first);
+    }
+  }
+  cudaDeviceSynchronize();
+  cudaFree(data);
+  cudaFree(words);
+  cudaFreeHost(pinned);
+}
