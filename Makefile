@@ -222,4 +222,4 @@ bench-loops: release
 
 bench-python: release
 	@scripts/setup.sh python
-	"$(TARGET)/release/offramp" exec -- .venv-python/bin/python bench/python/measure.py $(ARGS)
+	"$(TARGET)/release/offramp" exec -- .venv-python/bin/python bench/python/transformer.py $(ARGS)

@@ -15,6 +15,8 @@ from pathlib import Path
 
 from compare import HERE, Failure, build_all, comma_list, execute
 
+SUITES = [".", "more", "tuned"]
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -65,7 +67,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", type=comma_list, metavar="A,B", help="default: all")
     only = parser.parse_args().only
-    sources = [HERE / f"{name}.cu" for name in only] if only else sorted(HERE.glob("*.cu"))
+    every = [source for suite in SUITES for source in sorted((HERE / suite).glob("*.cu"))]
+    if unknown := set(only or []) - {source.stem for source in every}:
+        parser.error(f"no such kernel: {', '.join(sorted(unknown))}")
+    sources = [source for source in every if not only or source.stem in only]
     with tempfile.TemporaryDirectory(prefix="offramp-bench-") as folder:
         try:
             measure(sources, Path(folder))

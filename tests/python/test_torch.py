@@ -16,7 +16,11 @@ from torch.testing import assert_close
 def test_tensors_are_in_the_devices_memory():
     assert torch.cuda.is_available()
     properties = torch.cuda.get_device_properties(0)
-    assert (properties.major, properties.warp_size, properties.max_threads_per_multi_processor % 512) == (8, 32, 0)
+    assert (
+        properties.major,
+        properties.warp_size,
+        properties.max_threads_per_multi_processor % 512,
+    ) == (8, 32, 0)
     before = torch.cuda.memory_allocated()
     x = torch.arange(1024.0).cuda()
     assert torch.cuda.memory_allocated() == before + 4096
@@ -130,12 +134,16 @@ def test_results_go_into_out_arguments_and_nowhere_else():
 
 def test_what_a_card_refuses_is_refused():
     x = torch.ones(4, device="cuda")
-    for mistake in (lambda: x + torch.ones(4), lambda: torch.ones(4).add_(x), lambda: x @ torch.ones(4)):
+    for mistake in (
+        lambda: x + torch.ones(4),
+        lambda: torch.ones(4).add_(x),
+        lambda: x @ torch.ones(4),
+    ):
         with pytest.raises(RuntimeError, match="same device"):
             mistake()
     with pytest.raises(RuntimeError, match="single memory location"):
         x[1:].add_(x[:-1])
-    with pytest.raises(TypeError, match="Use Tensor.cpu"):
+    with pytest.raises(TypeError, match=r"Use Tensor\.cpu"):
         x.numpy()
     assert (x * torch.tensor(2))[torch.tensor([0, 1])].tolist() == [2, 2]
 
@@ -163,7 +171,9 @@ def test_another_release_keeps_its_cpu_device_and_is_named(run, tmp_path):
     shutil.copy(Path(torch.__file__).with_name("version.py"), package)
     with (package / "version.py").open("a") as file:
         file.write("\n__version__ = '2.9.1'\n")
-    (package / "__init__.py").write_text("from types import SimpleNamespace as S\n_C, cuda = S(), S()")
+    (package / "__init__.py").write_text(
+        "from types import SimpleNamespace as S\n_C, cuda = S(), S()"
+    )
     done = run("import torch\nprint('imported')\ntorch.cuda._lazy_init()")
     assert done.stdout == "imported\n" and "RuntimeError" in done.stderr
     assert "PyTorch 2.9.1" in done.stderr and "torch==2.16" in done.stderr

@@ -32,7 +32,9 @@ def product(a, b, c, n, TILE: tl.constexpr):
     sums = tl.zeros((TILE, TILE), tl.float32)
     for start in range(0, n, 32):
         inner = start + tl.arange(0, 32)
-        sums += tl.dot(tl.load(a + rows * n + inner[None, :]), tl.load(b + inner[:, None] * n + columns))
+        sums += tl.dot(
+            tl.load(a + rows * n + inner[None, :]), tl.load(b + inner[:, None] * n + columns)
+        )
     tl.store(c + rows * n + columns, sums)
 
 
@@ -44,7 +46,20 @@ def test_an_autotuned_product_on_tensor_cores():
     assert_close(c.cpu(), a.float() @ b.float(), rtol=1e-4, atol=1e-4)
 
 
-NAMES = "sin tan exp expm1 log1p tanh asinh erf erfc erfinv lgamma rsqrt".split()
+NAMES = [
+    "sin",
+    "tan",
+    "exp",
+    "expm1",
+    "log1p",
+    "tanh",
+    "asinh",
+    "erf",
+    "erfc",
+    "erfinv",
+    "lgamma",
+    "rsqrt",
+]
 
 
 @triton.jit

@@ -28,7 +28,7 @@ pub struct Clearance {
 /// What some lanes tell the checker. The comments give the operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
-    /// They start the kernel.
+    /// `warp`: they start the kernel.
     Start,
     /// `address, value`: they are about to access memory. Only a store has a value, which is its
     /// first element.
@@ -58,6 +58,9 @@ pub enum Event {
         /// Whether all threads have to come by the same instruction.
         aligned: bool,
     },
+    /// `warp`: they are about to wait at `__syncthreads`, in a kernel that has no other kind of barrier.
+    /// The next site is its [`Pass`](Event::Pass), which has the same operand.
+    PlainBarrier,
     /// `number`: they are about to arrive at a barrier without waiting.
     Arrive,
     /// `members`: they are about to wait in a warp collective.

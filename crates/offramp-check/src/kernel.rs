@@ -22,6 +22,8 @@ pub struct CheckedKernel {
     /// Lanes in a warp.
     pub(crate) lanes: usize,
     pub(crate) sites: Vec<Site>,
+    /// Whether its threads ever wait for the device's scheduler.
+    pub(crate) suspends: bool,
     /// Those of all its accesses.
     pub(crate) roots: FxHashSet<Root>,
     pub(crate) shared: SpacedShared,
@@ -42,6 +44,7 @@ impl CheckedKernel {
         index: usize,
         shape: [u32; 3],
         sites: Vec<Site>,
+        suspends: bool,
     ) -> Arc<Self> {
         let sizes = accesses(&sites).filter(|it| it.may_be_shared).map(|it| it.bytes);
         Arc::new(Self {
@@ -53,6 +56,7 @@ impl CheckedKernel {
             granule_shift: sizes.map(u32::trailing_zeros).min().unwrap_or(4),
             roots: accesses(&sites).flat_map(|it| it.roots).flatten().flatten().collect(),
             sites,
+            suspends,
             shared: program.spaced_shared(index),
             known: RwLock::default(),
         })

@@ -13,8 +13,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::zeroed;
 
 /// Granules in a line, and in a page.
-pub const LINE: u64 = 32;
-const PAGE: u64 = 512 * LINE;
+pub const LINE: u64 = 16;
+const PAGE: u64 = 1024 * LINE;
 
 /// A stamp has no room for later moments, or for later sites.
 pub const MOMENTS: u64 = 1 << (64 - MOMENT);
@@ -55,6 +55,9 @@ pub struct Tiling {
     pub threads: u64,
     pub bytes_each: u64,
 }
+
+/// Hears of an earlier access that may race, and of the thread that it may race with.
+pub type Suspect<'a> = &'a mut dyn FnMut(Stamp, usize);
 
 pub struct Shadow {
     /// The logarithm of a granule's size.
@@ -138,6 +141,20 @@ impl Past {
             || self.own.contains(&moment) && (has_same_threads || moment < self.barrier)
     }
 
+    /// The usual cases, in which nothing can race: which stamp gives way, as [`victim`](Self::victim) has it.
+    #[inline(always)]
+    fn shortcut(&self, [first, second]: [Stamp; 2], access: Stamp) -> Option<Option<usize>> {
+        let is_forgotten = |it: Stamp| it.moment() < self.forgotten;
+        let is_repeat =
+            (first.0 ^ access.0) & (u64::MAX << MOMENT | THREADS | SHAPES | STRONG) == 0;
+        if is_forgotten(second) && (is_forgotten(first) || is_repeat) {
+            Some((is_forgotten(first) || access.writes()).then_some(0))
+        } else {
+            let is_alike = |it: Stamp| it.0 & access.0 & (STRONG | WRITES) == STRONG | WRITES;
+            (is_alike(first) && (is_alike(second) || is_forgotten(second))).then_some(Some(1))
+        }
+    }
+
     /// Which of two stamps gives way to an access, if either. `same` has the bits that tell threads apart.
     #[inline(always)]
     fn victim(&self, stamps: [Stamp; 2], access: Stamp, same: u64) -> Option<usize> {
@@ -177,9 +194,9 @@ impl Shadow {
         (self.granules - 1) << self.shift
     }
 
-    /// Records aligned accesses. `suspect` hears of each earlier one that may race, with the thread.
+    /// Records aligned accesses.
     #[inline(always)]
-    pub fn visit(&self, past: &Past, tiling: Tiling, suspect: &mut impl FnMut(Stamp, usize)) {
+    pub fn visit(&self, past: &Past, tiling: Tiling, suspect: Suspect<'_>) {
         let Tiling { stamp, offset, threads, bytes_each } = tiling;
         let first = offset >> self.shift;
         match bytes_each.trailing_zeros().checked_sub(self.shift) {
@@ -195,13 +212,7 @@ impl Shadow {
     }
 
     /// As [`visit`](Self::visit), for an access that has no threads.
-    pub fn sweep(
-        &self,
-        past: &Past,
-        stamp: Stamp,
-        bytes: Range<u64>,
-        suspect: &mut impl FnMut(Stamp, usize),
-    ) {
+    pub fn sweep(&self, past: &Past, stamp: Stamp, bytes: Range<u64>, suspect: Suspect<'_>) {
         let start = bytes.start.next_multiple_of(1 << self.shift).min(bytes.end);
         let end = (bytes.end >> self.shift << self.shift).max(start);
         self.visit_lines(past, stamp, start >> self.shift..end >> self.shift, 63, suspect);
@@ -222,28 +233,26 @@ impl Shadow {
     }
 
     #[inline(always)]
-    fn visit_bytes(
-        &self,
-        past: &Past,
-        stamp: Stamp,
-        bytes: Range<u64>,
-        suspect: &mut impl FnMut(Stamp, usize),
-    ) {
+    fn visit_bytes(&self, past: &Past, stamp: Stamp, bytes: Range<u64>, suspect: Suspect<'_>) {
         let shape = ((1 << (bytes.end - bytes.start)) - 1) << (bytes.start % (1 << self.shift));
         self.visit_part(past, stamp.shaped(shape), bytes.start >> self.shift, suspect);
     }
 
     #[inline(always)]
-    fn visit_part(
-        &self,
-        past: &Past,
-        stamp: Stamp,
-        granule: u64,
-        suspect: &mut impl FnMut(Stamp, usize),
-    ) {
-        let (page, at) = (self.page(granule), granule % PAGE);
-        page.check_line(past, at..at + 1, |_| stamp, None, suspect);
-        page.visit_parts(past, at..at + 1, |_| stamp, true, suspect);
+    fn visit_part(&self, past: &Past, stamp: Stamp, granule: u64, suspect: Suspect<'_>) {
+        let (page, at) = (self.page(granule), (granule % PAGE) as usize);
+        let (line, parts) =
+            (&page.lines[at / LINE as usize], page.parts.each_ref().map(OnceLock::get));
+        let stamps = parts.map(|part| Stamp(part.map_or(0, |it| it[at].load(Relaxed))));
+        let is_line_over = line.load().into_iter().all(|it| !past.matters(it, stamp));
+        match past.shortcut(stamps, stamp).filter(|_| is_line_over) {
+            Some(None) => {}
+            Some(Some(slot)) if let Some(part) = parts[slot] => {
+                part[at].store(stamp.0, Relaxed);
+                line.note_part(stamp);
+            }
+            _ => page.visit(past, stamp, at as u64..at as u64 + 1, 0, 0, suspect),
+        }
     }
 
     #[inline(always)]
@@ -253,51 +262,76 @@ impl Shadow {
         stamp: Stamp,
         granules: Range<u64>,
         spread: u32,
-        suspect: &mut impl FnMut(Stamp, usize),
+        suspect: Suspect<'_>,
     ) {
         let mut start = granules.start;
         while start < granules.end {
             let count = (granules.end - start).min(LINE - start % LINE);
             let (page, at) = (self.page(start), start % PAGE);
-            let own = |granule: u64| stamp.step((granule - at + start - granules.start) >> spread);
-            let whole = (count == LINE).then(|| own(at).shaped(spread.min(15).into()));
-            let (line, stamps) = page.check_line(past, at..at + count, own, whole, suspect);
-            if whole.is_none() || line.latest.load(Relaxed) >= past.horizon {
-                page.visit_parts(past, at..at + count, own, whole.is_none(), suspect);
-            }
-            if let Some(whole) = whole
-                && let Some(slot) = past.victim(stamps, whole, THREADS | SHAPES)
-            {
-                line.stamps[slot].store(whole.0, Relaxed);
+            let (line, skipped) = (&page.lines[(at / LINE) as usize], start - granules.start);
+            let whole = stamp.step(skipped >> spread).shaped(spread.min(15).into());
+            let is_plain = count == LINE && line.latest.load(Relaxed) < past.horizon;
+            match past.shortcut(line.load(), whole).filter(|_| is_plain) {
+                Some(slot) => {
+                    slot.into_iter().for_each(|it| line.stamps[it].store(whole.0, Relaxed))
+                }
+                None => page.visit(past, stamp, at..at + count, skipped, spread, suspect),
             }
             start += count;
         }
     }
 }
 
-impl Page {
-    /// Compares some granules of a line with the stamps that cover it all.
+impl Line {
     #[inline(always)]
-    fn check_line(
+    fn load(&self) -> [Stamp; 2] {
+        self.stamps.each_ref().map(|it| Stamp(it.load(Relaxed)))
+    }
+
+    #[inline(always)]
+    fn note_part(&self, stamp: Stamp) {
+        if self.latest.load(Relaxed) < stamp.moment() {
+            self.latest.store(stamp.moment(), Relaxed);
+        }
+    }
+}
+
+impl Page {
+    /// Records an access to some granules of a line. Its first thread's start is `skipped` granules
+    /// earlier, and `spread` is the logarithm of those that each has.
+    #[inline(never)]
+    fn visit(
         &self,
         past: &Past,
+        stamp: Stamp,
         granules: Range<u64>,
-        own: impl Fn(u64) -> Stamp,
-        whole: Option<Stamp>,
-        suspect: &mut impl FnMut(Stamp, usize),
-    ) -> (&Line, [Stamp; 2]) {
-        let line = &self.lines[(granules.start / LINE) as usize];
-        let stamps = line.stamps.each_ref().map(|it| Stamp(it.load(Relaxed)));
+        skipped: u64,
+        spread: u32,
+        suspect: Suspect<'_>,
+    ) {
+        let start = granules.start;
+        let own = |granule: u64| stamp.step((granule - start + skipped) >> spread);
+        let whole =
+            (granules.end - start == LINE).then(|| own(start).shaped(spread.min(15).into()));
+        let line = &self.lines[(start / LINE) as usize];
+        let stamps = line.load();
         for earlier in stamps {
             let is_alike = whole.is_some_and(|it| (it.0 ^ earlier.0) & (THREADS | SHAPES) == 0);
-            if past.matters(earlier, own(granules.start)) && !past.is_over(earlier, is_alike) {
+            if past.matters(earlier, stamp) && !past.is_over(earlier, is_alike) {
                 granules.clone().for_each(|it| compare(past, earlier.part(it), own(it), suspect));
             }
         }
-        (line, stamps)
+        if whole.is_none() || line.latest.load(Relaxed) >= past.horizon {
+            self.visit_parts(past, granules, own, whole.is_none(), suspect);
+        }
+        if let Some(whole) = whole
+            && let Some(slot) = past.victim(stamps, whole, THREADS | SHAPES)
+        {
+            line.stamps[slot].store(whole.0, Relaxed);
+        }
     }
 
-    /// Compares them with their own stamps, and leaves new ones if it `records`.
+    /// Compares granules with their own stamps, and leaves new ones if it `records`.
     #[inline(always)]
     fn visit_parts(
         &self,
@@ -305,14 +339,14 @@ impl Page {
         granules: Range<u64>,
         own: impl Fn(u64) -> Stamp,
         records: bool,
-        suspect: &mut impl FnMut(Stamp, usize),
+        suspect: Suspect<'_>,
     ) {
         let part =
             |slot: usize| self.parts[slot].get_or_init(|| zeroed(self.lines.len() * LINE as usize));
-        let latest = &self.lines[(granules.start / LINE) as usize].latest;
-        let (before, now) = (latest.load(Relaxed), own(granules.start).moment());
-        if records && before < now {
-            latest.store(now, Relaxed);
+        let line = &self.lines[(granules.start / LINE) as usize];
+        let before = line.latest.load(Relaxed);
+        if records {
+            line.note_part(own(granules.start));
         }
         let firsts = granules.clone().zip(&part(0)[granules.start as usize..granules.end as usize]);
         if records && before < past.forgotten {
@@ -336,7 +370,7 @@ impl Page {
 }
 
 #[inline(always)]
-fn compare(past: &Past, earlier: Stamp, access: Stamp, suspect: &mut impl FnMut(Stamp, usize)) {
+fn compare(past: &Past, earlier: Stamp, access: Stamp, suspect: Suspect<'_>) {
     if earlier.0 & access.0 & SHAPES != 0
         && !past.is_over(earlier, earlier.thread() == access.thread())
     {

@@ -36,7 +36,7 @@ pub unsafe extern "C" fn check(state: *mut State, site: u32, warp: u32, lanes: u
     unsafe {
         let check = || {
             let (view, Some(checker)) = (*state).view() else { return Ok(()) };
-            checker.check(&view, site, warp, lanes).map_err(stop)
+            checker.check(&view, site, warp, lanes).map_err(|it| stop(*it))
         };
         let has_room =
             (&raw const site).addr().wrapping_sub((*state).stack.start) > CHECK_STACK_BYTES;

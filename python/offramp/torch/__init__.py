@@ -43,6 +43,8 @@ def adapt(torch: ModuleType) -> Iterator[None]:
     composites.register()
     torch._C._has_cudnn = False
     torch._C._set_cudnn_enabled(False)
+    # A second thread would bring a second team of OpenMP's, which spins on the same cores.
+    torch.autograd.set_multithreading_enabled(False)
     torch.cuda._lazy_call(lambda: runtime.host_offset(0))
 
 

@@ -34,9 +34,9 @@ def bounded_alias(tensor: Tensor) -> Tensor:
 def span(tensor: Tensor) -> int:
     """The bytes from its first element to the end of its last."""
     if tensor.is_contiguous():
-        return tensor.nbytes
+        return int(tensor.nbytes)
     steps = zip(tensor.shape, tensor.stride(), strict=True)
-    return (1 + sum((size - 1) * stride for size, stride in steps)) * tensor.itemsize
+    return int((1 + sum((size - 1) * stride for size, stride in steps)) * tensor.itemsize)
 
 
 def blank(dtype: torch.dtype) -> Tensor:

@@ -100,7 +100,7 @@ def add_widening(name: str) -> None:
 
 
 def add_in_float(name: str, narrowed: int) -> None:
-    """CUDA's kernels sum 16-bit floats in 32 bits, and the CPU's do not. So many results get 16 again."""
+    """Only CUDA's kernel sums 16-bit floats in 32 bits. The first results get 16 again."""
     kernel = lazy_kernel(name)
 
     @serves(name)

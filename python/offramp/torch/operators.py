@@ -24,14 +24,27 @@ STRUCTURED = torch._C.DispatchKey.CompositeExplicitAutogradNonFunctional
 
 # Their CUDA kernels only make views, or calls of the runtime.
 KEPT = frozenset(
-    "_efficientzerotensor _local_scalar_dense _nested_view_from_buffer _reshape_alias as_strided "
-    "empty empty_strided is_set_to record_stream resize_ set_ unfold view view_as_complex "
-    "view_as_real".split()
+    [
+        "_efficientzerotensor",
+        "_local_scalar_dense",
+        "_nested_view_from_buffer",
+        "_reshape_alias",
+        "as_strided",
+        "empty",
+        "empty_strided",
+        "is_set_to",
+        "record_stream",
+        "resize_",
+        "set_",
+        "unfold",
+        "view",
+        "view_as_complex",
+        "view_as_real",
+    ]
 )
 # These are one function for all devices, which launches kernels or would choose a slow way.
-ADDED = ("copy_", "convolution", "_scaled_dot_product_flash_attention_for_cpu")
-ADDED += ("_scaled_dot_product_flash_attention_for_cpu_backward",)
-ADDED += ("ldexp.Tensor", "ldexp.out", "ldexp_")
+ADDED = ["copy_", "convolution", "ldexp.Tensor", "ldexp.out", "ldexp_"]
+ADDED += [f"_scaled_dot_product_flash_attention_for_cpu{end}" for end in ("", "_backward")]
 # The arguments that may be on the CPU. So may any scalar that is only read.
 ON_EITHER_DEVICE = {
     "copy_": {"self", "src"},

@@ -114,8 +114,25 @@ static void primary() {
   ENSURE(primary_is_active() && value_at(memory) == 0);
 }
 
+// PyCUDA ends its contexts so, and gives each kernel a shape that no launch uses.
+static void attachments() {
+  CUcontext own, attached;
+  WORKS(cuCtxCreate(&own, 0, 0));
+  GIVES(cuCtxAttach(&attached, 1), CUDA_ERROR_INVALID_VALUE);
+  WORKS(cuCtxAttach(&attached, 0));
+  WORKS(cuCtxDetach(attached));
+  ENSURE(attached == own && current() == own);
+  CUfunction add = load(ADD, "add");
+  WORKS(cuFuncSetBlockShape(add, 32, 1, 1));
+  GIVES(cuFuncSetBlockShape(add, 0, 1, 1), CUDA_ERROR_INVALID_VALUE);
+  WORKS(cuCtxDetach(own));
+  ENSURE(current() != own);
+  GIVES(cuCtxDetach(own), CUDA_ERROR_INVALID_CONTEXT);
+}
+
 int main() {
   devices();
+  attachments();
   stack();
   primary();
 }

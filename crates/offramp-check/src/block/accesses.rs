@@ -61,19 +61,8 @@ impl Run {
         })
     }
 
-    /// Takes in the lanes that follow, if they go on in steps of `bytes`.
-    #[inline(always)]
-    fn absorb(&mut self, next: Self, bytes: i64) -> bool {
-        let is_dense = |it: Self| it.length == 1 || it.stride == bytes;
-        let dense = Self { stride: bytes, length: self.length + next.length, ..*self };
-        let fits = dense.address_of(self.length) == next.address
-            && self.lane + self.length == next.lane
-            && is_dense(*self)
-            && is_dense(next);
-        if fits {
-            *self = dense;
-        }
-        fits
+    fn lanes(self) -> u64 {
+        u64::MAX >> (MAX_LANES - self.length) << self.lane
     }
 
     /// From the lowest byte that its lanes access to the highest, unless that wraps around or a
@@ -96,53 +85,62 @@ fn lies_in(span: &Range<u64>, base: u64, range: Range<u64>) -> bool {
 }
 
 impl WarpAccess<'_> {
+    /// Its lanes, by rows. Single lanes that go on where the one before ends are joined.
     #[inline(always)]
-    fn each_row(self, space: Space, mut here: impl FnMut(Run)) {
-        let operand = &self.view.block.operands[0];
-        if operand.row_shift == 0 {
-            for lane in each_lane(self.lanes) {
-                let address = self.to_generic(space, operand.rows[lane]);
-                here(Run { lane, length: 1, address, stride: 0 });
-            }
-            return;
-        }
-        let (row_length, mut rest) = (1 << operand.row_shift, self.lanes);
-        while rest != 0 {
-            let lane = rest.trailing_zeros() as usize;
-            let length = ((rest >> lane).trailing_ones() as usize)
-                .min(row_length - (lane & (row_length - 1)));
-            rest &= !(u64::MAX >> (MAX_LANES - length) << lane);
-            let stride = if length > 1 { operand.stride } else { 0 };
-            here(Run { lane, length, address: self.pointer(space, lane), stride });
-        }
-    }
-
-    #[inline(always)]
-    fn each_run(self, access: &Access, mut here: impl FnMut(Run)) {
-        let mut open: Option<Run> = None;
-        self.each_row(access.space, |row| {
-            if !open.as_mut().is_some_and(|it| it.absorb(row, access.bytes.into())) {
-                open.replace(row).into_iter().for_each(&mut here);
-            }
-        });
-        open.into_iter().for_each(here);
+    pub fn runs(&self, access: &Access) -> impl Iterator<Item = Run> {
+        let (operand, bytes, mut rest) =
+            (&self.view.block.operands[0], u64::from(access.bytes), self.lanes);
+        let row_length = 1 << operand.row_shift;
+        std::iter::from_fn(move || {
+            let lane = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
+            let (raw, present) = (operand.lane(lane), (rest >> lane).trailing_ones() as usize);
+            let (length, stride) = if row_length == 1 {
+                let goes_on = |&index: &usize| {
+                    operand.rows[lane + index] == raw.wrapping_add(index as u64 * bytes)
+                };
+                (1 + (1..present).take_while(goes_on).count(), bytes as i64)
+            } else {
+                (present.min(row_length - (lane & (row_length - 1))), operand.stride)
+            };
+            let stride = if length > 1 { stride } else { 0 };
+            let run = Run { lane, length, address: self.to_generic(access.space, raw), stride };
+            rest &= !run.lanes();
+            Some(run)
+        })
     }
 
     /// The bytes that hold all the lanes' accesses, if each is aligned.
     #[inline(always)]
-    fn span(self, access: &Access) -> Option<Range<u64>> {
+    fn span(&self, access: &Access) -> Option<Range<u64>> {
+        let (operand, bytes) = (&self.view.block.operands[0], u64::from(access.bytes));
         let (mut start, mut end) = (u64::MAX, 0);
-        self.each_row(access.space, |run| {
-            let span = run.span(access.bytes.into()).unwrap_or(0..u64::MAX);
-            (start, end) = (start.min(span.start), end.max(span.end));
-        });
+        if operand.row_shift == 0 {
+            let mut bits = 0;
+            for address in
+                each_lane(self.lanes).map(|it| self.to_generic(access.space, operand.rows[it]))
+            {
+                (start, end, bits) = (start.min(address), end.max(address), bits | address);
+            }
+            end = end.checked_add(bytes).filter(|_| bits & (bytes - 1) == 0)?;
+        } else {
+            for run in self.runs(access) {
+                let span = run.span(bytes)?;
+                (start, end) = (start.min(span.start), end.max(span.end));
+            }
+        }
         (start != 0 && start < end).then_some(start..end)
     }
 
-    #[inline]
-    fn shared_variable_of(self, span: &Range<u64>) -> Option<Range<u64>> {
-        let window = self.view.shared();
-        self.shared_variables().map(|(_, range)| range).find(|it| lies_in(span, window, it.clone()))
+    #[inline(always)]
+    fn shared_variable_of(&self, span: &Range<u64>) -> Option<Range<u64>> {
+        let (window, layout) = (self.view.shared(), &self.kernel.shared);
+        let fixed = layout
+            .variables
+            .iter()
+            .map(|(_, range)| range)
+            .find(|&it| lies_in(span, window, it.clone()));
+        let dynamic = layout.dynamic_start.into()..self.view.launch.shared_bytes.into();
+        fixed.cloned().or_else(|| lies_in(span, window, dynamic.clone()).then_some(dynamic))
     }
 
     #[inline]
@@ -179,98 +177,76 @@ impl WarpAccess<'_> {
 }
 
 impl State {
-    #[inline]
-    pub(super) fn access(&mut self, here: WarpAccess<'_>, access: &Access) -> Result<(), Verdict> {
+    #[inline(always)]
+    pub(super) fn access(
+        &mut self,
+        here: &WarpAccess<'_>,
+        access: &Access,
+    ) -> Result<(), Box<Verdict>> {
         self.waits.note_access(here);
-        let verdict = match self.admit_warp(here, access) {
-            true => Ok(()),
-            false => self.access_by_runs(here, access),
-        };
+        let verdict =
+            if self.admit(here, access) { Ok(()) } else { self.access_by_runs(here, access) };
         if !access.polls || !self.stall.has_spun() {
             self.stall.note_progress();
         } else if verdict.is_ok() {
-            self.note_polls(here, access);
+            self.note_polls(*here, access);
         }
         verdict
     }
 
-    /// The usual cases: all lanes are in one shared variable, or in one allocation.
-    #[inline(always)]
-    fn admit_warp(&mut self, here: WarpAccess<'_>, access: &Access) -> bool {
+    #[inline(never)]
+    fn access_by_runs(
+        &mut self,
+        here: &WarpAccess<'_>,
+        access: &Access,
+    ) -> Result<(), Box<Verdict>> {
+        let mut first = None;
+        for run in here.runs(access) {
+            if run.length == 1 || !self.admit(&WarpAccess { lanes: run.lanes(), ..*here }, access) {
+                for lane in each_lane(run.lanes()) {
+                    if !self.admit(&WarpAccess { lanes: 1 << lane, ..*here }, access) {
+                        first = first.or(self.report_access(*here, access, lane).err());
+                    }
+                }
+            }
+        }
+        first.map_or(Ok(()), |it| Err(it.into()))
+    }
+
+    /// Whether the lanes are aligned, and all in one variable or allocation, or each in its own local
+    /// memory. If so, this does their other checks and records them.
+    #[inline(never)]
+    fn admit(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
         let Some(span) = here.span(access) else { return false };
         match here.region(access.space, span.start) {
-            Region::Global if self.aim(here, access, &span) => {
-                here.each_run(access, |run| self.access_global(here, access, run));
-                true
-            }
+            Region::Global if self.aim(here, access, &span) => self.access_global(here, access),
             Region::Shared
                 if access.may_be_shared
                     && let Some(variable) = here.shared_variable_of(&span) =>
             {
-                here.each_run(access, |run| self.access_shared(here, access, run));
-                if access.is_quiet {
-                    self.clear_shared(here, access, span.start - here.view.shared(), variable);
-                }
-                true
+                let window = here.view.shared();
+                self.access_shared(here, access, span.start - window..span.end - window, variable);
             }
-            _ => false,
+            Region::Local => {
+                return each_lane(here.lanes).all(|lane| self.locals.admit(here, access, lane));
+            }
+            Region::Param => {
+                return lies_in(&span, here.view.params(), 0..here.kernel.parameter_bytes());
+            }
+            Region::GridWorkspace => {
+                return lies_in(&span, here.view.launch.grid_workspace, 0..GRID_WORKSPACE_BYTES);
+            }
+            _ => return false,
         }
-    }
-
-    #[inline(never)]
-    fn access_by_runs(&mut self, here: WarpAccess<'_>, access: &Access) -> Result<(), Verdict> {
-        let mut first = None;
-        here.each_run(access, |run| {
-            if self.admit(here, access, run) {
-                return;
-            }
-            for lane in run.lane..run.lane + run.length {
-                let address = here.pointer(access.space, lane);
-                let alone = Run { lane, length: 1, address, stride: 0 };
-                if run.length == 1 || !self.admit(here, access, alone) {
-                    let verdict = self.report_access(here, access, lane).err();
-                    first = first.take().or(verdict);
-                }
-            }
-        });
-        first.map_or(Ok(()), Err)
-    }
-
-    /// Whether a run is in bounds and aligned. If so, this does its other checks and records it.
-    #[inline]
-    fn admit(&mut self, here: WarpAccess<'_>, access: &Access, run: Run) -> bool {
-        let bytes = u64::from(access.bytes);
-        let Some(span) = run.span(bytes) else { return false };
-        let launch = here.view.launch;
-        match here.region(access.space, run.address) {
-            Region::Global => {
-                let fits = self.aim(here, access, &span);
-                if fits {
-                    self.access_global(here, access, run);
-                }
-                fits
-            }
-            Region::Shared => {
-                let fits = access.may_be_shared && here.shared_variable_of(&span).is_some();
-                if fits {
-                    self.access_shared(here, access, run);
-                }
-                fits
-            }
-            Region::Local => (0..run.length).all(|index| {
-                self.locals.admit(here, access, run.lane + index, run.address_of(index))
-            }),
-            Region::Param => lies_in(&span, here.view.params(), 0..here.kernel.parameter_bytes()),
-            Region::GridWorkspace => lies_in(&span, launch.grid_workspace, 0..GRID_WORKSPACE_BYTES),
-        }
+        true
     }
 
     /// Makes the site's target an allocation that has all of a span, if it may use one.
     #[inline(always)]
-    fn aim(&mut self, here: WarpAccess<'_>, access: &Access, span: &Range<u64>) -> bool {
+    fn aim(&mut self, here: &WarpAccess<'_>, access: &Access, span: &Range<u64>) -> bool {
         let target = self.targets[here.site as usize].as_ref();
         target.is_some_and(|it| it.allocation.holds(span.start, span.end - span.start))
-            || self.aim_anew(&here, access, span)
+            || self.aim_anew(here, access, span)
     }
 
     #[inline(never)]
@@ -304,32 +280,17 @@ impl State {
         true
     }
 
-    /// Checks a run of aligned accesses within the site's target.
-    #[inline(never)]
-    fn access_global(&mut self, here: WarpAccess<'_>, access: &Access, run: Run) {
+    /// Checks aligned accesses within the site's target.
+    #[inline(always)]
+    fn access_global(&mut self, here: &WarpAccess<'_>, access: &Access) {
         let Some(Target { allocation, is_watched }) = &self.targets[here.site as usize] else {
             return;
         };
         if *is_watched {
-            self.standing.access(&mut self.order, here, access, run, allocation);
+            self.standing.access(&mut self.order, here, access, allocation);
         }
-        let (written, bytes) = (&allocation.written, u64::from(access.bytes));
-        if written.is_whole() {
-            return;
-        }
-        let run = Run { address: run.address - allocation.start, ..run };
-        if access.kind != AccessKind::Write && !run.pieces(bytes).all(|it| written.has_all(it)) {
-            for (index, offset) in (0..run.length).map(|index| (index, run.address_of(index))) {
-                here.check_written(access, run.lane + index, |start, bytes| {
-                    written.has_any(offset + start..offset + start + u64::from(bytes))
-                });
-                if access.kind == AccessKind::Update {
-                    written.mark(offset..offset + bytes);
-                }
-            }
-        }
-        if access.kind == AccessKind::Write {
-            run.pieces(bytes).for_each(|it| written.mark(it));
+        if !allocation.written.is_whole() {
+            here.follow_writing(access, allocation);
         }
     }
 
@@ -351,6 +312,27 @@ impl State {
             self.stall.note_value(address, unsafe {
                 peek(here.view.locate(address), access.element_bytes)
             });
+        }
+    }
+}
+
+impl WarpAccess<'_> {
+    #[inline(never)]
+    fn follow_writing(&self, access: &Access, Allocation { written, start, .. }: &Allocation) {
+        let bytes = u64::from(access.bytes);
+        for run in self.runs(access).map(|run| Run { address: run.address - start, ..run }) {
+            if access.kind == AccessKind::Write {
+                run.pieces(bytes).for_each(|it| written.mark(it));
+            } else if !run.pieces(bytes).all(|it| written.has_all(it)) {
+                for (index, offset) in (0..run.length).map(|index| (index, run.address_of(index))) {
+                    self.check_written(access, run.lane + index, |start, bytes| {
+                        written.has_any(offset + start..offset + start + u64::from(bytes))
+                    });
+                    if access.kind == AccessKind::Update {
+                        written.mark(offset..offset + bytes);
+                    }
+                }
+            }
         }
     }
 }

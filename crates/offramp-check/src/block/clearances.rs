@@ -42,6 +42,10 @@ impl Clearances {
         self.shared.drain(..).for_each(|site| self.all[site as usize].count = 0);
     }
 
+    pub fn revoke(&mut self, site: u32) {
+        self.all[site as usize].count = 0;
+    }
+
     pub fn revoke_all(&mut self) {
         self.shared.clear();
         self.all.fill(Clearance::default());

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use offramp_abi::check::{Access, AccessKind};
 
 use super::WarpAccess;
-use super::accesses::{Run, peek};
+use super::accesses::peek;
 use crate::shadow::{Past, Shadow, Stamp, Tiling};
 
 /// How near two threads are.
@@ -29,44 +29,48 @@ pub fn conflicts(first: &Access, second: &Access, distance: Distance) -> bool {
 }
 
 impl WarpAccess<'_> {
-    /// Records a run whose addresses count from the start of a shadow. `suspect` hears of each lane that
-    /// may race, with the earlier access, until it says that it has dealt with that lane.
+    /// Records the access in a shadow that starts at `origin`. `suspect` hears of each lane that may race,
+    /// with the earlier access, until it says that it has dealt with that lane.
     #[inline(always)]
     pub fn stamp(
-        self,
-        (shadow, past): (&Shadow, &Past),
+        &self,
+        (shadow, origin): (&Shadow, u64),
+        past: &Past,
         stamp: Stamp,
         access: &Access,
-        run: Run,
         mut suspect: impl FnMut(Stamp, usize) -> bool,
     ) {
-        let (bytes_each, done) = (u64::from(access.bytes), Cell::new(0u64));
+        let (bytes_each, first, done) = (u64::from(access.bytes), self.thread(0), Cell::new(0u64));
         let suspect = &mut |earlier, thread: usize| {
-            let lane = thread - self.thread(0);
+            let lane = thread - first;
             if done.get() & 1 << lane == 0 && suspect(earlier, lane) {
                 done.update(|it| it | 1 << lane);
             }
         };
-        let tiling = |index: usize, threads| {
-            let stamp = stamp.step(self.thread(run.lane + index) as u64);
-            Tiling { stamp, offset: run.address_of(index), threads, bytes_each }
-        };
-        if run.stride == bytes_each as i64 {
-            return shadow.visit(past, tiling(0, run.length as u64), suspect);
-        }
-        // Of the lanes that do the same to one address, the first two and the last stand for all.
         let values = &self.view.block.operands[1];
-        let are_alike = run.stride == 0
-            && (access.kind != AccessKind::Write
-                || values.stride == 0 && 1 << values.row_shift == self.kernel.lanes);
-        let is_skipped = |index: usize| {
-            let is_counted = access.kind != AccessKind::Read && done.get() != 0;
-            index > 1 && index + 1 < run.length && are_alike && !is_counted
-        };
-        let mut index = 0;
-        while index < run.length {
-            shadow.visit(past, tiling(index, 1), suspect);
-            index = if is_skipped(index + 1) { run.length - 1 } else { index + 1 };
+        let has_one_value = access.kind != AccessKind::Write
+            || values.stride == 0 && 1 << values.row_shift == self.kernel.lanes;
+        for run in self.runs(access) {
+            let step = if run.stride == bytes_each as i64 { run.length } else { 1 };
+            let mut index = 0;
+            while index < run.length {
+                let (stamp, offset) =
+                    (stamp.step((first + run.lane + index) as u64), run.address_of(index) - origin);
+                shadow.visit(
+                    past,
+                    Tiling { stamp, offset, threads: step as u64, bytes_each },
+                    suspect,
+                );
+                index += step;
+                // Of the lanes that do the same to one address, the first two and the last stand for all.
+                if run.stride == 0
+                    && index > 1
+                    && has_one_value
+                    && (access.kind == AccessKind::Read || done.get() == 0)
+                {
+                    index = index.max(run.length - 1);
+                }
+            }
         }
     }
 

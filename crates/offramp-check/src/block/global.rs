@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use offramp_abi::check::{Access, AccessKind, Space};
 use offramp_abi::kernel::MAX_WARPS;
 
-use super::accesses::{Region, Run};
+use super::accesses::Region;
 use super::conflicts::{Distance, conflicts};
 use super::order::Order;
 use super::{WarpAccess, name_race};
@@ -103,28 +103,26 @@ impl Standing {
         self.common = self.any;
     }
 
-    /// Checks a run of aligned accesses within one allocation.
-    #[inline(always)]
+    /// Checks aligned accesses within one allocation.
+    #[inline(never)]
     pub(super) fn access(
         &mut self,
         order: &mut Order,
-        here: WarpAccess<'_>,
+        here: &WarpAccess<'_>,
         access: &Access,
-        run: Run,
         target: &Allocation,
     ) {
-        let Some((shadow, origin)) = target.shadow() else { return };
+        let Some(shadow) = target.shadow() else { return };
         if !self.is_open || self.latest.is_none_or(|(_, time)| time != order.now()) {
-            self.open(&here, order);
+            self.open(here, order);
         }
         order.inform(here.warp);
         let (past, is_strong) = (self.past.clone(), access.is_strong && !access.is_narrow);
         let stamp =
             Stamp::new(past.own.end - 1, here.site, access.kind != AccessKind::Read, is_strong);
-        let run = Run { address: run.address - origin, ..run };
-        here.stamp((shadow, &past), stamp, access, run, |earlier, lane| {
+        here.stamp(shadow, &past, stamp, access, |earlier, lane| {
             self.over != Some((earlier.moment(), here.warp))
-                && self.judge(order, &here, lane, earlier, target)
+                && self.judge(order, here, lane, earlier, target)
         });
     }
 

@@ -130,14 +130,9 @@ impl Locals {
     }
 
     /// Whether a lane's access is in bounds. If so, this does its other checks and records it.
-    #[inline]
-    pub(super) fn admit(
-        &mut self,
-        here: WarpAccess<'_>,
-        access: &Access,
-        lane: usize,
-        address: u64,
-    ) -> bool {
+    #[inline(always)]
+    pub(super) fn admit(&mut self, here: &WarpAccess<'_>, access: &Access, lane: usize) -> bool {
+        let address = here.pointer(access.space, lane);
         let (thread, bytes) = (here.thread(lane), access.bytes as usize);
         let Some((range, place)) = self.find(thread, address, bytes as u64) else { return false };
         let Some(start) = place.map(|it| it + (address - range.start) as usize) else {
@@ -148,10 +143,9 @@ impl Locals {
             written.fill(true);
         // Through a generic address, it may be copying a structure of which only some members are set.
         } else if access.space == Space::Local && !access.is_for_host {
-            let elements = written.chunks(access.element_bytes as usize).enumerate();
-            if elements
-                .filter(|(index, _)| access.needed & 1 << index != 0)
-                .any(|(_, it)| !it.contains(&true))
+            let size = access.element_bytes as usize;
+            if each_lane(access.needed.into())
+                .any(|it| !written[it * size..][..size].contains(&true))
             {
                 here.report_unwritten(access, lane, || {
                     self.describe(thread, address, bytes as u64)

@@ -19,7 +19,7 @@ use clearances::Clearances;
 use global::Standing;
 use locals::Locals;
 use offramp_abi::check::{Clearance, Event, Space};
-use offramp_abi::kernel::{Block, Launch};
+use offramp_abi::kernel::{Block, Launch, MAX_WARPS};
 use order::Order;
 use shared::SharedMemory;
 use stall::Stall;
@@ -157,62 +157,19 @@ impl BlockChecker {
     ///
     /// # Safety
     /// The view is that of a running block.
+    #[inline(always)]
     pub unsafe fn check(
         &mut self,
         view: &BlockView<'_>,
         site: u32,
         warp: u32,
         lanes: u64,
-    ) -> Result<(), Verdict> {
-        let (kernel, state) = (&*self.kernel, &mut self.state);
-        let here =
-            WarpAccess { kernel, launch: &self.launch, view, site, warp: warp as usize, lanes };
+    ) -> Result<(), Box<Verdict>> {
+        let (kernel, launch) = (&*self.kernel, &*self.launch);
+        let here = &WarpAccess { kernel, launch, view, site, warp: warp as usize, lanes };
         match &kernel.sites[site as usize].event {
-            Event::Access(access) => return state.access(here, access),
-            Event::Start if warp == 0 && lanes & 1 != 0 => state.start_block(here),
-            Event::Start => {}
-            &Event::Release { space, is_narrow } => {
-                for lane in each_lane(lanes) {
-                    state.order.release(here.thread(lane), Order::word(here.pointer(space, lane)));
-                }
-                if !is_narrow && space.may_be_global() {
-                    state.standing.release(here, space);
-                }
-            }
-            &Event::Acquire(space) => {
-                for lane in each_lane(lanes) {
-                    state.order.acquire(here.thread(lane), Order::word(here.pointer(space, lane)));
-                }
-                state.standing.acquire(here, space);
-            }
-            Event::Fence => state.standing.fence(),
-            Event::CommitCopies => state.shared.commit_copies(here),
-            &Event::AwaitCopies(groups) => state.shared.await_copies(here, groups),
-            Event::Shuffle => {}
-            Event::Keep => {
-                state.clearances.grant(site, 0..1, 1);
-                here.report_taints();
-            }
-            &Event::Barrier { aligned } => state.reach_barrier(here, aligned),
-            Event::Arrive => state.arrive(here),
-            Event::Collective => state.reach_collective(here),
-            Event::Pass => state.pass(here),
-            Event::Progress => state.stall.note_progress(),
-            &Event::Enter { is_recursive } => state.locals.enter(here, is_recursive),
-            Event::Local => state.locals.add(here),
-            Event::Leave => state.locals.leave(here),
-            Event::Allocated => {
-                for lane in each_lane(lanes).filter(|&lane| here.operand(0, lane) != 0) {
-                    memory::reuse(here.operand(0, lane), here.operand(1, lane), Origin::Heap);
-                }
-            }
-            Event::Free => {
-                for address in each_lane(lanes).map(|lane| here.operand(0, lane)) {
-                    if memory::at(address).is_some_and(|it| it.origin == Origin::Heap) {
-                        memory::free(address..address + 1);
-                    }
-                }
-            }
+            Event::Access(access) => return self.state.access(here, access),
+            event => self.state.note(here, event),
         }
         Ok(())
     }
@@ -236,6 +193,63 @@ impl BlockChecker {
 }
 
 impl State {
+    #[inline(never)]
+    fn note(&mut self, &here: &WarpAccess<'_>, event: &Event) {
+        let WarpAccess { site, warp, lanes, .. } = here;
+        match event {
+            Event::Access(_) => unreachable!("it can fail"),
+            Event::Start => {
+                self.clearances.grant(site, 1..MAX_WARPS as u64, 1);
+                if warp == 0 && lanes & 1 != 0 {
+                    self.start_block(here);
+                }
+            }
+            &Event::Release { space, is_narrow } => {
+                for lane in each_lane(lanes) {
+                    self.order.release(here.thread(lane), Order::word(here.pointer(space, lane)));
+                }
+                if !is_narrow && space.may_be_global() {
+                    self.standing.release(here, space);
+                }
+            }
+            &Event::Acquire(space) => {
+                for lane in each_lane(lanes) {
+                    self.order.acquire(here.thread(lane), Order::word(here.pointer(space, lane)));
+                }
+                self.standing.acquire(here, space);
+            }
+            Event::Fence => self.standing.fence(),
+            Event::CommitCopies => self.shared.commit_copies(here),
+            &Event::AwaitCopies(groups) => self.shared.await_copies(here, groups),
+            Event::Shuffle => {}
+            Event::Keep => {
+                self.clearances.grant(site, 0..1, 1);
+                here.report_taints();
+            }
+            &Event::Barrier { aligned } => self.reach_barrier(here, aligned),
+            Event::PlainBarrier => self.reach_plain_barrier(here),
+            Event::Arrive => self.arrive(here),
+            Event::Collective => self.reach_collective(here),
+            Event::Pass => self.pass(here),
+            Event::Progress => self.stall.note_progress(),
+            &Event::Enter { is_recursive } => self.locals.enter(here, is_recursive),
+            Event::Local => self.locals.add(here),
+            Event::Leave => self.locals.leave(here),
+            Event::Allocated => {
+                for lane in each_lane(lanes).filter(|&lane| here.operand(0, lane) != 0) {
+                    memory::reuse(here.operand(0, lane), here.operand(1, lane), Origin::Heap);
+                }
+            }
+            Event::Free => {
+                for address in each_lane(lanes).map(|lane| here.operand(0, lane)) {
+                    if memory::at(address).is_some_and(|it| it.origin == Origin::Heap) {
+                        memory::free(address..address + 1);
+                    }
+                }
+            }
+        }
+    }
+
     fn start_block(&mut self, here: WarpAccess<'_>) {
         if self.order.now() > MOMENTS / 2 {
             self.order = Order::new(here.kernel.threads(), here.kernel.lanes);

@@ -138,67 +138,72 @@ impl SharedMemory {
             }
         }
     }
+
+    /// Follows what is written and what is ready, where the quick test of a whole warp's span fails.
+    #[inline(never)]
+    fn follow_writing(&mut self, here: &WarpAccess<'_>, access: &Access) {
+        let (shift, bytes) = (here.kernel.granule_shift, u64::from(access.bytes));
+        let granules = |it: Range<u64>| it.start >> shift..it.end >> shift;
+        for run in
+            here.runs(access).map(|run| Run { address: run.address - here.view.shared(), ..run })
+        {
+            if access.kind == AccessKind::Write {
+                for piece in run.pieces(bytes).map(granules) {
+                    self.written.set(piece.clone(), true);
+                    self.ready.set(piece, !access.is_async);
+                }
+            } else if !run.pieces(bytes).all(|it| self.ready.has_all(granules(it))) {
+                self.report_unready(*here, access, run);
+            }
+            for index in (0..run.length).take_while(|_| access.is_async) {
+                let start = run.address_of(index);
+                self.copies_of(*here, run.lane + index)
+                    .push_back(Some(granules(start..start + bytes)));
+            }
+        }
+    }
 }
 
 impl State {
-    /// Checks a run of aligned accesses within one shared variable.
-    #[inline(never)]
-    pub(super) fn access_shared(&mut self, here: WarpAccess<'_>, access: &Access, run: Run) {
-        let (shift, bytes, shared) =
-            (here.kernel.granule_shift, u64::from(access.bytes), &mut self.shared);
-        let run = Run { address: run.address - here.view.shared(), ..run };
-        let mut is_ready = true;
-        for piece in run.pieces(bytes).map(|it| it.start >> shift..it.end >> shift) {
-            is_ready &= access.kind == AccessKind::Write || shared.ready.has_all(piece);
-        }
-        if !is_ready {
-            shared.report_unready(here, access, run);
-        }
-        if access.is_quiet {
-            return;
-        }
-        if access.kind == AccessKind::Write {
-            for piece in run.pieces(bytes).map(|it| it.start >> shift..it.end >> shift) {
-                shared.written.set(piece.clone(), true);
-                shared.ready.set(piece, !access.is_async);
-            }
+    /// Checks aligned accesses whose offsets lie in a span, and that within one variable.
+    #[inline(always)]
+    pub(super) fn access_shared(
+        &mut self,
+        here: &WarpAccess<'_>,
+        access: &Access,
+        span: Range<u64>,
+        variable: Range<u64>,
+    ) {
+        let (shift, shared) = (here.kernel.granule_shift, &mut self.shared);
+        if access.is_async || !shared.ready.has_all(span.start >> shift..span.end >> shift) {
+            shared.follow_writing(here, access);
         }
         if access.is_async {
             self.clearances.revoke_shared();
-            for (index, offset) in (0..run.length).map(|index| (index, run.address_of(index))) {
-                shared
-                    .copies_of(here, run.lane + index)
-                    .push_back(Some(offset >> shift..(offset + bytes) >> shift));
-            }
         }
-
-        self.order.inform(here.warp);
-        let (order, barrier) = (&self.order, self.order.last_barrier());
-        let past = Past { forgotten: barrier, horizon: barrier, own: barrier..u64::MAX, barrier };
-        let stamp =
-            Stamp::new(order.now(), here.site, access.kind != AccessKind::Read, access.is_strong);
-        here.stamp((&shared.shadow, &past), stamp, access, run, |earlier, lane| {
-            judge(order, &here, access, lane, earlier)
-        });
-    }
-
-    /// Lets a quiet read skip its checks wherever it would find the same as at this address.
-    pub(super) fn clear_shared(
-        &mut self,
-        here: WarpAccess<'_>,
-        access: &Access,
-        offset: u64,
-        variable: Range<u64>,
-    ) {
-        let shift = here.kernel.granule_shift;
-        if !self.clearances.covers(here.site, offset) {
-            let limits = variable.start.div_ceil(1 << shift)..variable.end >> shift;
-            let granules = self.shared.ready.around(offset >> shift, limits);
-            self.clearances.grant_shared(
+        if !access.is_quiet {
+            self.order.inform(here.warp);
+            let (order, barrier) = (&self.order, self.order.last_barrier());
+            let past =
+                Past { forgotten: barrier, horizon: barrier, own: barrier..u64::MAX, barrier };
+            let stamp = Stamp::new(
+                order.now(),
                 here.site,
-                granules.start << shift..granules.end << shift,
-                access.bytes,
+                access.kind != AccessKind::Read,
+                access.is_strong,
             );
+            here.stamp(
+                (&shared.shadow, here.view.shared()),
+                &past,
+                stamp,
+                access,
+                |earlier, lane| judge(order, here, access, lane, earlier),
+            );
+        } else if !self.clearances.covers(here.site, span.start) {
+            // It would find the same anywhere in what is ready around here.
+            let limits = variable.start.div_ceil(1 << shift)..variable.end >> shift;
+            let Range { start, end } = shared.ready.around(span.start >> shift, limits);
+            self.clearances.grant_shared(here.site, start << shift..end << shift, access.bytes);
         }
     }
 }

@@ -67,10 +67,10 @@ impl Waits {
     }
 
     #[inline]
-    pub(super) fn note_access(&mut self, here: WarpAccess<'_>) {
+    pub(super) fn note_access(&mut self, here: &WarpAccess<'_>) {
         let warp = &self.warps[here.warp];
         if warp.at_collective != 0 || warp.absence.is_some() {
-            self.follow_absence(here);
+            self.follow_absence(*here);
         }
     }
 
@@ -109,13 +109,21 @@ impl Waits {
         let places = &mut self.places[here.thread(0)..][..self.warp_size];
         let operand = &here.view.block.operands[0];
         let place = |lane| Place { site: here.site, operand: operand.lane(lane) };
-        if here.lanes.count_ones() as usize == self.warp_size
+        if here.lanes == u64::MAX >> (64 - self.warp_size)
             && 1 << operand.row_shift == self.warp_size
             && operand.stride == 0
         {
             places.fill(place(0));
         } else {
             each_lane(here.lanes).for_each(|lane| places[lane] = place(lane));
+        }
+    }
+
+    fn join_block_barrier(&mut self, here: WarpAccess<'_>, needs_one_site: bool) {
+        self.warps[here.warp].at_block_barrier |= here.lanes;
+        let [usual, other] = &mut self.aligned_sites;
+        if needs_one_site && *usual.get_or_insert(here.site) != here.site {
+            *other = Some(here.site);
         }
     }
 
@@ -177,14 +185,25 @@ impl State {
             waits.warps[here.warp].at_counted_barrier |= here.lanes;
             return self.arrive(here);
         }
-        waits.warps[here.warp].at_block_barrier |= here.lanes;
         // Warps with different jobs use the other barriers, each from its own code.
-        if aligned && here.operand(0, first) == 0 {
-            let [usual, other] = &mut waits.aligned_sites;
-            if *usual.get_or_insert(here.site) != here.site {
-                *other = Some(here.site);
+        waits.join_block_barrier(here, aligned && here.operand(0, first) == 0);
+    }
+
+    /// Where nothing suspends, warps run in turn and there is no deadlock to describe. Then the first
+    /// warp to come to a barrier stands for the later ones that come to the same.
+    pub(super) fn reach_plain_barrier(&mut self, here: WarpAccess<'_>) {
+        if self.waits.aligned_sites[0].is_none() && !here.kernel.suspends {
+            for site in [here.site, here.site + 1] {
+                self.clearances.grant(site, here.warp as u64 + 1..MAX_WARPS as u64, 1);
             }
         }
+        let (places, place) =
+            (&mut self.waits.places[here.thread(0)..], Place { site: here.site, operand: 0 });
+        match here.lanes == u64::MAX >> (64 - here.kernel.lanes) {
+            true => places[..here.kernel.lanes].fill(place),
+            false => each_lane(here.lanes).for_each(|lane| places[lane] = place),
+        }
+        self.waits.join_block_barrier(here, true);
     }
 
     pub(super) fn arrive(&mut self, here: WarpAccess<'_>) {
@@ -242,10 +261,12 @@ impl State {
 
     fn end_block_barrier(&mut self, here: WarpAccess<'_>) {
         let waits = &mut self.waits;
+        waits.aligned_sites[0].inspect(|&site| self.clearances.revoke(site));
         if let [Some(usual), Some(other)] = std::mem::take(&mut waits.aligned_sites) {
             here.kernel.count((DivergentBarrier, [usual, other]), 1, || {
                 let block = name_block(here.view.block.index);
-                let opening = format!("the threads of {block} wait in different places");
+                let opening =
+                    format!("the threads of {block} wait in different places, among them");
                 let (_, paragraphs) =
                     waits.describe(here.kernel, |warp| waits.warps[warp].at_block_barrier);
                 (

@@ -9,6 +9,8 @@ fn help_and_version() {
     assert_eq!(sandbox.offramp("--version").succeeds(), version);
     let of_cc = sandbox.offramp("cc --version").succeeds();
     assert!(of_cc.starts_with(version.trim()) && of_cc.contains("release 12.0"), "{of_cc}");
+    let of_host = sandbox.offramp("cc -Xcompiler --version").succeeds();
+    assert!(of_host.contains("clang version"), "{of_host}");
     let help = sandbox.offramp("--help").succeeds();
     assert!(help.contains("devices") && !help.contains("serve-compiler"), "{help}");
     for line in ["cc --help", "run a.cu -h", "help run"] {

@@ -101,7 +101,14 @@ impl Binding {
         let notes = compiled.notes.iter().map(|&it| Note { line: line(it.line), ..it }).collect();
         let checked = self.checker.as_ref().map(|checker| {
             let sites = compiled.sites.iter().map(|&it| Site { line: line(it.line), ..it });
-            CheckedKernel::new(checker, program, *kernel, *block, sites.collect())
+            CheckedKernel::new(
+                checker,
+                program,
+                *kernel,
+                *block,
+                sites.collect(),
+                compiled.suspends,
+            )
         });
         let declared = program.kernels()[*kernel].shared_bytes;
         Ok(Code {

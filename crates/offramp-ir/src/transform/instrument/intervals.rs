@@ -17,18 +17,13 @@ pub fn quiet_pieces(kernel: &KernelFacts<'_>, facts: &Facts<'_>) -> FxHashSet<Pi
         Op::Store(access) | Op::Atomic(_, access) => kernel.may_be_shared(access),
         _ => false,
     };
-    let is_barrier = |inst: &Inst| matches!(inst.op, Op::Barrier | Op::Arrive);
+    let is_barrier = |inst: &Inst| inst.op == Op::Barrier;
     let calls = |inst: &Inst, these: &EntitySet<Func>| matches!(inst.op, Op::Call(callee) if these.contains(callee));
     let [writing, waiting] = [&writes as &dyn Fn(&Inst) -> bool, &is_barrier]
         .map(|test| inheriting(module, |_, function| insts(function).any(test)));
-    // Threads can meet at any other kind of barrier from different places.
-    let is_plain = |inst: &Inst| {
-        inst.op == Op::Barrier
-            && kernel.is_aligned(inst)
-            && inst.args[..2].iter().all(|&it| facts.definitions.constant(it) == Some(0))
-    };
     if facts.func != module.kernel
-        || insts(function).any(|it| is_barrier(it) && !is_plain(it) || calls(it, &waiting))
+        || !kernel.has_plain_barriers
+        || insts(function).any(|it| calls(it, &waiting))
     {
         return FxHashSet::default();
     }

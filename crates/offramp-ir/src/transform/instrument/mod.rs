@@ -54,13 +54,23 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
     let facts: Vec<_> = funcs.map(|func| Facts::new(original, func, &polling)).collect();
     let any_op =
         |test: fn(Op) -> bool| facts.iter().any(|it| insts(it.function).any(|i| test(i.op)));
-    let kernel = KernelFacts {
+    let mut kernel = KernelFacts {
         module: original,
         ptx_line: &|line| ptx_line(line),
         has_generic_shared: any_op(|op| op == Op::ToGeneric(Space::Shared)),
         passes_messages: facts.iter().any(Facts::passes_messages),
+        has_plain_barriers: false,
         recursive,
     };
+    kernel.has_plain_barriers = facts.iter().all(|facts| {
+        insts(facts.function).all(|inst| match inst.op {
+            Op::Barrier => {
+                kernel.is_aligned(inst)
+                    && inst.args[..2].iter().all(|&it| facts.definitions.constant(it) == Some(0))
+            }
+            op => op != Op::Arrive,
+        })
+    });
     let mut sites = Vec::new();
     for facts in &facts {
         let function = &mut module.functions[facts.func];
@@ -101,6 +111,8 @@ struct KernelFacts<'a> {
     /// Whether its volatile and atomic accesses may order its others. Without a fence or a polling
     /// loop they are only counters, and order nothing.
     passes_messages: bool,
+    /// Whether every barrier is a `__syncthreads`. Threads can meet at any other from different places.
+    has_plain_barriers: bool,
     recursive: EntitySet<Func>,
 }
 
@@ -238,8 +250,10 @@ impl Rewriter<'_, '_> {
         let is_kernel = facts.func == self.kernel.module.kernel;
         let is_recursive = self.kernel.recursive.contains(facts.func);
         let has_frame = facts.has_locals || is_recursive;
-        if block == Function::ENTRY && (is_kernel || has_frame) {
-            self.tell(if is_kernel { Event::Start } else { Event::Enter { is_recursive } }, &[]);
+        if block == Function::ENTRY && is_kernel {
+            self.screen(Event::Start);
+        } else if block == Function::ENTRY && has_frame {
+            self.tell(Event::Enter { is_recursive }, &[]);
         }
         if facts.spin_loops.contains(block) && facts.evolves(block) {
             self.tell(Event::Progress, &[]);
@@ -262,12 +276,15 @@ impl Rewriter<'_, '_> {
             Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => {
                 self.access(inst, access)
             }
+            Op::Barrier if self.kernel.has_plain_barriers => {
+                self.screen(Event::PlainBarrier);
+                self.barriers += 1;
+            }
             Op::Barrier => {
                 self.tell(
                     Event::Barrier { aligned: self.kernel.is_aligned(inst) },
                     &inst.args[..2],
                 );
-                self.barriers += 1;
             }
             Op::Fence(Scope::Device | Scope::System) if !is_solo(self.facts.function) => {
                 self.tell(Event::Fence, &[])
@@ -291,6 +308,7 @@ impl Rewriter<'_, '_> {
             {
                 self.tell(Event::Acquire(space(access)), &inst.args[..1]);
             }
+            (Op::Barrier, _) if self.kernel.has_plain_barriers => self.screen(Event::Pass),
             (Op::Barrier | Op::Collective(_), _) => self.tell(Event::Pass, &[]),
             (Op::SlotAddress(slot), _) => {
                 let size = Op::Const(self.facts.function.slots[slot].size.into());
@@ -417,6 +435,12 @@ impl Rewriter<'_, '_> {
 
     fn tell(&mut self, event: Event, operands: &[Value]) {
         self.add(Op::Check(self.sites.len() as u32), event, operands);
+    }
+
+    /// Tells of an event that only some warps need to.
+    fn screen(&mut self, event: Event) {
+        let operand = self.function.append(self.block, Op::Special(Special::Warp), &[], Type::I32);
+        self.add(Op::Screen(self.sites.len() as u32, 1), event, &[operand]);
     }
 
     fn add(&mut self, op: Op, event: Event, operands: &[Value]) {
