@@ -288,6 +288,7 @@ typedef enum CUfunction_attribute {
   CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH = 13,
   CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED = 14,
   CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 15,
+  CU_FUNC_ATTRIBUTE_MAX = 16,
 } CUfunction_attribute, CUfunction_attribute_enum;
 
 /* What a pointer can be asked. */
@@ -380,6 +381,7 @@ typedef enum CUjit_target {
   CU_TARGET_COMPUTE_87 = 87,
   CU_TARGET_COMPUTE_89 = 89,
   CU_TARGET_COMPUTE_90 = 90,
+  CU_TARGET_COMPUTE_90A = 65626,
 } CUjit_target, CUjit_target_enum;
 
 /* Values of the hint CU_JIT_FALLBACK_STRATEGY. */
@@ -441,6 +443,7 @@ typedef enum CUctx_flags {
   CU_CTX_SCHED_MASK = 7,
   CU_CTX_MAP_HOST = 8,
   CU_CTX_LMEM_RESIZE_TO_MAX = 16,
+  CU_CTX_FLAGS_MASK = 31,
 } CUctx_flags, CUctx_flags_enum;
 
 /* Flags of cuStreamCreate. */

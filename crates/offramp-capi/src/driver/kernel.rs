@@ -41,7 +41,7 @@ fn attribute_of(kernel: &RegisteredKernel, attribute: CUfunction_attribute) -> R
         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES => all.maxDynamicSharedSizeBytes,
         CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => all.preferredShmemCarveout,
         // The rest are about clusters.
-        _ => require(attribute.is_named()).map(|()| 0)?,
+        _ => require(attribute.is_named() && attribute != CU_FUNC_ATTRIBUTE_MAX).map(|()| 0)?,
     })
 }
 

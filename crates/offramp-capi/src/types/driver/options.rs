@@ -69,6 +69,7 @@ enumerations! {
         CU_TARGET_COMPUTE_87 = 87,
         CU_TARGET_COMPUTE_89 = 89,
         CU_TARGET_COMPUTE_90 = 90,
+        CU_TARGET_COMPUTE_90A = 65626,
     }
 
     /// Values of the hint CU_JIT_FALLBACK_STRATEGY.
@@ -130,6 +131,7 @@ enumerations! {
         CU_CTX_SCHED_MASK = 7,
         CU_CTX_MAP_HOST = 8,
         CU_CTX_LMEM_RESIZE_TO_MAX = 16,
+        CU_CTX_FLAGS_MASK = 31,
     }
 
     /// Flags of cuStreamCreate.
