@@ -142,6 +142,10 @@ impl CheckedKernel {
         location.map_or_else(|| "an unknown line".into(), |location| location.to_string())
     }
 
+    pub(crate) fn has_source(&self, site: u32) -> bool {
+        self.program.locate(self.sites[site as usize].line).is_some_and(|it| it.source.is_some())
+    }
+
     /// A sentence about a site, and beneath it the place and the text there.
     pub(crate) fn quote(&self, sentence: &str, site: u32) -> String {
         let location = self.program.locate(self.sites[site as usize].line);

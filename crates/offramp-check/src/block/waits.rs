@@ -91,6 +91,10 @@ impl Waits {
             return;
         };
         let (kernel, Place { site, operand: mask }) = (here.kernel, collective);
+        // The compiler merges a store before an early return with the last one, and then gives it no line.
+        if !kernel.has_source(here.site) {
+            return;
+        }
         kernel.count((WarpMask, [site, here.site]), present.count_ones().into(), || {
             let name = |lanes| kernel.name_threads(each_lane(lanes).map(|lane| here.thread(lane)));
             let block = name_block(here.view.block.index);

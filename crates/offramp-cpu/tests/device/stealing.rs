@@ -85,7 +85,7 @@ fn uneven_blocks_run_once_with_more_workers_than_cores() {
         for (queue, runs) in queues.iter().enumerate() {
             assert_eq!(device.queues[queue].synchronize(), Ok(()));
             for (block, count) in runs.iter().enumerate() {
-                assert_eq!(count.swap(0, SeqCst), (block < blocks).into(), "{block} in {round}");
+                assert_eq!(count.swap(0, SeqCst), u32::from(block < blocks), "{block} in {round}");
             }
         }
     }
