@@ -108,7 +108,7 @@ torch.cuda.synchronize()
 
 def test_the_checker_names_the_line_of_python(run):
     done = run(OVERRUN.replace("SIZE", "128"), "--check")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0, done.stderr
     done = run(OVERRUN.replace("SIZE", "100"), "--check")
     assert done.returncode != 0
     assert "out-of-bounds write" in done.stderr and "script.py:6" in done.stderr

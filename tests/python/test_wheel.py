@@ -14,22 +14,23 @@ def sine(x):
 x = torch.ones(64, device="cuda")
 sine[(1,)](x)
 print(f"{x.mean():.4f}")
+
+# The libraries of the process that compiled it, which waits for more.
+import contextlib, os, pathlib
+for process in pathlib.Path("/proc").glob("[0-9]*"):
+    with contextlib.suppress(OSError):
+        is_ours = os.environb[b"XDG_CACHE_HOME"] in (process / "environ").read_bytes()
+        if is_ours and b"serve-compiler" in (process / "cmdline").read_bytes():
+            print((process / "maps").read_text())
 """
 
 
 def test_triton_runs_with_the_shipped_llvm_and_no_clang(run, tmp_path):
-    done = run(
-        SCRIPT,
-        OFFRAMP_CLANG="/absent",
-        XDG_CACHE_HOME=str(tmp_path / "cache"),
-        LD_DEBUG="files",
-        LD_DEBUG_OUTPUT=str(tmp_path / "loader"),
-    )
-    assert done.stdout == "0.8415\n", done.stderr
-    logs = [log.read_text() for log in tmp_path.glob("loader.*")]
-    started = [re.findall(r"calling init: (.*)", log) for log in logs if "libLLVM.so.22" in log]
-    assert started
-    others = {it for files in started for it in files if not it.startswith(sys.prefix)}
+    done = run(SCRIPT, OFFRAMP_CLANG="/absent", XDG_CACHE_HOME=str(tmp_path / "cache"))
+    assert done.stdout.startswith("0.8415\n"), done.stderr
+    libraries = set(re.findall(r"/.*\.so[.0-9]*$", done.stdout, re.MULTILINE))
+    assert any("libLLVM" in it for it in libraries)
+    others = {it for it in libraries if not it.startswith(sys.prefix)}
     of_the_system = r"/(ld-linux-x86-64|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+))\.so"
     assert [it for it in others if not re.search(of_the_system, it)] == []
 
