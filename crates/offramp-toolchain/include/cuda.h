@@ -443,7 +443,7 @@ typedef enum CUctx_flags {
   CU_CTX_SCHED_MASK = 7,
   CU_CTX_MAP_HOST = 8,
   CU_CTX_LMEM_RESIZE_TO_MAX = 16,
-  CU_CTX_FLAGS_MASK = 31,
+  CU_CTX_FLAGS_MASK = 255,
 } CUctx_flags, CUctx_flags_enum;
 
 /* Flags of cuStreamCreate. */

@@ -131,7 +131,7 @@ enumerations! {
         CU_CTX_SCHED_MASK = 7,
         CU_CTX_MAP_HOST = 8,
         CU_CTX_LMEM_RESIZE_TO_MAX = 16,
-        CU_CTX_FLAGS_MASK = 31,
+        CU_CTX_FLAGS_MASK = 255,
     }
 
     /// Flags of cuStreamCreate.
