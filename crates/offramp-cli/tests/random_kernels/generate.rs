@@ -153,7 +153,7 @@ impl Generator<'_> {
         };
         let other = self.choices.pick(&["(t + 1) % T", "T - 1 - t", "0"]);
         let exchange = |start: &str| {
-            format!("{start} zeros[t] = big - same;\n{barrier}\nv3 += zeros[{other}];")
+            format!("{start} zeros[t] = big - same;\n{barrier}\nout[12288 + g] = zeros[{other}];")
         };
         let text = match self.choices.below(3) {
             0 => exchange("u32 *zeros = out + 8192 + b * T;"),
