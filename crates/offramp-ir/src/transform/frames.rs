@@ -3,8 +3,9 @@
 //! LLVM puts them all in one array. But it reaches that only through the registers `%SP` and `%SPL`,
 //! by a constant offset, and an addition to one of those always gives the start of a variable.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use crate::analysis::addresses::elements;
 use crate::analysis::definitions::Definitions;
 use crate::{Binary, Function, Inst, Op, Slot, SlotData, Space, Type};
 
@@ -36,6 +37,21 @@ pub fn split_frame<'a>(function: &mut Function, ptx_line: impl Fn(u32) -> &'a st
         .filter(|it| it.2 && it.1 > 0)
     {
         variables.insert((frame, start), frame);
+    }
+    // Unoptimised code takes no address of some variables. An access that is more aligned than the
+    // variable before it must be to one of those.
+    let accesses = original.blocks.values().flat_map(|it| &it.insts);
+    let accesses = accesses.filter(|it| matches!(it.op, Op::Load(_) | Op::Store(_)));
+    let placed = accesses.filter_map(|inst| {
+        let (frame, offset, _) = place(definitions.inst(inst.args[0])?)?;
+        let (values, ty) = elements(&original, inst);
+        Some((frame, offset, ty.bytes() * values.len() as u32))
+    });
+    for (frame, offset, bytes) in BTreeSet::from_iter(placed) {
+        let before = variables.range((frame, 0)..=(frame, offset)).next_back();
+        if offset % bytes == 0 && before.is_some_and(|(&(_, start), _)| start % bytes != 0) {
+            variables.insert((frame, offset), frame);
+        }
     }
     // The frame keeps what comes before the first of them.
     for (&(frame, start), variable) in variables.iter_mut().rev() {

@@ -161,3 +161,17 @@ fn checked_and_unchecked_code_are_cached_apart() {
         assert_eq!((outcome, findings.len()), (Ok(()), count));
     }
 }
+
+#[test]
+fn a_local_variable_whose_address_is_never_taken_keeps_its_alignment() {
+    const PTX: &str = ".version 8.0 .target sm_70\n.entry k() {\n\
+        .local .align 8 .b8 depot[16];\n.reg .b64 %SP, %SPL, p;\n.reg .b32 t;\n\
+        mov.b64 %SPL, depot;\ncvta.local.u64 %SP, %SPL;\nadd.u64 p, %SP, 4;\n\
+        mov.b32 t, %tid.x;\nmad.wide.u32 p, t, 4, p;\nst.b32 [p], t;\nst.b64 [%SP+8], p;\n}";
+    let device = open(Form::WarpWide, Cache::disabled());
+    let kernel = device.load_ptx("frame.ptx", PTX).unwrap().kernel("k").unwrap();
+    launch(device.default_stream(), &kernel, Shape::new(1, 1), &[]).unwrap();
+    assert_eq!((device.synchronize(), device.findings().len()), (Ok(()), 0));
+    launch(device.default_stream(), &kernel, Shape::new(1, 2), &[]).unwrap();
+    assert_error(device.synchronize(), ErrorKind::IllegalAddress, "out-of-bounds write");
+}
