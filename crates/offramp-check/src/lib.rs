@@ -30,6 +30,7 @@ mod signals;
 pub mod suppressions;
 mod timeline;
 
+use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 
 pub use block::{BlockChecker, BlockView, Busy, HostWait, SHARED_SLACK_BYTES};
@@ -52,6 +53,16 @@ fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
         let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
         lanes &= lanes.wrapping_sub(1);
         lane
+    })
+}
+
+/// The words that hold a range of bits, each by its index and with its mask.
+#[inline(always)]
+fn word_masks(Range { start, end }: Range<u64>) -> impl Iterator<Item = (usize, u64)> {
+    (start / 64..end.div_ceil(64)).map(move |word| {
+        let (below, above) =
+            (start.saturating_sub(word * 64), ((word + 1) * 64).saturating_sub(end));
+        (word as usize, u64::MAX << below & u64::MAX >> above)
     })
 }
 

@@ -10,7 +10,7 @@ use super::accesses::Region;
 use super::conflicts::{Distance, conflicts};
 use super::order::Order;
 use super::{WarpAccess, name_race};
-use crate::memory::{Allocation, STREAM_ADVICE};
+use crate::memory::{Allocation, Origin, STREAM_ADVICE};
 use crate::segments::{self, Segment};
 use crate::shadow::{Past, Stamp};
 use crate::signals::{Knowledge, channel};
@@ -143,7 +143,7 @@ impl Standing {
         let is_near = is_own && segment.block == here.view.block.index;
         let known = self.warps[here.warp].join(self.common);
         let is_over = match is_own {
-            true => launch.signals.precedes(segment.block, earlier.moment(), known) && !is_near,
+            true => !is_near && launch.signals.precedes(segment.block, earlier.moment(), known),
             false => rival.is_none(),
         };
         if is_over || is_near && segment.time < order.last_barrier() {
@@ -172,7 +172,8 @@ impl Standing {
         let peer = other_kernel
             .filter(|_| !is_own)
             .map_or(usize::from(!is_own), |it| std::ptr::from_ref(it).addr());
-        let place = if target.origin.is_registered() { address } else { here.view.locate(address) };
+        let place =
+            if target.origin == Origin::Registered { address } else { here.view.locate(address) };
         let is_same = || here.stores_the_same(access, lane, place, earlier, is_near);
         let is_harmless = access.kind == AccessKind::Write
             && other.is_some_and(|it| it.kind == AccessKind::Write)

@@ -10,7 +10,7 @@ use super::conflicts::{Distance, conflicts};
 use super::order::Order;
 use super::{State, WarpAccess};
 use crate::shadow::{Past, Shadow, Stamp};
-use crate::{FindingKind, each_lane};
+use crate::{FindingKind, each_lane, word_masks};
 
 /// A granule is as large as the kernel's smallest access.
 pub struct SharedMemory {
@@ -28,33 +28,24 @@ struct Bits(Vec<u64>);
 
 impl Bits {
     #[inline(always)]
-    fn masks(Range { start, end }: Range<u64>) -> impl Iterator<Item = (usize, u64)> {
-        (start / 64..end.div_ceil(64)).map(move |word| {
-            let (below, above) =
-                (start.saturating_sub(word * 64), ((word + 1) * 64).saturating_sub(end));
-            (word as usize, u64::MAX << below & u64::MAX >> above)
-        })
-    }
-
-    #[inline(always)]
     fn set(&mut self, range: Range<u64>, to: bool) {
-        Self::masks(range)
+        word_masks(range)
             .for_each(|(at, mask)| self.0[at] = self.0[at] & !mask | if to { mask } else { 0 });
     }
 
     #[inline(always)]
     fn has_all(&self, range: Range<u64>) -> bool {
-        Self::masks(range).all(|(at, mask)| self.0[at] & mask == mask)
+        word_masks(range).all(|(at, mask)| self.0[at] & mask == mask)
     }
 
     fn has_any(&self, range: Range<u64>) -> bool {
-        Self::masks(range).any(|(at, mask)| self.0[at] & mask != 0)
+        word_masks(range).any(|(at, mask)| self.0[at] & mask != 0)
     }
 
     /// The set bits around one, as far as `limits`.
     fn around(&self, bit: u64, limits: Range<u64>) -> Range<u64> {
         let gaps = |range| {
-            Self::masks(range)
+            word_masks(range)
                 .map(|(at, mask)| (at as u64 * 64, !self.0[at] & mask))
                 .filter(|it| it.1 != 0)
         };

@@ -62,12 +62,6 @@ pub enum Origin {
     Heap,
 }
 
-impl Origin {
-    pub(crate) fn is_registered(&self) -> bool {
-        *self == Self::Registered
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Life {
     /// Its stream has not come to the allocation.

@@ -51,12 +51,8 @@ impl Written {
 
     /// The words that hold a range's bits, each with its mask.
     #[inline]
-    fn words(&self, Range { start, end }: Range<u64>) -> impl Iterator<Item = (&AtomicU64, u64)> {
-        (start / WORD..end.div_ceil(WORD)).map(move |word| {
-            let below = start.saturating_sub(word * WORD);
-            let above = ((word + 1) * WORD).saturating_sub(end);
-            (&self.bits[word as usize], u64::MAX << below & u64::MAX >> above)
-        })
+    fn words(&self, range: Range<u64>) -> impl Iterator<Item = (&AtomicU64, u64)> {
+        crate::word_masks(range).map(|(at, mask)| (&self.bits[at], mask))
     }
 
     #[inline]
