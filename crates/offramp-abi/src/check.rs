@@ -2,7 +2,8 @@
 //!
 //! At each of its *sites* it fills [`Block::operands`](crate::kernel::Block::operands) and calls
 //! [`Service::Check`](crate::kernel::Service::Check), once for all the lanes that are there. A site that
-//! is *screened* may leave that out while all its lanes' operands lie in its [`Clearance`].
+//! is *screened* may leave that out while all its lanes' *keys* lie in its [`Clearance`]. The key is the
+//! first operand, or the warp's number if there is none. For local memory it is [`local_key`].
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,7 @@ pub struct Site {
     pub line: u32,
 }
 
-/// The addresses at which a site needs no check, if they are aligned. The checker changes it during calls.
+/// The keys at which a site needs no check, if they are aligned. The checker changes it during calls.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Clearance {
@@ -25,10 +26,18 @@ pub struct Clearance {
     pub count: u64,
 }
 
+/// Where [`local_key`] has the thread's index in its block.
+pub const THREAD_KEY_SHIFT: u64 = 48;
+
+/// Keeps one thread's clearance from serving another that strays into its memory.
+pub fn local_key(thread: usize, address: u64) -> u64 {
+    address.wrapping_add((thread as u64) << THREAD_KEY_SHIFT)
+}
+
 /// What some lanes tell the checker. The comments give the operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
-    /// `warp`: they start the kernel.
+    /// They start the kernel.
     Start,
     /// `address, value`: they are about to access memory. Only a store has a value, which is its
     /// first element.
@@ -50,20 +59,20 @@ pub enum Event {
     AwaitCopies(u32),
     /// Nothing is told of this site, which only stands for a shuffle.
     Shuffle,
-    /// `taint`: they are about to store a value. If it depends on what a shuffle read from an absent
-    /// lane, the taint is one more than that shuffle's site.
-    Keep,
+    /// `taint, address`: they are about to store a value. If it depends on what a shuffle read from an
+    /// absent lane, the taint is one more than that shuffle's site.
+    Keep(Space),
     /// `number, threads`: they are about to wait at a barrier.
     Barrier {
         /// Whether all threads have to come by the same instruction.
         aligned: bool,
     },
-    /// `warp`: they are about to wait at `__syncthreads`, in a kernel that has no other kind of barrier.
-    /// The next site is its [`Pass`](Event::Pass), which has the same operand.
+    /// They are about to wait at `__syncthreads`, in a kernel that has no other kind of barrier.
+    /// The next site is its [`Pass`](Event::Pass).
     PlainBarrier,
     /// `number`: they are about to arrive at a barrier without waiting.
     Arrive,
-    /// `members`: they are about to wait in a warp collective.
+    /// `members`: they are about to wait in a warp collective. The next site is its `Pass`.
     Collective,
     /// They have passed their barrier or collective.
     Pass,
@@ -105,6 +114,9 @@ pub struct Access {
     pub is_narrow: bool,
     /// Whether it reads shared memory between two barriers where nothing writes that.
     pub is_quiet: bool,
+    /// Whether all blocks of a launch make it alike, as they do all their writes to shared memory, their
+    /// waits, and their reads that are not quiet. So one block stands for the rest.
+    pub is_repeated: bool,
     /// Whether it is the store of an asynchronous copy.
     pub is_async: bool,
     /// What its address is computed from, if all of that is known.

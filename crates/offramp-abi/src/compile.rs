@@ -90,6 +90,8 @@ pub struct Extract {
     pub ptx: Vec<String>,
     /// If it was built for a debugger, the file and line of source of each line that has them.
     pub sources: Option<Vec<Option<(String, u32)>>>,
+    /// And its variables.
+    pub declarations: crate::debug::Declarations,
 }
 
 /// What the numbers in an [`Extract`] stand for in its module.

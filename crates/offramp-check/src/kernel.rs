@@ -24,6 +24,8 @@ pub struct CheckedKernel {
     pub(crate) sites: Vec<Site>,
     /// Whether its threads ever wait for the device's scheduler.
     pub(crate) suspends: bool,
+    /// Whether each of its accesses to shared memory is [repeated](Access::is_repeated).
+    pub(crate) repeats_all: bool,
     /// Those of all its accesses.
     pub(crate) roots: FxHashSet<Root>,
     pub(crate) shared: SpacedShared,
@@ -47,6 +49,7 @@ impl CheckedKernel {
         suspends: bool,
     ) -> Arc<Self> {
         let sizes = accesses(&sites).filter(|it| it.may_be_shared).map(|it| it.bytes);
+        let repeats_all = accesses(&sites).all(|it| it.is_repeated || !it.may_be_shared);
         Arc::new(Self {
             checker: checker.clone(),
             program: program.clone(),
@@ -54,6 +57,7 @@ impl CheckedKernel {
             shape,
             lanes: program.kernels()[index].warp.lanes(),
             granule_shift: sizes.map(u32::trailing_zeros).min().unwrap_or(4),
+            repeats_all,
             roots: accesses(&sites).flat_map(|it| it.roots).flatten().flatten().collect(),
             sites,
             suspends,
@@ -131,6 +135,10 @@ impl CheckedKernel {
         });
         tally.add(times);
         tally
+    }
+
+    pub(crate) fn has_findings(&self) -> bool {
+        !self.known.read().is_empty()
     }
 
     pub(crate) fn knows(&self, cause: Cause, peer: usize) -> bool {

@@ -15,6 +15,8 @@ use crate::zeroed;
 /// Granules in a line, and in a page.
 pub const LINE: u64 = 16;
 const PAGE: u64 = 1024 * LINE;
+/// The most granules in a [`Window`], which looks at all their lines.
+const WINDOW: u64 = 32 * LINE;
 
 /// A stamp has no room for later moments, or for later sites.
 pub const MOMENTS: u64 = 1 << (64 - MOMENT);
@@ -70,6 +72,17 @@ struct Page {
     lines: Box<[Line]>,
     /// Both stamps of each granule. Most pages need neither, or only the first.
     parts: [OnceLock<Box<[AtomicU64]>>; 2],
+}
+
+/// Some neighbouring granules of a page.
+pub struct Window<'a> {
+    past: &'a Past,
+    shift: u32,
+    /// The page's, unless none of the window's has a stamp that matters.
+    lines: Option<&'a [Line]>,
+    firsts: &'a [AtomicU64],
+    /// Empty if the page has none.
+    seconds: &'a [AtomicU64],
 }
 
 #[derive(Default)]
@@ -194,6 +207,40 @@ impl Shadow {
         (self.granules - 1) << self.shift
     }
 
+    #[inline]
+    pub fn granule_bytes(&self) -> u64 {
+        1 << self.shift
+    }
+
+    /// Readies a short span for accesses like `stamp`, of one granule each.
+    #[inline(always)]
+    pub fn window<'a>(
+        &'a self,
+        past: &'a Past,
+        stamp: Stamp,
+        span: Range<u64>,
+    ) -> Option<Window<'a>> {
+        let (first, last) = (span.start >> self.shift, (span.end - 1) >> self.shift);
+        if first / PAGE != last / PAGE || last - first >= WINDOW {
+            return None;
+        }
+        let page = self.page(first);
+        let (firsts, mut has_lines) = (page.parts[0].get()?, false);
+        for line in &page.lines[(first % PAGE / LINE) as usize..=(last % PAGE / LINE) as usize] {
+            let [first, second] = line.load();
+            has_lines |= past.matters(first, stamp) | past.matters(second, stamp);
+            line.note_part(stamp);
+        }
+        let seconds = page.parts[1].get().map_or(&[][..], |it| it);
+        Some(Window {
+            past,
+            shift: self.shift,
+            lines: has_lines.then_some(&page.lines),
+            firsts,
+            seconds,
+        })
+    }
+
     /// Records aligned accesses.
     #[inline(always)]
     pub fn visit(&self, past: &Past, tiling: Tiling, suspect: Suspect<'_>) {
@@ -240,18 +287,10 @@ impl Shadow {
 
     #[inline(always)]
     fn visit_part(&self, past: &Past, stamp: Stamp, granule: u64, suspect: Suspect<'_>) {
-        let (page, at) = (self.page(granule), (granule % PAGE) as usize);
-        let (line, parts) =
-            (&page.lines[at / LINE as usize], page.parts.each_ref().map(OnceLock::get));
-        let stamps = parts.map(|part| Stamp(part.map_or(0, |it| it[at].load(Relaxed))));
-        let is_line_over = line.load().into_iter().all(|it| !past.matters(it, stamp));
-        match past.shortcut(stamps, stamp).filter(|_| is_line_over) {
-            Some(None) => {}
-            Some(Some(slot)) if let Some(part) = parts[slot] => {
-                part[at].store(stamp.0, Relaxed);
-                line.note_part(stamp);
-            }
-            _ => page.visit(past, stamp, at as u64..at as u64 + 1, 0, 0, suspect),
+        let (page, at) = (self.page(granule), granule % PAGE);
+        let window = self.window(past, stamp, granule << self.shift..(granule + 1) << self.shift);
+        if !window.is_some_and(|it| it.record(stamp, granule << self.shift)) {
+            page.visit(past, stamp, at..at + 1, 0, 0, suspect);
         }
     }
 
@@ -285,7 +324,7 @@ impl Shadow {
 impl Line {
     #[inline(always)]
     fn load(&self) -> [Stamp; 2] {
-        self.stamps.each_ref().map(|it| Stamp(it.load(Relaxed)))
+        [Stamp(self.stamps[0].load(Relaxed)), Stamp(self.stamps[1].load(Relaxed))]
     }
 
     #[inline(always)]
@@ -293,6 +332,34 @@ impl Line {
         if self.latest.load(Relaxed) < stamp.moment() {
             self.latest.store(stamp.moment(), Relaxed);
         }
+    }
+}
+
+impl Window<'_> {
+    /// Records an access to one granule, if it is plain that it cannot race.
+    #[inline(always)]
+    pub fn record(&self, stamp: Stamp, offset: u64) -> bool {
+        let (past, granule) = (self.past, (offset >> self.shift) % PAGE);
+        if let Some(lines) = self.lines {
+            for earlier in lines[(granule / LINE) as usize].load() {
+                if past.matters(earlier, stamp)
+                    && !past.is_over(earlier, earlier.part(granule).thread() == stamp.thread())
+                {
+                    return false;
+                }
+            }
+        }
+        let (first, second) = (&self.firsts[granule as usize], self.seconds.get(granule as usize));
+        match past.shortcut(
+            [Stamp(first.load(Relaxed)), Stamp(second.map_or(0, |it| it.load(Relaxed)))],
+            stamp,
+        ) {
+            Some(None) => {}
+            Some(Some(0)) => first.store(stamp.0, Relaxed),
+            Some(Some(_)) if let Some(second) = second => second.store(stamp.0, Relaxed),
+            _ => return false,
+        }
+        true
     }
 }
 

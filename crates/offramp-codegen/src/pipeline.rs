@@ -1,5 +1,6 @@
 //! The stages of one compilation, and the choice of form.
 
+use offramp_abi::check::Site;
 use offramp_abi::compile::{Compiled, Effort, Extract, Form, Request};
 use offramp_abi::kernel::WarpSize;
 use offramp_abi::notes::{Limit, Note};
@@ -10,8 +11,8 @@ use offramp_ir::analysis::waits::wait_of;
 use offramp_ir::geometry::Geometry;
 use offramp_ir::transform::{
     assert_alignment, expand_matrices, expose_variances, guard_matrices, instrument,
-    join_shared_accesses, meet_after_flag_reads, normalise, prepare, run, run_loops_lane_by_lane,
-    run_on_module, simplify, split_frame,
+    join_shared_accesses, meet_after_flag_reads, normalise, prepare, prepare_for_debugger, run,
+    run_loops_lane_by_lane, run_on_module, simplify, split_frame,
 };
 use offramp_ir::vector::Cpu;
 use offramp_ir::vector::transform::optimise;
@@ -62,7 +63,7 @@ pub fn compile(
     request: &Request,
     watch: &mut dyn FnMut(Stage, &dyn Fn() -> String),
 ) -> Result<Compiled, String> {
-    let Extract { name, alignments, ptx, sources, .. } = &request.kernel;
+    let Extract { name, sources, declarations, .. } = &request.kernel;
     let internal =
         |problem: String| format!("kernel `{name}` met a fault in offramp's compiler: {problem}");
     let mut module: Module =
@@ -71,38 +72,21 @@ pub fn compile(
     let warp = module.functions[module.kernel].warp;
     let geometry = Geometry::new(request.block, warp)
         .ok_or_else(|| format!("{:?} is not the shape of a block", request.block))?;
-    let ptx_line = |line| ptx.get(line as usize).map_or("", String::as_str);
-    if request.checked {
-        module
-            .functions
-            .values_mut()
-            .for_each(|function| run(function, |it| split_frame(it, ptx_line)));
+    let declaring = (sources.is_some() && !request.checked).then(|| module.clone());
+    for block in module.functions.values_mut().flat_map(|it| it.blocks.values_mut()) {
+        block.insts.retain(|it| it.op != Op::Prefetch || declarations.at(it.line).is_none());
     }
-    prepare(&mut module, geometry);
-    for (func, function) in module.functions.iter_mut() {
-        let lacks_vectors = |product, ty| {
-            func != module.kernel
-                || warp == WarpSize::Wide
-                || product != Product::Plain
-                || ty == Type::F64
-        };
-        expand(function, lacks_vectors);
-        run(function, normalise);
-    }
-    let mut local_bytes = local_bytes(&module, MAX_LOCAL_BYTES)?;
-    // The checker tests alignment itself, and says more.
-    let sites = if request.checked {
-        instrument(&mut module, ptx_line)
-    } else {
-        for function in module.functions.values_mut() {
-            assert_alignment(function, geometry, alignments);
-        }
-        Vec::new()
-    };
+    let (sites, mut local_bytes) = ready(&mut module, request, geometry, prepare)?;
     // The checker has not seen these barriers, so it still reports the race.
-    if geometry.warps() > 1 {
-        let polling = polling_functions(&module);
-        run(&mut module.functions[module.kernel], |it| meet_after_flag_reads(it, &polling));
+    let polling = polling_functions(&module);
+    let has_new_barriers = geometry.warps() > 1
+        && run(&mut module.functions[module.kernel], |it| meet_after_flag_reads(it, &polling));
+    // A debugger needs calls and variables as they were written. Those barriers cannot be found there.
+    let declaring = declaring.filter(|_| !has_new_barriers);
+    let shows_variables = declaring.is_some();
+    if let Some(mut declaring) = declaring {
+        (_, local_bytes) = ready(&mut declaring, request, geometry, prepare_for_debugger)?;
+        module = declaring;
     }
     watch(Stage::Prepared, &|| module.to_string());
     ir::verify(&module).map_err(|error| internal(error.to_string()))?;
@@ -110,7 +94,7 @@ pub fn compile(
     let mut target = Target::new(&request.cpu)?;
     let (cpu, translated, shared_bytes) =
         (target.cpu, request.translated, request.kernel.shared_bytes);
-    let unit = Unit { ir: &module, cpu, geometry, translated, shared_bytes };
+    let unit = Unit { ir: &module, cpu, geometry, translated, shared_bytes, declarations };
     let one_lane = |llvm: &llvm::Module, reason| {
         let mut expanded = module.clone();
         expand(&mut expanded.functions[module.kernel], |_, _| true);
@@ -122,6 +106,8 @@ pub fn compile(
     let multiplies =
         blocks.flat_map(|it| &it.insts).any(|it| matches!(it.op, Op::MatrixMultiply(..)));
     let budget = match request.effort {
+        // Good code keeps a variable in a register, where a debugger does not change it.
+        _ if shows_variables => 0,
         Effort::Least => 0,
         // A lone thread is often a whole program, which better code would come too late for.
         // Spelled in shuffles, a matrix multiply is as slow to compile, and far slower to run.
@@ -159,7 +145,10 @@ pub fn compile(
             target = Target::quick(&request.cpu)?;
             local_bytes += size as u64 * SPILL_BYTES;
             let llvm = target.module();
-            let lowered = one_lane(&llvm, Limit::Quick.at(0));
+            let lowered = one_lane(
+                &llvm,
+                if shows_variables { Limit::ForDebugger } else { Limit::Quick }.at(0),
+            );
             (llvm, lowered)
         }
     };
@@ -181,6 +170,40 @@ pub fn compile(
         notes,
         sites,
     })
+}
+
+/// Makes a module what both forms start from. Returns the checker's sites, and a thread's local memory.
+fn ready(
+    module: &mut Module,
+    request: &Request,
+    geometry: Geometry,
+    prepare: fn(&mut Module, Geometry),
+) -> Result<(Vec<Site>, u64), String> {
+    let ptx_line = |line| request.kernel.ptx.get(line as usize).map_or("", String::as_str);
+    if request.checked {
+        module
+            .functions
+            .values_mut()
+            .for_each(|function| run(function, |it| split_frame(it, ptx_line)));
+    }
+    prepare(module, geometry);
+    for (func, function) in module.functions.iter_mut() {
+        let is_wide = function.warp == WarpSize::Wide;
+        let lacks_vectors = |product, ty| {
+            func != module.kernel || is_wide || product != Product::Plain || ty == Type::F64
+        };
+        expand(function, lacks_vectors);
+        run(function, normalise);
+    }
+    let local_bytes = local_bytes(module, MAX_LOCAL_BYTES)?;
+    // The checker tests alignment itself, and says more.
+    if request.checked {
+        return Ok((instrument(module, ptx_line), local_bytes));
+    }
+    for function in module.functions.values_mut() {
+        assert_alignment(function, geometry, &request.kernel.alignments);
+    }
+    Ok((Vec::new(), local_bytes))
 }
 
 /// Expands the matrix multiplies that are `wanted`. A normalised function stays so.

@@ -1,5 +1,6 @@
 //! What all stages know of the kernel that is being compiled for a CPU.
 
+use offramp_abi::debug::Declarations;
 use offramp_ir::geometry::Geometry;
 use offramp_ir::vector::Cpu;
 use offramp_ir::{Module, Space};
@@ -13,6 +14,7 @@ pub struct Unit<'a> {
     pub translated: bool,
     /// The kernel's static shared memory.
     pub shared_bytes: u32,
+    pub declarations: &'a Declarations,
 }
 
 impl Unit<'_> {

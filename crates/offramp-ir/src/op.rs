@@ -144,8 +144,8 @@ pub enum Op {
     Call(Func),
     /// `i64... ->`: tells the checker of the site with this number. Only checked kernels have it.
     Check(u32),
-    /// `i64 ->`: a [`Check`](Op::Check) that may be left out if the operand is a multiple of the second
-    /// number, and lies in the site's [clearance](offramp_abi::check::Clearance).
+    /// `key: i64, i64... ->`: a [`Check`](Op::Check) that may be left out if the key is a multiple of the
+    /// second number, and lies in the site's [clearance](offramp_abi::check::Clearance).
     Screen(u32, u32),
     /// Closes the thread's group of asynchronous copies. Only a kernel that is to be checked has it.
     CommitCopies,

@@ -216,7 +216,7 @@ pub(crate) fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
         | (Op::Arrive, [I32, I32], [])
         | (Op::SpunEnough, [], [I1])
         | (Op::CommitCopies | Op::AwaitCopies(_), [], [])
-        | (Op::Screen(..), [I64], [])
+        | (Op::Screen(..), [I64] | [I64, I64] | [I64, I64, I64], [])
         | (Op::Check(_), [] | [I64] | [I64, I64], [])
         | (Op::Resume(_), [], _)
         | (Op::Call(_), _, _) => true,

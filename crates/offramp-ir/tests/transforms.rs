@@ -25,7 +25,7 @@ fn on_function(function: &mut Function, name: &str, geometry: Geometry, text: &s
         "join_shared_accesses" => assert!(join_shared_accesses(function)),
         "lay_out_locals" => lay_out_locals(function).unwrap(),
         "make_reducible" => make_reducible(function),
-        "meet_after_flag_reads" => meet_after_flag_reads(function, &Default::default()),
+        "meet_after_flag_reads" => _ = meet_after_flag_reads(function, &Default::default()),
         "normalise" => normalise(function),
         "promote_slots" => assert!(promote_slots(function)),
         "remove_alignment_tests" => remove_alignment_tests(function),

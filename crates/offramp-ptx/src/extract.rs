@@ -38,6 +38,7 @@ impl Program {
             shared_bytes: self.kernels()[kernel].shared_bytes,
             ptx: if checked { ptx.collect() } else { Vec::new() },
             sources: self.is_for_debugger().then(|| sources.collect()),
+            declarations: self.declarations(&lines),
         };
         Ok((extract, Numbering { lines, variables }))
     }

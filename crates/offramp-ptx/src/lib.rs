@@ -2,6 +2,7 @@
 //!
 //! Internal to offramp: only the format of an [`image`] is stable. This crate knows nothing of LLVM or of devices.
 
+mod declarations;
 mod error;
 mod extract;
 pub mod image;
@@ -17,7 +18,7 @@ mod translate;
 pub use error::Error;
 pub use legality::MemoryLimits;
 pub use limits::TEXT_BYTES;
-pub use lines::{Location, source_text};
+pub use lines::{Location, source_lines, source_text};
 pub use link::{
     Binding, Merged, SpacedShared, Symbol, THREAD_STATE_BYTES, add_unwinding, check_text_size,
     symbols, undefined_callee,

@@ -68,6 +68,13 @@ pub fn is_for_debugger(unit: &Unit) -> bool {
     words.any(|token| token.text == "debug")
 }
 
+/// The files and lines of source that some PTX names.
+pub fn source_lines(ptx: &str) -> Vec<(String, u32)> {
+    let Table { marks, files, .. } = Table::new(ptx);
+    let marks = marks.into_iter().filter(|&(.., line)| line != 0);
+    marks.filter_map(|(_, file, line)| Some((files.get(&file)?.clone(), line))).collect()
+}
+
 /// How many lines come before each file.
 pub fn before_each(units: &[Unit]) -> Vec<u32> {
     let counts = units.iter().map(|unit| unit.text.matches('\n').count() as u32 + 1);

@@ -228,6 +228,14 @@ impl Program {
         self.0.units.iter().any(lines::is_for_debugger)
     }
 
+    /// The variables that `-G` has declared on these lines.
+    pub(crate) fn declarations(&self, lines: &[u32]) -> offramp_abi::debug::Declarations {
+        crate::declarations::declarations(
+            &self.0.units,
+            if self.is_for_debugger() { lines } else { &[] },
+        )
+    }
+
     /// The whole program as one PTX file.
     pub fn merged(&self) -> Result<link::Merged, Error> {
         link::merge(&self.0)

@@ -145,6 +145,8 @@ pub struct Options {
     pub(crate) device: Vec<OsString>,
     /// Those that bear on generating it too.
     pub(crate) device_code: Vec<OsString>,
+    /// Whether kernels tell a debugger of their variables.
+    pub(crate) declares_variables: bool,
     /// clang's flags for host code, and for linking it.
     pub(crate) host: Vec<OsString>,
 }

@@ -17,6 +17,9 @@ use crate::{Verdict, each_lane, memory};
 /// unmapped on either side.
 const SHARED_MARGIN: u64 = 1 << 20;
 
+/// A warp whose lanes lie in more pieces than this is checked lane by lane.
+const MOST_RUNS: u32 = 2;
+
 /// Neighbouring lanes with evenly spaced addresses.
 #[derive(Clone, Copy)]
 pub struct Run {
@@ -84,29 +87,56 @@ fn lies_in(span: &Range<u64>, base: u64, range: Range<u64>) -> bool {
     base + range.start <= span.start && span.end <= base + range.end
 }
 
-impl WarpAccess<'_> {
-    /// Its lanes, by rows. Single lanes that go on where the one before ends are joined.
+/// A warp's lanes, by rows. Single lanes that go on where the one before ends are joined.
+pub struct Runs<'a> {
+    rest: WarpAccess<'a>,
+    access: &'a Access,
+}
+
+impl Iterator for Runs<'_> {
+    type Item = Run;
+
     #[inline(always)]
-    pub fn runs(&self, access: &Access) -> impl Iterator<Item = Run> {
-        let (operand, bytes, mut rest) =
-            (&self.view.block.operands[0], u64::from(access.bytes), self.lanes);
+    fn next(&mut self) -> Option<Run> {
+        let (here, bytes) = (self.rest, u64::from(self.access.bytes));
+        let (operand, lane) = (&here.view.block.operands[0], each_lane(here.lanes).next()?);
+        let (raw, present) = (operand.lane(lane), (here.lanes >> lane).trailing_ones() as usize);
         let row_length = 1 << operand.row_shift;
-        std::iter::from_fn(move || {
-            let lane = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
-            let (raw, present) = (operand.lane(lane), (rest >> lane).trailing_ones() as usize);
-            let (length, stride) = if row_length == 1 {
-                let goes_on = |&index: &usize| {
-                    operand.rows[lane + index] == raw.wrapping_add(index as u64 * bytes)
-                };
-                (1 + (1..present).take_while(goes_on).count(), bytes as i64)
-            } else {
-                (present.min(row_length - (lane & (row_length - 1))), operand.stride)
+        let (length, stride) = if row_length == 1 {
+            let goes_on = |&index: &usize| {
+                operand.rows[lane + index] == raw.wrapping_add(index as u64 * bytes)
             };
-            let stride = if length > 1 { stride } else { 0 };
-            let run = Run { lane, length, address: self.to_generic(access.space, raw), stride };
-            rest &= !run.lanes();
-            Some(run)
-        })
+            (1 + (1..present).take_while(goes_on).count(), bytes as i64)
+        } else {
+            (present.min(row_length - (lane & (row_length - 1))), operand.stride)
+        };
+        let stride = if length > 1 { stride } else { 0 };
+        let run = Run { lane, length, address: here.to_generic(self.access.space, raw), stride };
+        self.rest.lanes &= !run.lanes();
+        Some(run)
+    }
+}
+
+impl<'a> WarpAccess<'a> {
+    #[inline(always)]
+    pub fn runs(self, access: &'a Access) -> Runs<'a> {
+        Runs { rest: self, access }
+    }
+
+    /// Whether its runs are likely to be too short to be worth finding.
+    #[inline(always)]
+    pub fn is_scattered(&self, access: &Access) -> bool {
+        let (operand, bytes) = (&self.view.block.operands[0], u64::from(access.bytes));
+        if (self.lanes & !(self.lanes << 1)).count_ones() > MOST_RUNS {
+            return true;
+        } else if operand.row_shift > 0 {
+            return operand.stride != 0 && operand.stride != bytes as i64 || operand.row_shift < 3;
+        }
+        let is_run = |(group, rows): (usize, &[u64; 8])| {
+            (self.lanes >> (8 * group)) as u8 == u8::MAX
+                && rows[7].wrapping_sub(rows[0]) == 7 * bytes
+        };
+        !operand.rows[..self.kernel.lanes].as_chunks().0.iter().enumerate().any(is_run)
     }
 
     /// The bytes that hold all the lanes' accesses, if each is aligned.
@@ -116,16 +146,20 @@ impl WarpAccess<'_> {
         let (mut start, mut end) = (u64::MAX, 0);
         if operand.row_shift == 0 {
             let mut bits = 0;
-            for address in
-                each_lane(self.lanes).map(|it| self.to_generic(access.space, operand.rows[it]))
-            {
+            self.each_offset(access.space, 0, |_, address| {
                 (start, end, bits) = (start.min(address), end.max(address), bits | address);
-            }
+            });
             end = end.checked_add(bytes).filter(|_| bits & (bytes - 1) == 0)?;
         } else {
-            for run in self.runs(access) {
-                let span = run.span(bytes)?;
-                (start, end) = (start.min(span.start), end.max(span.end));
+            // Lanes that are switched off between others of their row change nothing.
+            let (row_length, mut rest) = (1 << operand.row_shift, self.lanes);
+            while let Some(lane) = each_lane(rest).next() {
+                let row = rest & u64::MAX >> (MAX_LANES - row_length) << (lane & !(row_length - 1));
+                let length = row.ilog2() as usize + 1 - lane;
+                let stride = if length > 1 { operand.stride } else { 0 };
+                let span = Run { lane, length, address: self.pointer(access.space, lane), stride }
+                    .span(bytes)?;
+                (start, end, rest) = (start.min(span.start), end.max(span.end), rest & !row);
             }
         }
         (start != 0 && start < end).then_some(start..end)
@@ -183,6 +217,9 @@ impl State {
         here: &WarpAccess<'_>,
         access: &Access,
     ) -> Result<(), Box<Verdict>> {
+        if access.is_repeated && self.repeat(here, access) {
+            return Ok(());
+        }
         self.waits.note_access(here);
         let verdict =
             if self.admit(here, access) { Ok(()) } else { self.access_by_runs(here, access) };
@@ -217,9 +254,14 @@ impl State {
     /// memory. If so, this does their other checks and records them.
     #[inline(never)]
     fn admit(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
+        if access.space == Space::Local {
+            return self.locals.admit(here, access, &mut self.clearances);
+        }
         let Some(span) = here.span(access) else { return false };
         match here.region(access.space, span.start) {
-            Region::Global if self.aim(here, access, &span) => self.access_global(here, access),
+            Region::Global if self.aim(here, access, &span) => {
+                self.access_global(here, access, span)
+            }
             Region::Shared
                 if access.may_be_shared
                     && let Some(variable) = here.shared_variable_of(&span) =>
@@ -227,9 +269,7 @@ impl State {
                 let window = here.view.shared();
                 self.access_shared(here, access, span.start - window..span.end - window, variable);
             }
-            Region::Local => {
-                return each_lane(here.lanes).all(|lane| self.locals.admit(here, access, lane));
-            }
+            Region::Local => return self.locals.admit(here, access, &mut self.clearances),
             Region::Param => {
                 return lies_in(&span, here.view.params(), 0..here.kernel.parameter_bytes());
             }
@@ -282,12 +322,12 @@ impl State {
 
     /// Checks aligned accesses within the site's target.
     #[inline(always)]
-    fn access_global(&mut self, here: &WarpAccess<'_>, access: &Access) {
+    fn access_global(&mut self, here: &WarpAccess<'_>, access: &Access, span: Range<u64>) {
         let Some(Target { allocation, is_watched }) = &self.targets[here.site as usize] else {
             return;
         };
         if *is_watched {
-            self.standing.access(&mut self.order, here, access, allocation);
+            self.standing.access(&mut self.order, here, access, span, allocation);
         }
         if !allocation.written.is_whole() {
             here.follow_writing(access, allocation);

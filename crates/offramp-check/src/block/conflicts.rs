@@ -1,11 +1,13 @@
 //! Whether two accesses that nothing orders are a fault, in any kind of memory.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use offramp_abi::check::{Access, AccessKind};
 
 use super::WarpAccess;
 use super::accesses::peek;
+use crate::each_lane;
 use crate::shadow::{Past, Shadow, Stamp, Tiling};
 
 /// How near two threads are.
@@ -29,7 +31,7 @@ pub fn conflicts(first: &Access, second: &Access, distance: Distance) -> bool {
 }
 
 impl WarpAccess<'_> {
-    /// Records the access in a shadow that starts at `origin`. `suspect` hears of each lane that may race,
+    /// Records the access in a shadow that starts at `origin`, and has it within `span`. `suspect` hears of each lane that may race,
     /// with the earlier access, until it says that it has dealt with that lane.
     #[inline(always)]
     pub fn stamp(
@@ -38,6 +40,7 @@ impl WarpAccess<'_> {
         past: &Past,
         stamp: Stamp,
         access: &Access,
+        span: Range<u64>,
         mut suspect: impl FnMut(Stamp, usize) -> bool,
     ) {
         let (bytes_each, first, done) = (u64::from(access.bytes), self.thread(0), Cell::new(0u64));
@@ -47,9 +50,28 @@ impl WarpAccess<'_> {
                 done.update(|it| it | 1 << lane);
             }
         };
-        let values = &self.view.block.operands[1];
-        let has_one_value = access.kind != AccessKind::Write
-            || values.stride == 0 && 1 << values.row_shift == self.kernel.lanes;
+        if bytes_each == shadow.granule_bytes() && self.is_scattered(access) {
+            let stamp = stamp.step(first as u64);
+            let mut rest = self.lanes;
+            if let Some(window) = shadow.window(past, stamp, span) {
+                rest = 0;
+                self.each_offset(access.space, origin, |lane, offset| {
+                    if !window.record(stamp.step(lane as u64), offset) {
+                        rest |= 1 << lane;
+                    }
+                });
+            }
+            for lane in each_lane(rest) {
+                let offset = self.pointer(access.space, lane) - origin;
+                shadow.visit(
+                    past,
+                    Tiling { stamp: stamp.step(lane as u64), offset, threads: 1, bytes_each },
+                    suspect,
+                );
+            }
+            return;
+        }
+        let has_one_value = access.kind != AccessKind::Write || self.uniform(1).is_some();
         for run in self.runs(access) {
             let step = if run.stride == bytes_each as i64 { run.length } else { 1 };
             let mut index = 0;

@@ -1,6 +1,6 @@
 //! Putting a bad access into words, and deciding whether the kernel can go on after it.
 
-use offramp_abi::check::{Access, AccessKind};
+use offramp_abi::check::{Access, AccessKind, Space};
 use offramp_os::limits::is_mapped;
 use offramp_ptx::names;
 
@@ -134,10 +134,11 @@ impl<'a> WarpAccess<'a> {
         )
     }
 
-    /// Reports the lanes that are about to store what a shuffle left undefined.
+    /// Reports the lanes that are about to store what a shuffle left undefined, other than in local memory.
     #[cold]
-    pub fn report_taints(self) {
-        for lane in crate::each_lane(self.lanes) {
+    pub fn report_taints(self, space: Space) {
+        let is_kept = |&lane: &usize| self.region(space, self.operand(1, lane)) != Region::Local;
+        for lane in crate::each_lane(self.lanes).filter(is_kept) {
             let Some(shuffle) = (self.operand(0, lane) as u32).checked_sub(1) else { continue };
             self.kernel.count((FindingKind::AbsentLane, [shuffle, self.site]), 1, || {
                 let read =

@@ -1,6 +1,7 @@
 //! Races on global memory: within the block, with other blocks, and with work on other streams.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use offramp_abi::check::{Access, AccessKind, Space};
@@ -14,8 +15,8 @@ use crate::memory::{Allocation, Origin, STREAM_ADVICE};
 use crate::segments::{self, Segment};
 use crate::shadow::{Past, Stamp};
 use crate::signals::{Knowledge, channel};
-use crate::timeline::Actor;
-use crate::{FindingKind, each_lane};
+use crate::timeline::{Actor, Work};
+use crate::{CheckedKernel, FindingKind, each_lane};
 
 /// How many numbers of segments are taken at a time.
 const BATCH: u64 = 64;
@@ -110,9 +111,10 @@ impl Standing {
         order: &mut Order,
         here: &WarpAccess<'_>,
         access: &Access,
+        span: Range<u64>,
         target: &Allocation,
     ) {
-        let Some(shadow) = target.shadow() else { return };
+        let Some(shadow @ (_, origin)) = target.shadow() else { return };
         if !self.is_open || self.latest.is_none_or(|(_, time)| time != order.now()) {
             self.open(here, order);
         }
@@ -120,24 +122,32 @@ impl Standing {
         let (past, is_strong) = (self.past.clone(), access.is_strong && !access.is_narrow);
         let stamp =
             Stamp::new(past.own.end - 1, here.site, access.kind != AccessKind::Read, is_strong);
-        here.stamp(shadow, &past, stamp, access, |earlier, lane| {
-            self.over != Some((earlier.moment(), here.warp))
-                && self.judge(order, here, lane, earlier, target)
-        });
+        here.stamp(
+            shadow,
+            &past,
+            stamp,
+            access,
+            span.start - origin..span.end - origin,
+            |earlier, lane| {
+                self.over != Some((earlier.moment(), here.warp))
+                    && self
+                        .judge(order, here, lane, earlier)
+                        .is_some_and(|it| it.report(*here, lane, target))
+            },
+        );
     }
 
-    /// Tells whether it found a race.
+    /// The earlier access as one side of a race, unless it is ordered before a lane's or may overlap it.
     #[inline(never)]
     fn judge(
         &mut self,
         order: &Order,
-        &here: &WarpAccess<'_>,
+        here: &WarpAccess<'_>,
         lane: usize,
         earlier: Stamp,
-        target: &Allocation,
-    ) -> bool {
+    ) -> Option<Race> {
         let (kernel, launch, access) = (here.kernel, here.launch, here.kernel.access(here.site));
-        let Some(segment) = segments::find(earlier.moment()) else { return false };
+        let segment = segments::find(earlier.moment())?;
         let is_own = segment.work == launch.work.point.number;
         let rival = (!is_own && !launch.listens).then(|| launch.work.rival(segment.work)).flatten();
         let is_near = is_own && segment.block == here.view.block.index;
@@ -148,30 +158,64 @@ impl Standing {
         };
         if is_over || is_near && segment.time < order.last_barrier() {
             self.over = Some((earlier.moment(), here.warp));
-            return false;
+            return None;
         }
         let distance = match earlier.thread() / kernel.lanes == here.warp {
             _ if !is_near => Distance::Beyond,
-            _ if order.precedes(earlier.thread(), segment.time, here.thread(lane)) => return false,
+            _ if order.precedes(earlier.thread(), segment.time, here.thread(lane)) => return None,
             true => Distance::Warp,
             false => Distance::Block,
         };
-        let other_kernel = match rival.as_ref().map(|it| &it.actor) {
-            Some(Actor::Kernel(other)) => Some(&**other),
-            Some(Actor::Call(_)) => None,
-            None => Some(kernel),
-        };
-        let other = other_kernel.map(|it| it.access(earlier.site()));
-        if other.is_some_and(|other| !conflicts(access, other, distance))
-            || other.is_none() && access.is_strong
-        {
-            return false;
-        }
+        let race = Race { earlier, block: segment.block, rival, distance };
+        let other = race.kernel(kernel).map(|it| it.access(earlier.site()));
+        other.map_or(!access.is_strong, |other| conflicts(access, other, distance)).then_some(race)
+    }
+}
 
+/// The earlier side of a race.
+struct Race {
+    earlier: Stamp,
+    block: [u32; 3],
+    /// Its work, unless that is the same launch.
+    rival: Option<Arc<Work>>,
+    distance: Distance,
+}
+
+impl Race {
+    /// The kernel that made the access, if one did.
+    fn kernel<'a>(&'a self, own: &'a CheckedKernel) -> Option<&'a CheckedKernel> {
+        match self.rival.as_ref().map(|it| &it.actor) {
+            Some(Actor::Kernel(other)) => Some(other),
+            Some(Actor::Call(_)) => None,
+            None => Some(own),
+        }
+    }
+
+    fn advice(&self, are_both_strong: bool) -> &'static str {
+        match self.distance {
+            Distance::Warp => "no `__syncwarp` comes between them, and they are not both atomic",
+            Distance::Block => "no barrier comes between them, and they are not both atomic",
+            _ if are_both_strong => {
+                "the scope of one is only its own block: use the device's, as `atomicAdd` does"
+            }
+            _ if self.rival.is_none() => {
+                "nothing orders the blocks: use atomics, `__threadfence` and a flag, or two launches"
+            }
+            _ => STREAM_ADVICE,
+        }
+    }
+
+    /// Tells whether it is an error, which two stores of one value are not.
+    #[cold]
+    fn report(&self, here: WarpAccess<'_>, lane: usize, target: &Allocation) -> bool {
+        let (kernel, access, earlier) = (here.kernel, here.kernel.access(here.site), self.earlier);
+        let (other_kernel, is_near) = (self.kernel(kernel), self.distance != Distance::Beyond);
+        let other = other_kernel.map(|it| it.access(earlier.site()));
         let (address, sites) = (here.pointer(access.space, lane), [earlier.site(), here.site]);
-        let peer = other_kernel
-            .filter(|_| !is_own)
-            .map_or(usize::from(!is_own), |it| std::ptr::from_ref(it).addr());
+        let peer = match self.rival {
+            Some(_) => other_kernel.map_or(1, |it| std::ptr::from_ref(it).addr()),
+            None => 0,
+        };
         let place =
             if target.origin == Origin::Registered { address } else { here.view.locate(address) };
         let is_same = || here.stores_the_same(access, lane, place, earlier, is_near);
@@ -183,23 +227,17 @@ impl Standing {
                     && await_store(earlier, is_same));
         let (kind, fault) = name_race(is_harmless);
         kernel.count_with((kind, sites), peer, 1, || {
-            let mut first = other_kernel.map(|it| it.quote_access(earlier.site(), earlier.thread(), segment.block));
-            let advice = match distance {
-                Distance::Warp => "no `__syncwarp` comes between them, and they are not both atomic",
-                Distance::Block => "no barrier comes between them, and they are not both atomic",
-                _ if access.is_strong && other.is_some_and(|it| it.is_strong) => {
-                    "the scope of one is only its own block: use the device's, as `atomicAdd` does"
-                }
-                _ if is_own => "nothing orders the blocks: use atomics, `__threadfence` and a flag, or two launches",
-                _ => STREAM_ADVICE,
-            };
-            if let Some(rival) = &rival {
+            let mut first = other_kernel
+                .map(|it| it.quote_access(earlier.site(), earlier.thread(), self.block));
+            if let Some(rival) = &self.rival {
                 first = Some(rival.quote(first, earlier.writes()));
             }
+            let advice = self.advice(access.is_strong && other.is_some_and(|it| it.is_strong));
             let mut details = Vec::from_iter(first);
             details.extend([here.quote_access(lane), advice.into(), target.describe(address, 1)]);
-            let places = other_kernel.map(|it| it.place(earlier.site())).into_iter().chain([kernel.place(here.site)]);
-            (format!("{fault} global memory"), places.collect(), details)
+            let mut places = Vec::from_iter(other_kernel.map(|it| it.place(earlier.site())));
+            places.push(kernel.place(here.site));
+            (format!("{fault} global memory"), places, details)
         });
         !is_harmless
     }

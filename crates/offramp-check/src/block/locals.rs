@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use offramp_abi::check::{Access, AccessKind, Space};
+use offramp_abi::check::{Access, AccessKind, Space, local_key};
 
 use super::WarpAccess;
+use super::bits::Bits;
+use super::clearances::Clearances;
 use crate::memory::{distance, relation};
 use crate::{FindingKind, each_lane};
 
@@ -20,8 +22,8 @@ pub struct Locals(Vec<Stack>);
 struct Stack {
     /// What its functions have declared or allocated, each with its place in `written` if it has one.
     variables: Vec<(Range<u64>, Option<usize>)>,
-    /// One for each byte.
-    written: Vec<bool>,
+    /// A bit for each byte, at the same place in its word as the byte has among 64.
+    written: Bits,
     frames: Vec<Frame>,
     /// What the recursive functions among those take.
     depth: u64,
@@ -36,10 +38,15 @@ struct Frame {
     is_recursive: bool,
 }
 
+#[inline]
+fn low_bits(count: u64) -> u64 {
+    u64::MAX >> (64 - count)
+}
+
 impl Stack {
     fn return_to(&mut self, frame: Frame) {
         self.variables.truncate(frame.variables);
-        self.written.truncate(frame.written);
+        self.written.0.truncate(frame.written);
         self.depth = frame.depth;
     }
 
@@ -83,7 +90,7 @@ impl Locals {
     pub(super) fn enter(&mut self, here: WarpAccess<'_>, is_recursive: bool) {
         for lane in each_lane(here.lanes) {
             let stack = self.of(here, lane);
-            let (variables, written) = (stack.variables.len(), stack.written.len());
+            let (variables, written) = (stack.variables.len(), stack.written.0.len());
             stack.frames.push(Frame { variables, written, depth: stack.depth, is_recursive });
             stack.deepen(here, lane, CALL_BYTES);
         }
@@ -96,8 +103,9 @@ impl Locals {
             let range = start..start.saturating_add(bytes);
             let own = &stack.variables[stack.frames.last().map_or(0, |it| it.variables)..];
             if own.iter().rev().take(256).all(|(known, _)| *known != range) {
-                let place = (bytes <= MOST_FOLLOWED_BYTES).then_some(stack.written.len());
-                place.inspect(|place| stack.written.resize(place + bytes as usize, false));
+                let place = (bytes <= MOST_FOLLOWED_BYTES).then_some(stack.written.0.len());
+                let words = (range.end.div_ceil(64) - start / 64) as usize;
+                place.inspect(|place| stack.written.0.resize(place + words, 0));
                 stack.variables.push((range, place));
                 stack.deepen(here, lane, bytes);
             }
@@ -129,30 +137,60 @@ impl Locals {
             .find(|(range, _)| range.contains(&address) && bytes <= range.end - address)
     }
 
-    /// Whether a lane's access is in bounds. If so, this does its other checks and records it.
-    #[inline(always)]
-    pub(super) fn admit(&mut self, here: &WarpAccess<'_>, access: &Access, lane: usize) -> bool {
-        let address = here.pointer(access.space, lane);
-        let (thread, bytes) = (here.thread(lane), access.bytes as usize);
-        let Some((range, place)) = self.find(thread, address, bytes as u64) else { return false };
-        let Some(start) = place.map(|it| it + (address - range.start) as usize) else {
-            return true;
-        };
-        let written = &mut self.0[thread].written[start..start + bytes];
-        if access.kind != AccessKind::Read {
-            written.fill(true);
+    /// Whether each lane's access is aligned and in bounds. If so, this does its other checks and records it.
+    #[inline(never)]
+    pub(super) fn admit(
+        &mut self,
+        here: &WarpAccess<'_>,
+        access: &Access,
+        clearances: &mut Clearances,
+    ) -> bool {
+        let bytes = u64::from(access.bytes);
         // Through a generic address, it may be copying a structure of which only some members are set.
-        } else if access.space == Space::Local && !access.is_for_host {
-            let size = access.element_bytes as usize;
-            if each_lane(access.needed.into())
-                .any(|it| !written[it * size..][..size].contains(&true))
-            {
-                here.report_unwritten(access, lane, || {
-                    self.describe(thread, address, bytes as u64)
-                });
+        let needs_value = access.space == Space::Local && !access.is_for_host;
+        // A lane that runs alone will likely go on to more of what it has written.
+        let is_alone = access.space == Space::Local && here.lanes.is_power_of_two();
+        for lane in each_lane(here.lanes) {
+            let (thread, address) = (here.thread(lane), here.operand(0, lane));
+            let found = self.find(thread, address, bytes).filter(|_| address & (bytes - 1) == 0);
+            let Some((range, place)) = found.cloned() else { return false };
+            let mut good = range.clone();
+            if let Some(place) = place {
+                // From an address to its bit.
+                let shift = (place as u64 * 64).wrapping_sub(range.start & !63);
+                let (bit, bits) = (address.wrapping_add(shift), low_bits(bytes) << (address % 64));
+                let word = &mut self.0[thread].written.0[bit as usize / 64];
+                if access.kind != AccessKind::Read {
+                    *word |= bits;
+                } else if *word & bits != bits && needs_value {
+                    let written = *word >> (address % 64);
+                    self.check_written(here, access, lane, written);
+                }
+                if is_alone {
+                    let limits = range.start.wrapping_add(shift)..range.end.wrapping_add(shift);
+                    let written = self.0[thread].written.around(bit, limits);
+                    good = written.start.wrapping_sub(shift)..written.end.wrapping_sub(shift);
+                }
+            }
+            if is_alone {
+                let keys = local_key(thread, good.start)..local_key(thread, good.end);
+                clearances.grant_for_block(here.site, keys, access.bytes);
             }
         }
         true
+    }
+
+    /// `written` has a bit for each byte of a lane's read.
+    #[cold]
+    fn check_written(&self, here: &WarpAccess<'_>, access: &Access, lane: usize, written: u64) {
+        let size = access.element_bytes as usize;
+        if each_lane(access.needed.into())
+            .any(|it| written >> (it * size) & low_bits(size as u64) == 0)
+        {
+            here.report_unwritten(access, lane, || {
+                self.describe(here.thread(lane), here.operand(0, lane), access.bytes.into())
+            });
+        }
     }
 
     pub fn describe(&self, thread: usize, address: u64, bytes: u64) -> String {

@@ -1,12 +1,14 @@
 //! The checks of one running block. A block runs on one thread at a time, so they need no lock.
 
 mod accesses;
+mod bits;
 mod clearances;
 mod conflicts;
 mod faults;
 mod global;
 mod locals;
 mod order;
+mod repeats;
 mod shared;
 mod stall;
 mod waits;
@@ -19,8 +21,9 @@ use clearances::Clearances;
 use global::Standing;
 use locals::Locals;
 use offramp_abi::check::{Clearance, Event, Space};
-use offramp_abi::kernel::{Block, Launch, MAX_WARPS};
+use offramp_abi::kernel::{Block, Launch, MAX_LANES, MAX_WARPS};
 use order::Order;
+use repeats::Repeats;
 use shared::SharedMemory;
 use stall::Stall;
 pub use stall::{Busy, HostWait};
@@ -80,6 +83,7 @@ struct State {
     stall: Stall,
     /// By site.
     targets: Vec<Option<Target>>,
+    repeats: Repeats,
 }
 
 /// Some lanes of a warp at a site.
@@ -104,10 +108,42 @@ impl WarpAccess<'_> {
         self.warp * self.kernel.lanes + lane
     }
 
+    #[inline]
+    fn is_whole_warp(self) -> bool {
+        self.lanes == u64::MAX >> (64 - self.kernel.lanes)
+    }
+
+    /// An operand, if it is the same for all the warp's lanes.
+    #[inline]
+    fn uniform(self, index: usize) -> Option<u64> {
+        let operand = &self.view.block.operands[index];
+        (operand.stride == 0 && 1 << operand.row_shift == self.kernel.lanes)
+            .then_some(operand.rows[0])
+    }
+
     /// A lane's first operand, as a generic address.
     #[inline]
     fn pointer(self, space: Space, lane: usize) -> u64 {
         self.to_generic(space, self.operand(0, lane))
+    }
+
+    /// Visits each lane with its pointer, less `origin`. Each kind of operand gets a loop of its own.
+    #[inline(always)]
+    fn each_offset(self, space: Space, origin: u64, mut visit: impl FnMut(usize, u64)) {
+        let operand = &self.view.block.operands[0];
+        let base = self.to_generic(space, 0).wrapping_sub(origin);
+        // Only the low half of a shared address counts.
+        let unused = if space == Space::Shared { 32 } else { 0 };
+        let offset = |raw: u64| base.wrapping_add_signed((raw << unused) as i64 >> unused);
+        if operand.row_shift == 0 {
+            for lane in each_lane(self.lanes) {
+                visit(lane, offset(operand.rows[lane % MAX_LANES]));
+            }
+        } else {
+            for lane in each_lane(self.lanes) {
+                visit(lane, offset(operand.lane(lane)));
+            }
+        }
     }
 
     #[inline]
@@ -138,6 +174,7 @@ impl BlockChecker {
                 waits: Waits::new(threads, kernel.lanes),
                 stall: Stall::default(),
                 targets: vec![None; sites],
+                repeats: Repeats::default(),
             };
             Box::new(Self { kernel: kernel.clone(), launch: launch.clone(), state })
         });
@@ -145,6 +182,7 @@ impl BlockChecker {
         this.state.standing = Standing::new(launch.work.past());
         this.state.clearances.revoke_all();
         this.state.targets.fill(None);
+        this.state.repeats = Repeats::default();
         this
     }
 
@@ -222,9 +260,9 @@ impl State {
             Event::CommitCopies => self.shared.commit_copies(here),
             &Event::AwaitCopies(groups) => self.shared.await_copies(here, groups),
             Event::Shuffle => {}
-            Event::Keep => {
+            &Event::Keep(space) => {
                 self.clearances.grant(site, 0..1, 1);
-                here.report_taints();
+                here.report_taints(space);
             }
             &Event::Barrier { aligned } => self.reach_barrier(here, aligned),
             Event::PlainBarrier => self.reach_plain_barrier(here),
@@ -256,9 +294,10 @@ impl State {
             self.shared = SharedMemory::new(here.kernel.granule_shift);
         }
         self.order.barrier();
+        self.clearances.revoke_block();
+        self.start_repeat(here.kernel);
         self.shared.start_block(here);
         self.standing.start_block();
-        self.clearances.revoke_shared();
         self.locals.clear();
         self.waits.clear();
         self.stall.start_block();

@@ -6,55 +6,22 @@ use std::ops::Range;
 use offramp_abi::check::{Access, AccessKind};
 
 use super::accesses::Run;
+use super::bits::Bits;
 use super::conflicts::{Distance, conflicts};
 use super::order::Order;
 use super::{State, WarpAccess};
 use crate::shadow::{Past, Shadow, Stamp};
-use crate::{FindingKind, each_lane, word_masks};
+use crate::{FindingKind, each_lane};
 
 /// A granule is as large as the kernel's smallest access.
 pub struct SharedMemory {
     /// It is never cleared: a block's start is a barrier.
     shadow: Shadow,
     /// A bit for each granule that has been written, and for each that no copy is still writing either.
-    written: Bits,
+    pub written: Bits,
     ready: Bits,
     /// By thread, its copies that are under way, oldest first. `None` closes a group.
     copies: Vec<VecDeque<Option<Range<u64>>>>,
-}
-
-#[derive(Default)]
-struct Bits(Vec<u64>);
-
-impl Bits {
-    #[inline(always)]
-    fn set(&mut self, range: Range<u64>, to: bool) {
-        word_masks(range)
-            .for_each(|(at, mask)| self.0[at] = self.0[at] & !mask | if to { mask } else { 0 });
-    }
-
-    #[inline(always)]
-    fn has_all(&self, range: Range<u64>) -> bool {
-        word_masks(range).all(|(at, mask)| self.0[at] & mask == mask)
-    }
-
-    fn has_any(&self, range: Range<u64>) -> bool {
-        word_masks(range).any(|(at, mask)| self.0[at] & mask != 0)
-    }
-
-    /// The set bits around one, as far as `limits`.
-    fn around(&self, bit: u64, limits: Range<u64>) -> Range<u64> {
-        let gaps = |range| {
-            word_masks(range)
-                .map(|(at, mask)| (at as u64 * 64, !self.0[at] & mask))
-                .filter(|it| it.1 != 0)
-        };
-        let start =
-            gaps(limits.start..bit).last().map(|(at, gaps)| at + u64::from(gaps.ilog2()) + 1);
-        let end =
-            gaps(bit..limits.end).next().map(|(at, gaps)| at + u64::from(gaps.trailing_zeros()));
-        start.unwrap_or(limits.start)..end.unwrap_or(limits.end)
-    }
 }
 
 impl SharedMemory {
@@ -132,7 +99,7 @@ impl SharedMemory {
 
     /// Follows what is written and what is ready, where the quick test of a whole warp's span fails.
     #[inline(never)]
-    fn follow_writing(&mut self, here: &WarpAccess<'_>, access: &Access) {
+    pub(super) fn follow_writing(&mut self, here: &WarpAccess<'_>, access: &Access) {
         let (shift, bytes) = (here.kernel.granule_shift, u64::from(access.bytes));
         let granules = |it: Range<u64>| it.start >> shift..it.end >> shift;
         for run in
@@ -170,7 +137,7 @@ impl State {
             shared.follow_writing(here, access);
         }
         if access.is_async {
-            self.clearances.revoke_shared();
+            self.clearances.revoke_block();
         }
         if !access.is_quiet {
             self.order.inform(here.warp);
@@ -188,13 +155,14 @@ impl State {
                 &past,
                 stamp,
                 access,
+                span,
                 |earlier, lane| judge(order, here, access, lane, earlier),
             );
         } else if !self.clearances.covers(here.site, span.start) {
             // It would find the same anywhere in what is ready around here.
             let limits = variable.start.div_ceil(1 << shift)..variable.end >> shift;
             let Range { start, end } = shared.ready.around(span.start >> shift, limits);
-            self.clearances.grant_shared(here.site, start << shift..end << shift, access.bytes);
+            self.clearances.grant_for_block(here.site, start << shift..end << shift, access.bytes);
         }
     }
 }

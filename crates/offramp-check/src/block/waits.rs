@@ -111,12 +111,8 @@ impl Waits {
 
     fn note(&mut self, here: WarpAccess<'_>) {
         let places = &mut self.places[here.thread(0)..][..self.warp_size];
-        let operand = &here.view.block.operands[0];
-        let place = |lane| Place { site: here.site, operand: operand.lane(lane) };
-        if here.lanes == u64::MAX >> (64 - self.warp_size)
-            && 1 << operand.row_shift == self.warp_size
-            && operand.stride == 0
-        {
+        let place = |lane| Place { site: here.site, operand: here.operand(0, lane) };
+        if here.is_whole_warp() && here.uniform(0).is_some() {
             places.fill(place(0));
         } else {
             each_lane(here.lanes).for_each(|lane| places[lane] = place(lane));
@@ -203,7 +199,7 @@ impl State {
         }
         let (places, place) =
             (&mut self.waits.places[here.thread(0)..], Place { site: here.site, operand: 0 });
-        match here.lanes == u64::MAX >> (64 - here.kernel.lanes) {
+        match here.is_whole_warp() {
             true => places[..here.kernel.lanes].fill(place),
             false => each_lane(here.lanes).for_each(|lane| places[lane] = place),
         }
@@ -216,7 +212,24 @@ impl State {
         }
     }
 
+    #[inline]
     pub(super) fn reach_collective(&mut self, here: WarpAccess<'_>) {
+        if !here.is_whole_warp() || here.uniform(0) != Some(here.lanes) {
+            return self.wait_in_collective(here);
+        }
+        // Nobody waits for a whole warp's meeting, so its end need not be told.
+        self.waits.warps[here.warp].absence = None;
+        self.order.meet(here.warp, here.lanes);
+        if !self.clearances.covers(here.site + 1, 0)
+            && self.waits.warps.iter().all(|it| it.at_collective == 0)
+        {
+            self.clearances.grant_always(here.site + 1);
+        }
+    }
+
+    #[inline(never)]
+    fn wait_in_collective(&mut self, here: WarpAccess<'_>) {
+        self.clearances.revoke(here.site + 1);
         self.waits.note(here);
         let warp = &mut self.waits.warps[here.warp];
         warp.at_collective |= here.lanes;

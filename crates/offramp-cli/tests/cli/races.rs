@@ -16,7 +16,7 @@ fn built() -> Sandbox {
 
 #[test]
 fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
-    let cases: [(&str, &[&str]); 21] = [
+    let cases: [(&str, &[&str]); 28] = [
         ("lanes", &[RACE, "no `__syncwarp`", "made at", "cudaMalloc(&data, 2048);"]),
         ("warps", &[RACE, "no barrier", "data[b * 64 + t] = t;", "(t ^ 32)];"]),
         ("blocks", &[RACE, "nothing orders the blocks"]),
@@ -28,6 +28,13 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
         ("last_block", &[RACE, "data[b] = b;", "= data[t];"]),
         ("look_back", &[RACE, "if (bad) data"]),
         ("absent_lane", &["shuffle from an absent lane", "thread (0, 0, 0)", "data[b] = sum;"]),
+        ("absent_generic", &["shuffle from an absent lane", "thread (15, 0, 0)"]),
+        ("late_barrier", &["race on shared memory", "block (7, 0, 0)"]),
+        ("late_index", &["race on shared memory", "block (7, 0, 0)"]),
+        ("late_count", &["out-of-bounds write", "block (7, 0, 0)"]),
+        ("late_exit", &["never written", "block (7, 0, 0)"]),
+        ("late_read", &["never written", "block (7, 0, 0)"]),
+        ("late_mask", &["race on shared memory", "block (7, 0, 0)"]),
         ("async_copy", &["`cp.async` is still writing", "tiles[bad]"]),
         ("unwritten_local", &["never written", "offset 60 in a 64-byte local variable"]),
         ("deep_stack", &["stack overflow", "`cudaLimitStackSize` is 1024"]),
@@ -47,6 +54,7 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
                 command
                     .args(arguments)
                     .envs([("OFFRAMP_CHECK", "1"), ("OFFRAMP_FORM", form)])
+                    .envs(name.starts_with("late").then_some(("OFFRAMP_WORKERS", "1")))
                     .outcome()
             };
             let (twin, outcome) = (run(&[name]), run(&[name, "bad"]));

@@ -95,6 +95,67 @@ KERNEL(absent_lane) {
   if (t == 0) data[b] = sum;
 }
 
+// Unoptimised code reaches its own variables by generic addresses.
+KERNEL(absent_generic) {
+  if (t >= 16) return;
+  int own[16];
+  (bad ? data + b * 16 : own)[t] = __shfl_down_sync(~0u, t, 1);
+}
+
+// In these only the last block is at fault, so the first must not stand for it.
+#define IS_ODD_ONE (bad && b == 7)
+
+KERNEL(late_barrier) {
+  __shared__ int tile[64];
+  tile[t] = t;
+  if (!IS_ODD_ONE) __syncthreads();
+  data[b * 64 + t] = tile[63 - t];
+}
+
+KERNEL(late_index) {
+  __shared__ int tile[64];
+  data[b * 64 + t] = IS_ODD_ONE;
+  __syncthreads();
+  tile[t >> data[b * 64]] = t;
+  __syncthreads();
+  words[b * 64 + t] = tile[t / 2];
+}
+
+KERNEL(late_count) {
+  __shared__ int tile[64];
+  int index = t;
+#pragma nounroll
+  for (int i = 0; i < b + IS_ODD_ONE; i++) index += i / 7 + i * i / 50;
+  tile[index] = t;
+  __syncthreads();
+  data[b * 64 + t] = tile[t];
+}
+
+KERNEL(late_exit) {
+  __shared__ int tile[64];
+  if (IS_ODD_ONE && t == 63) return;
+  tile[t] = t;
+  __syncthreads();
+  data[b * 64 + t] = tile[63 - t] + 1;
+}
+
+KERNEL(late_read) {
+  __shared__ int tile[2][64];
+  for (int row = 0; row < 2; row++) {
+    tile[row][t] = t;
+    __syncthreads();
+    if (b > 4) data[b * 64 + t] += tile[row | IS_ODD_ONE][63 - t];
+    __syncthreads();
+  }
+}
+
+KERNEL(late_mask) {
+  __shared__ int tile[64];
+  tile[t] = t;
+  __syncwarp(IS_ODD_ONE ? 1u << t % 32 : ~0u);
+  data[b * 64 + t] = tile[t ^ 1];
+}
+
 KERNEL(async_copy) {
   __shared__ int tiles[2][64];
   for (int *tile : tiles) {
@@ -137,6 +198,8 @@ int main(int count, char **arguments) {
 #define TRY(name) if (is(#name)) name<<<8, 64>>>(data, words, bad);
   TRY(lanes) TRY(warps) TRY(blocks) TRY(bytes) TRY(same_value) TRY(narrow_scope) TRY(lock) TRY(two_locks)
   TRY(last_block) TRY(look_back) TRY(absent_lane) TRY(async_copy) TRY(unwritten_local) TRY(deep_stack)
+  TRY(absent_generic) TRY(late_barrier) TRY(late_index) TRY(late_count) TRY(late_exit) TRY(late_mask)
+  TRY(late_read)
   if (is("stray")) poke<<<1, 1>>>(data, bad ? words - data : 1);
 
   if (!strncmp(arguments[1], "streams", 7)) {

@@ -197,42 +197,68 @@ functions! {
     }
     debuginfo {
         LLVMCreateDIBuilder(a: LLVMModuleRef) -> LLVMDIBuilderRef;
+        LLVMDIBuilderCreateArrayType(a: LLVMDIBuilderRef, b: u64, c: u32, d: LLVMMetadataRef,
+            e: *mut LLVMMetadataRef, f: c_uint) -> LLVMMetadataRef;
         LLVMDIBuilderCreateAutoVariable(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *const c_char, d: size_t,
             e: LLVMMetadataRef, f: c_uint, g: LLVMMetadataRef, h: LLVMBool, i: LLVMDIFlags,
             j: u32) -> LLVMMetadataRef;
         LLVMDIBuilderCreateBasicType(a: LLVMDIBuilderRef, b: *const c_char, c: size_t, d: u64,
             e: LLVMDWARFTypeEncoding, f: LLVMDIFlags) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateBitFieldMemberType(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *const c_char,
+            d: size_t, e: LLVMMetadataRef, f: c_uint, g: u64, h: u64, i: u64, j: LLVMDIFlags,
+            k: LLVMMetadataRef) -> LLVMMetadataRef;
         LLVMDIBuilderCreateCompileUnit(a: LLVMDIBuilderRef, b: LLVMDWARFSourceLanguage, c: LLVMMetadataRef,
             d: *const c_char, e: size_t, f: LLVMBool, g: *const c_char, h: size_t, i: c_uint,
             j: *const c_char, k: size_t, l: LLVMDWARFEmissionKind, m: c_uint, n: LLVMBool, o: LLVMBool,
             p: *const c_char, q: size_t, r: *const c_char, s: size_t) -> LLVMMetadataRef;
         LLVMDIBuilderCreateDebugLocation(a: LLVMContextRef, b: c_uint, c: c_uint, d: LLVMMetadataRef,
             e: LLVMMetadataRef) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateEnumerationType(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *const c_char, d: size_t,
+            e: LLVMMetadataRef, f: c_uint, g: u64, h: u32, i: *mut LLVMMetadataRef, j: c_uint,
+            k: LLVMMetadataRef) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateEnumerator(a: LLVMDIBuilderRef, b: *const c_char, c: size_t, d: i64, e: LLVMBool)
+            -> LLVMMetadataRef;
         LLVMDIBuilderCreateExpression(a: LLVMDIBuilderRef, b: *mut u64, c: size_t) -> LLVMMetadataRef;
         LLVMDIBuilderCreateFile(a: LLVMDIBuilderRef, b: *const c_char, c: size_t, d: *const c_char,
             e: size_t) -> LLVMMetadataRef;
         LLVMDIBuilderCreateFunction(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *const c_char, d: size_t,
             e: *const c_char, f: size_t, g: LLVMMetadataRef, h: c_uint, i: LLVMMetadataRef, j: LLVMBool,
             k: LLVMBool, l: c_uint, m: LLVMDIFlags, n: LLVMBool) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateLexicalBlock(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: LLVMMetadataRef, d: c_uint,
+            e: c_uint) -> LLVMMetadataRef;
         LLVMDIBuilderCreateLexicalBlockFile(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: LLVMMetadataRef,
             d: c_uint) -> LLVMMetadataRef;
         LLVMDIBuilderCreateMemberType(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *const c_char, d: size_t,
             e: LLVMMetadataRef, f: c_uint, g: u64, h: u32, i: u64, j: LLVMDIFlags,
             k: LLVMMetadataRef) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateParameterVariable(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *const c_char,
+            d: size_t, e: c_uint, f: LLVMMetadataRef, g: c_uint, h: LLVMMetadataRef, i: LLVMBool,
+            j: LLVMDIFlags) -> LLVMMetadataRef;
+        LLVMDIBuilderCreatePointerType(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: u64, d: u32, e: c_uint,
+            f: *const c_char, g: size_t) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateQualifiedType(a: LLVMDIBuilderRef, b: c_uint, c: LLVMMetadataRef) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateReferenceType(a: LLVMDIBuilderRef, b: c_uint, c: LLVMMetadataRef) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateReplaceableCompositeType(a: LLVMDIBuilderRef, b: c_uint, c: *const c_char, d: size_t,
+            e: LLVMMetadataRef, f: LLVMMetadataRef, g: c_uint, h: c_uint, i: u64, j: u32, k: LLVMDIFlags,
+            l: *const c_char, m: size_t) -> LLVMMetadataRef;
         LLVMDIBuilderCreateStructType(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *const c_char, d: size_t,
             e: LLVMMetadataRef, f: c_uint, g: u64, h: u32, i: LLVMDIFlags, j: LLVMMetadataRef,
             k: *mut LLVMMetadataRef, l: c_uint, m: c_uint, n: LLVMMetadataRef, o: *const c_char,
             p: size_t) -> LLVMMetadataRef;
         LLVMDIBuilderCreateSubroutineType(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *mut LLVMMetadataRef,
             d: c_uint, e: LLVMDIFlags) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateTypedef(a: LLVMDIBuilderRef, b: LLVMMetadataRef, c: *const c_char, d: size_t,
+            e: LLVMMetadataRef, f: c_uint, g: LLVMMetadataRef, h: u32) -> LLVMMetadataRef;
+        LLVMDIBuilderCreateUnspecifiedType(a: LLVMDIBuilderRef, b: *const c_char, c: size_t) -> LLVMMetadataRef;
         LLVMDIBuilderFinalize(a: LLVMDIBuilderRef);
+        LLVMDIBuilderGetOrCreateSubrange(a: LLVMDIBuilderRef, b: i64, c: i64) -> LLVMMetadataRef;
         LLVMDIBuilderInsertDeclareRecordBefore(a: LLVMDIBuilderRef, b: LLVMValueRef, c: LLVMMetadataRef,
             d: LLVMMetadataRef, e: LLVMMetadataRef, f: LLVMValueRef) -> LLVMDbgRecordRef;
         LLVMDebugMetadataVersion() -> c_uint;
         LLVMDisposeDIBuilder(a: LLVMDIBuilderRef);
         LLVMGetSubprogram(a: LLVMValueRef) -> LLVMMetadataRef;
-        LLVMInstructionGetDebugLoc(a: LLVMValueRef) -> LLVMMetadataRef;
         LLVMInstructionSetDebugLoc(a: LLVMValueRef, b: LLVMMetadataRef);
+        LLVMMetadataReplaceAllUsesWith(a: LLVMMetadataRef, b: LLVMMetadataRef);
         LLVMSetSubprogram(a: LLVMValueRef, b: LLVMMetadataRef);
     }
     error {

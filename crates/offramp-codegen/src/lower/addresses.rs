@@ -39,7 +39,7 @@ impl Thread<'_> {
         self.b.sub(self.b.convert(LLVMPtrToInt, pointer, self.b.int(64)), self.displacement())
     }
 
-    fn displacement(&self) -> Val {
+    pub fn displacement(&self) -> Val {
         self.launch_field(offset_of!(Launch, displacement), self.b.int(64))
     }
 

@@ -37,11 +37,11 @@ impl Thread<'_> {
             .map(|field| self.b.offset(all, site as usize * size_of::<Clearance>() + field))
     }
 
-    pub fn is_cleared(&self, site: u32, bytes: u32, operand: Val) -> Val {
+    pub fn is_cleared(&self, site: u32, bytes: u32, key: Val) -> Val {
         let b = self.b;
         let [start, count] = self.clearance(site).map(|it| b.load(b.int(64), it, Memory::state(8)));
-        let is_aligned = b.not(b.is_set(self.misalignment(operand, bytes)));
-        b.and(is_aligned, b.compare(IntTest::LLVMIntULT, b.sub(operand, start), count))
+        let is_aligned = b.not(b.is_set(self.misalignment(key, bytes)));
+        b.and(is_aligned, b.compare(IntTest::LLVMIntULT, b.sub(key, start), count))
     }
 
     pub fn check_one_lane(&self, site: u32, warp: Val, lane: Val, operands: &[Val]) {

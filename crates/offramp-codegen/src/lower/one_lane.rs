@@ -76,7 +76,7 @@ pub fn lower(llvm: &Module, unit: Unit, func: Func, waits: Option<&mut Waits>) {
     let b = &Builder::new(llvm, handle);
     let (structure, index, thread) =
         (Structure::new(function), b.params()[1], Thread::new(unit, b));
-    thread.describe(function, index);
+    thread.describe(function, handle, index);
     let mut lowering = Lowering {
         thread,
         function,
@@ -201,6 +201,10 @@ impl Meaning for Lowering<'_> {
                 let results = outcome.iter().zip(&inst.results);
                 results.map(|(&word, &result)| b.resize(word, types[result].bits())).collect()
             }
+            Op::Prefetch if let Some(variable) = thread.declared_by(inst) => {
+                thread.show(inst.line, variable, args[0]);
+                Vec::new()
+            }
             Op::Prefetch => {
                 thread.prefetch(thread.pointer(Space::Global, args[0]), false);
                 Vec::new()
@@ -254,7 +258,7 @@ impl Meaning for Lowering<'_> {
                 Vec::new()
             }
             Op::Screen(site, bytes) => {
-                let check = || thread.check_one_lane(site, self.warp, self.lane, &args);
+                let check = || thread.check_one_lane(site, self.warp, self.lane, &args[1..]);
                 thread.b.when(
                     thread.b.not(thread.is_cleared(site, bytes, args[0])),
                     Some(false),

@@ -6,14 +6,19 @@ use offramp_ir::{Type, Value, vector};
 use super::{Gang, Val};
 
 impl Gang<'_> {
+    /// An address's rows, if the first lane of each tells whether all are aligned. An index that wraps
+    /// changes none of the low bits.
+    pub fn rows_aligned_alike(&self, address: Value, bytes: u32) -> Option<&Indexed> {
+        let is_alike =
+            |shape: &&Indexed| (0..self.width).all(|l| shape.offset(l) % i64::from(bytes) == 0);
+        self.shape(address).indexed().filter(is_alike)
+    }
+
     pub fn assert_aligned(&self, address: Value, bytes: u32, mask: Val) {
         let b = self.b;
         let remainder = |low| b.and(low, b.like_value(low, (bytes - 1).into()));
         let assert = |remainder| b.effect(vector::Op::AssertAligned(bytes), &[remainder]);
-        // An index that wraps changes none of the low bits.
-        let is_alike =
-            |shape: &&Indexed| (0..self.width).all(|l| shape.offset(l) % i64::from(bytes) == 0);
-        let Some(shape) = self.shape(address).indexed().filter(is_alike) else {
+        let Some(shape) = self.rows_aligned_alike(address, bytes) else {
             let all = remainder(self.low_words(address));
             let faulting = b.and(mask, b.is_set(all));
             return b

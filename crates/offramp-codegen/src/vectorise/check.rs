@@ -12,14 +12,12 @@ impl Gang<'_> {
         self.b.effect(vector::Op::Check(site), &[self.number, self.b.bits(mask)]);
     }
 
-    pub fn screen(&self, site: u32, bytes: u32, operand: Value, mask: Val) {
+    pub fn screen(&self, site: u32, bytes: u32, key: Value, operands: &[Value], mask: Val) {
         let b = self.b;
         let [start, count] = [Place::ClearedStart(site), Place::ClearedCount(site)]
             .map(|it| b.read(it, None, Type::I64));
         let is_aligned = |it| b.not(b.is_set(b.and(it, b.like_value(it, (bytes - 1).into()))));
-        let is_alike =
-            |shape: &&Indexed| (0..self.width).all(|l| shape.offset(l) % i64::from(bytes) == 0);
-        let is_cleared = match self.shape(operand).indexed().filter(is_alike) {
+        let is_cleared = match self.rows_aligned_alike(key, bytes) {
             // The ends of each row stand for its lanes, even for those that are switched off.
             Some(shape) => shape.firsts().fold(self.stay_in_range(&shape.wraps), |all, first| {
                 let row = || first..first + shape.row_length();
@@ -28,26 +26,22 @@ impl Gang<'_> {
                     row().max_by_key(|&l| shape.offset(l)),
                 ];
                 ends.into_iter().flatten().fold(
-                    b.and(all, is_aligned(self.lane(operand, first))),
+                    b.and(all, is_aligned(self.lane(key, first))),
                     |all, lane| {
                         b.and(
                             all,
-                            b.compare(Compare::ULt, b.sub(self.lane(operand, lane), start), count),
+                            b.compare(Compare::ULt, b.sub(self.lane(key, lane), start), count),
                         )
                     },
                 )
             }),
             None => {
                 let [start, count] = [start, count].map(|it| b.splat(it, self.width));
-                let is_inside = b.compare(Compare::ULt, b.sub(self.vector(operand), start), count);
-                b.not(
-                    b.any(
-                        b.and(mask, b.not(b.and(is_inside, is_aligned(self.low_words(operand))))),
-                    ),
-                )
+                let is_inside = b.compare(Compare::ULt, b.sub(self.vector(key), start), count);
+                b.not(b.any(b.and(mask, b.not(b.and(is_inside, is_aligned(self.low_words(key)))))))
             }
         };
-        b.when(b.not(is_cleared), Some(false), || self.check(site, &[operand], mask));
+        b.when(b.not(is_cleared), Some(false), || self.check(site, operands, mask));
     }
 
     fn set_operand(&self, index: u32, value: Value) {

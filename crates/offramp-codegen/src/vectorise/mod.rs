@@ -146,7 +146,9 @@ impl Gang<'_> {
             Op::Prefetch => return self.prefetch_lanes(inst.args[0], mask),
             Op::Sleep => return,
             Op::Check(site) => return self.check(site, &inst.args, mask),
-            Op::Screen(site, bytes) => return self.screen(site, bytes, inst.args[0], mask),
+            Op::Screen(site, bytes) => {
+                return self.screen(site, bytes, inst.args[0], &inst.args[1..], mask);
+            }
             Op::Collective(collective) => {
                 self.collective(inst, collective, mask).into_iter().collect()
             }

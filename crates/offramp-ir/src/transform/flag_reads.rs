@@ -17,9 +17,10 @@ use crate::analysis::structure::Structure;
 use crate::analysis::variance::depends_on_timing;
 use crate::{Binary, Block, Func, Function, Inst, Op, Space, Terminator, Type, Value};
 
-/// Takes and leaves a normalised kernel.
-pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) {
-    for (block, position) in flag_reads(kernel, polling) {
+/// Takes and leaves a normalised kernel. Tells whether it added a barrier.
+pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) -> bool {
+    let reads = flag_reads(kernel, polling);
+    for &(block, position) in &reads {
         let [zero, no_vote, count] =
             [Type::I32, Type::I1, Type::I32].map(|ty| kernel.values.push(ty));
         let line = kernel.blocks[block].insts[position.saturating_sub(1)].line;
@@ -32,6 +33,7 @@ pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) {
             .insts
             .splice(position..position, barrier.map(|it| Inst { line, ..it }));
     }
+    !reads.is_empty()
 }
 
 /// Whether `write` is likely to change what `read` gave. A flag is read and written as `volatile` or

@@ -85,6 +85,17 @@ pub fn run_on_module<R>(module: &mut Module, transform: impl FnOnce(&mut Module)
 pub fn prepare(module: &mut Module, geometry: Geometry) {
     // Warps need their callees inlined to run them in vectors. A lone thread saves only the call.
     flatten(module, if geometry.threads() == 1 { SMALL_FUNCTION } else { usize::MAX });
+    fit_to_block(module, geometry);
+}
+
+/// As [`prepare`], but each function keeps its own frame.
+pub fn prepare_for_debugger(module: &mut Module, geometry: Geometry) {
+    module.functions.values_mut().for_each(tidy);
+    run_on_module(module, return_exits);
+    fit_to_block(module, geometry);
+}
+
+fn fit_to_block(module: &mut Module, geometry: Geometry) {
     for function in module.functions.values_mut() {
         if geometry.threads() == 1 {
             run(function, without_barriers);

@@ -36,7 +36,7 @@ impl Work {
         computing!(c.format, T => self.stage(strips.count(), cost, move |memory, item| {
             let (alpha, beta, columns) = (alpha.get::<T>(memory)?, beta.get::<T>(memory)?, strips.at(item));
             let adds = alpha != T::default() && depth > 0;
-            if !adds && beta == 1.0f64.convert() {
+            if !adds && beta == 1.0f64.convert::<T>() {
                 return Ok(());
             }
             let rows = c.stored_rows(columns.start).start..c.stored_rows(columns.end - 1).end;

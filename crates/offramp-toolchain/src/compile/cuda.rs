@@ -192,6 +192,12 @@ impl Compiler<'_> {
         // As for an image, a target after 8.9 counts only if there is no other.
         let all = self.options.targets();
         ir::announce_target(&mut host, all.iter().copied().rfind(|&it| it <= 89).unwrap_or(all[0]));
+        if self.options.declares_variables {
+            ir::add_device_lines(
+                &mut host,
+                &targets.iter().flat_map(|it| offramp_ptx::source_lines(it)).collect(),
+            );
+        }
         ir::complete(&mut host, &image::encode_targets(&name, &targets), symbols.as_deref());
 
         let mut command = self.command();
@@ -228,7 +234,9 @@ impl Compiler<'_> {
                 command.args(
                     self.options.wavefront_target(dialect).into_iter().flat_map(amd_device_macros),
                 );
-                command.args(&self.options.device).args(&self.options.device_code)
+                command.args(&self.options.device).args(&self.options.device_code);
+                let full = ["-Xclang", "-debug-info-kind=standalone"];
+                command.args(full.into_iter().filter(|_| self.options.declares_variables))
             }
             Side::Host => command.args(HOST).args(self.host_flags()),
         };

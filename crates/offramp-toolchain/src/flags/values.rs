@@ -252,6 +252,7 @@ pub(super) fn device_debug(options: &mut Options) {
     // Unlike -lineinfo, this marks the PTX as being for a debugger.
     options.device_code.push("-O0".into());
     options.device.extend(["-Xclang", "-debug-info-kind=line-tables-only"].map(Into::into));
+    options.declares_variables = true;
     options.common.push("-D__CUDACC_DEBUG__".into());
 }
 

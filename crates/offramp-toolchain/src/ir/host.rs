@@ -1,10 +1,9 @@
 //! Finishing the host half of a CUDA file.
 
-use std::fmt::Write;
-
 use offramp_ptx::Symbol;
 
 use super::module::{Module, Variable};
+use super::syntax::escape;
 use super::{managed, relocatable};
 
 const REGISTRATION: &str = "@__cuda_module_ctor";
@@ -56,13 +55,6 @@ end:
 
 /// The definition of the global `name`, which holds `image`.
 pub(super) fn embed(image: &[u8], name: &str, section: &str) -> String {
-    let mut text = format!("{name} = private constant [{} x i8] c\"", image.len());
-    for &byte in image {
-        if matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\') {
-            text.push(byte.into());
-        } else {
-            let _ = write!(text, "\\{byte:02X}");
-        }
-    }
-    text + &format!(r#"", section "{section}", align 1"#)
+    let (bytes, text) = (image.len(), escape(image));
+    format!(r#"{name} = private constant [{bytes} x i8] c"{text}", section "{section}", align 1"#)
 }

@@ -8,6 +8,7 @@ mod arguments;
 mod constants;
 mod conversions;
 mod cycles;
+mod debug;
 mod host;
 mod indices;
 mod managed;
@@ -25,6 +26,7 @@ mod tests;
 mod wide_conversions;
 
 pub(crate) use constants::{declared_constants, move_tables_to_global_memory};
+pub(crate) use debug::add_device_lines;
 pub(crate) use host::{announce_target, complete};
 pub(crate) use indices::{copy_indices, may_lend_indices};
 pub(crate) use managed::managed_variables;
@@ -50,6 +52,7 @@ pub(crate) fn mend_device(module: &mut Module, registered: &[String]) {
     references::make_variables(module);
     mend(module, registered);
     alignment::keep_accesses_whole(module);
+    debug::declare_variables(module);
 }
 
 fn mend(module: &mut Module, registered: &[String]) {

@@ -87,6 +87,17 @@ impl Parser<'_> {
     }
 }
 
+/// What stands between the quotes of a string.
+pub(super) fn escape(bytes: &[u8]) -> String {
+    bytes.iter().fold(String::new(), |mut text, &byte| {
+        _ = match byte {
+            b' '..=b'~' if !matches!(byte, b'"' | b'\\') => text.write_char(byte.into()),
+            _ => write!(text, "\\{byte:02X}"),
+        };
+        text
+    })
+}
+
 fn closing(bracket: char) -> Option<char> {
     "([{<".find(bracket).and_then(|index| ")]}>".chars().nth(index))
 }

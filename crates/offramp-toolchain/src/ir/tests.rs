@@ -19,6 +19,7 @@ fn edit(module: &mut Module, name: &str, variables: &[String]) {
         "tables" => move_tables_to_global_memory(module),
         "conversions" => conversions::use_cvt(module),
         "cycles" => cycles::break_cycles(module),
+        "debug" => debug::declare_variables(module),
         "export" => symbols::export(module, variables),
         "spare" => drop_spare_variables(module, &Module::default(), variables),
         "shared" => shared::build_constants_on_the_stack(module),

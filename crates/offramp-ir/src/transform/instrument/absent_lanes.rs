@@ -89,8 +89,11 @@ impl Writer<'_> {
             && let Some(taint) = self.worst(&inst.args)
         {
             let taint = self.emit(Op::Convert(Convert::ZeroExtend), &[taint], Type::I64);
-            let screen = Op::Screen(self.site(Event::Keep, inst.line), 1);
-            self.push(Inst { line: inst.line, ..Inst::new(screen, &[taint], &[]) });
+            let screen = Op::Screen(self.site(Event::Keep(super::space(access)), inst.line), 1);
+            self.push(Inst {
+                line: inst.line,
+                ..Inst::new(screen, &[taint, taint, inst.args[0]], &[])
+            });
         }
         self.push(inst.clone());
         let Some(taint) = inst.results.first().and_then(|&result| self.taints[result]) else {

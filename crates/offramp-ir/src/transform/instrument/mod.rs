@@ -4,10 +4,12 @@
 //! and a warp's access is still one check of a few rows.
 
 mod absent_lanes;
+mod alike_blocks;
 mod intervals;
 mod roots;
 
 use absent_lanes::follow_absent_lanes;
+use alike_blocks::{Differences, prove_blocks_alike};
 use cranelift_entity::EntitySet;
 use intervals::{Piece, quiet_pieces};
 use offramp_abi::check::{self, AccessKind, Event, Site};
@@ -60,6 +62,7 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
         has_generic_shared: any_op(|op| op == Op::ToGeneric(Space::Shared)),
         passes_messages: facts.iter().any(Facts::passes_messages),
         has_plain_barriers: false,
+        alike_blocks: None,
         recursive,
     };
     kernel.has_plain_barriers = facts.iter().all(|facts| {
@@ -71,6 +74,8 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
             op => op != Op::Arrive,
         })
     });
+    let own = facts.iter().find(|it| it.func == original.kernel);
+    kernel.alike_blocks = own.and_then(|it| prove_blocks_alike(&kernel, it));
     let mut sites = Vec::new();
     for facts in &facts {
         let function = &mut module.functions[facts.func];
@@ -113,6 +118,7 @@ struct KernelFacts<'a> {
     passes_messages: bool,
     /// Whether every barrier is a `__syncthreads`. Threads can meet at any other from different places.
     has_plain_barriers: bool,
+    alike_blocks: Option<Differences>,
     recursive: EntitySet<Func>,
 }
 
@@ -274,7 +280,13 @@ impl Rewriter<'_, '_> {
     fn before(&mut self, inst: &Inst) {
         match inst.op {
             Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => {
-                self.access(inst, access)
+                let alike =
+                    self.kernel.alike_blocks.as_ref().filter(|_| access.space == Space::Shared);
+                self.access(
+                    inst,
+                    access,
+                    alike.is_some_and(|it| it.spare(self.block, &inst.args[..1])),
+                )
             }
             Op::Barrier if self.kernel.has_plain_barriers => {
                 self.screen(Event::PlainBarrier);
@@ -309,7 +321,8 @@ impl Rewriter<'_, '_> {
                 self.tell(Event::Acquire(space(access)), &inst.args[..1]);
             }
             (Op::Barrier, _) if self.kernel.has_plain_barriers => self.screen(Event::Pass),
-            (Op::Barrier | Op::Collective(_), _) => self.tell(Event::Pass, &[]),
+            (Op::Collective(_), _) => self.screen(Event::Pass),
+            (Op::Barrier, _) => self.tell(Event::Pass, &[]),
             (Op::SlotAddress(slot), _) => {
                 let size = Op::Const(self.facts.function.slots[slot].size.into());
                 let size = self.function.append(self.block, size, &[], Type::I64);
@@ -336,7 +349,7 @@ impl Rewriter<'_, '_> {
         self.kernel.passes_messages && access.is_strong() && !is_solo(self.facts.function)
     }
 
-    fn access(&mut self, inst: &Inst, access: Access) {
+    fn access(&mut self, inst: &Inst, access: Access, is_repeated: bool) {
         let facts = self.facts;
         if access.space == Space::Param && facts.definitions.constant(inst.args[0]).is_some() {
             return;
@@ -360,7 +373,7 @@ impl Rewriter<'_, '_> {
                     &[inst.args[0], offset],
                     Type::I64,
                 );
-                self.access(&Inst::new(inst.op, &[address], &[*value]), access);
+                self.access(&Inst::new(inst.op, &[address], &[*value]), access, is_repeated);
             }
             return;
         }
@@ -395,6 +408,7 @@ impl Rewriter<'_, '_> {
             may_be_shared: self.kernel.may_be_shared(access),
             is_narrow,
             is_quiet,
+            is_repeated,
             is_async: kind == AccessKind::Write
                 && access == Access::weak(Space::Shared)
                 && (self.kernel.ptx_line)(inst.line).contains("cp.async.c"),
@@ -405,18 +419,41 @@ impl Rewriter<'_, '_> {
             polls: facts.structure.loops.around(self.block).any(|it| facts.spin_loops.contains(it)),
             is_for_host: is_solo(facts.function),
         };
-        if kind == AccessKind::Read && !checked.polls && (is_quiet || may_be_global) {
-            let screen = Op::Screen(self.sites.len() as u32, checked.bytes);
-            return self.add(screen, Event::Access(checked), &inst.args[..1]);
-        }
         let has_value = kind == AccessKind::Write && access.space != Space::Local;
-        self.tell(Event::Access(checked), &inst.args[..1 + usize::from(has_value)]);
+        let operands = &inst.args[..1 + usize::from(has_value)];
+        let is_idle = kind == AccessKind::Read && (is_quiet || may_be_global);
+        // The kernel's own local memory lasts as long as its block's clearances.
+        let is_lasting = access.space == Space::Local && facts.func == self.kernel.module.kernel;
+        if !checked.polls && (is_idle || is_repeated || is_lasting) {
+            let key = if is_lasting { self.local_key(operands[0]) } else { operands[0] };
+            let screen = Op::Screen(self.sites.len() as u32, checked.bytes);
+            return self.add(screen, Event::Access(checked), &[&[key], operands].concat());
+        }
+        self.tell(Event::Access(checked), operands);
         if kind != AccessKind::Read && self.is_message(access) {
             if matches!(access.order, Order::Release | Order::AcquireRelease) && !is_narrow {
                 self.tell(Event::Fence, &[]);
             }
             self.tell(Event::Release { space: space(access), is_narrow }, &inst.args[..1]);
         }
+    }
+
+    /// See [`check::local_key`].
+    fn local_key(&mut self, address: Value) -> Value {
+        let lane_bits = self.function.warp.lanes().ilog2();
+        [(Special::Lane, 0), (Special::Warp, lane_bits)].into_iter().fold(
+            address,
+            |sum, (part, bits)| {
+                let part = self.function.append(self.block, Op::Special(part), &[], Type::I32);
+                let part = self.widen(part);
+                let mut append =
+                    |op, args: &[Value]| self.function.append(self.block, op, args, Type::I64);
+                let scale =
+                    append(Op::Const(1 << (check::THREAD_KEY_SHIFT + u64::from(bits))), &[]);
+                let term = append(Op::Binary(Binary::Mul), &[part, scale]);
+                append(Op::Binary(Binary::Add), &[sum, term])
+            },
+        )
     }
 
     /// Whether a local address has an index. LLVM may load from any other before it knows that it must.
