@@ -24,8 +24,8 @@ pub struct CheckedKernel {
     pub(crate) sites: Vec<Site>,
     /// Whether its threads ever wait for the device's scheduler.
     pub(crate) suspends: bool,
-    /// Whether each of its accesses to shared memory is [repeated](Access::is_repeated).
-    pub(crate) repeats_all: bool,
+    /// The sites of its [repeated](Access::is_repeated) writes, if some read of shared memory is not repeated.
+    pub(crate) followed_writes: Vec<u32>,
     /// Those of all its accesses.
     pub(crate) roots: FxHashSet<Root>,
     pub(crate) shared: SpacedShared,
@@ -50,6 +50,10 @@ impl CheckedKernel {
     ) -> Arc<Self> {
         let sizes = accesses(&sites).filter(|it| it.may_be_shared).map(|it| it.bytes);
         let repeats_all = accesses(&sites).all(|it| it.is_repeated || !it.may_be_shared);
+        let followed_writes = Vec::from_iter((0..).zip(&sites).filter_map(|(number, site)| {
+            let Event::Access(it) = site.event else { return None };
+            (!repeats_all && it.is_repeated && it.kind == AccessKind::Write).then_some(number)
+        }));
         Arc::new(Self {
             checker: checker.clone(),
             program: program.clone(),
@@ -57,7 +61,7 @@ impl CheckedKernel {
             shape,
             lanes: program.kernels()[index].warp.lanes(),
             granule_shift: sizes.map(u32::trailing_zeros).min().unwrap_or(4),
-            repeats_all,
+            followed_writes,
             roots: accesses(&sites).flat_map(|it| it.roots).flatten().flatten().collect(),
             sites,
             suspends,

@@ -252,11 +252,16 @@ impl State {
 
     /// Whether the lanes are aligned, and all in one variable or allocation, or each in its own local
     /// memory. If so, this does their other checks and records them.
-    #[inline(never)]
+    #[inline(always)]
     fn admit(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
-        if access.space == Space::Local {
-            return self.locals.admit(here, access, &mut self.clearances);
+        match access.space {
+            Space::Local => self.locals.admit(here, access, &mut self.clearances),
+            _ => self.admit_span(here, access),
         }
+    }
+
+    #[inline(never)]
+    fn admit_span(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
         let Some(span) = here.span(access) else { return false };
         match here.region(access.space, span.start) {
             Region::Global if self.aim(here, access, &span) => {

@@ -55,11 +55,16 @@ impl WarpAccess<'_> {
             let mut rest = self.lanes;
             if let Some(window) = shadow.window(past, stamp, span) {
                 rest = 0;
-                self.each_offset(access.space, origin, |lane, offset| {
-                    if !window.record(stamp.step(lane as u64), offset) {
-                        rest |= 1 << lane;
-                    }
-                });
+                self.each_offset(
+                    access.space,
+                    origin,
+                    #[inline(always)]
+                    |lane, offset| {
+                        if !window.record(stamp.step(lane as u64), offset) {
+                            rest |= 1 << lane;
+                        }
+                    },
+                );
             }
             for lane in each_lane(rest) {
                 let offset = self.pointer(access.space, lane) - origin;

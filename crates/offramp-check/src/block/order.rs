@@ -70,6 +70,12 @@ impl Order {
         self.last_barrier
     }
 
+    /// A warp's accesses before this time are over, for its own threads.
+    #[inline]
+    pub fn last_meeting(&self, warp: usize) -> u64 {
+        self.last_meetings[warp]
+    }
+
     /// Notes that a warp has left a stamp, or learnt of an access.
     #[inline]
     pub fn inform(&mut self, warp: usize) {

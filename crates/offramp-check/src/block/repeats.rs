@@ -32,14 +32,16 @@ impl State {
     #[inline(never)]
     pub(super) fn repeat(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
         let Repeats::Proven(all) = &self.repeats else { return false };
-        if access.kind != AccessKind::Write || here.kernel.repeats_all {
+        if access.kind != AccessKind::Write || here.kernel.followed_writes.is_empty() {
             self.clearances.grant_always(here.site);
             return true;
         }
         // The reads that differ between blocks must know what is written, until that stops growing.
         self.shared.follow_writing(here, access);
         if self.shared.written == *all {
-            self.clearances.grant_for_block(here.site, 0..u64::MAX - 1, 1);
+            for &site in &here.kernel.followed_writes {
+                self.clearances.grant_for_block(site, 0..u64::MAX - 1, 1);
+            }
         }
         true
     }

@@ -142,8 +142,14 @@ impl State {
         if !access.is_quiet {
             self.order.inform(here.warp);
             let (order, barrier) = (&self.order, self.order.last_barrier());
-            let past =
-                Past { forgotten: barrier, horizon: barrier, own: barrier..u64::MAX, barrier };
+            let past = Past {
+                forgotten: barrier,
+                horizon: barrier,
+                own: barrier..u64::MAX,
+                barrier,
+                meeting: order.last_meeting(here.warp),
+                warp: here.thread(0)..here.thread(here.kernel.lanes),
+            };
             let stamp = Stamp::new(
                 order.now(),
                 here.site,

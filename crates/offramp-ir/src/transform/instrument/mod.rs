@@ -5,12 +5,13 @@
 
 mod absent_lanes;
 mod alike_blocks;
+mod facts;
 mod intervals;
 mod roots;
 
 use absent_lanes::follow_absent_lanes;
-use alike_blocks::{Differences, prove_blocks_alike};
-use cranelift_entity::EntitySet;
+use alike_blocks::prove_blocks_alike;
+use facts::{Facts, KernelFacts, insts};
 use intervals::{Piece, quiet_pieces};
 use offramp_abi::check::{self, AccessKind, Event, Site};
 use offramp_abi::kernel::SOLO;
@@ -20,11 +21,9 @@ use rustc_hash::FxHashSet;
 use super::alignment::LOCAL_ALIGNMENT;
 use crate::analysis::addresses::elements;
 use crate::analysis::calls::{callees_first, is_solo};
-use crate::analysis::definitions::Definitions;
-use crate::analysis::polling::{polling_functions, spin_loops};
-use crate::analysis::structure::Structure;
+use crate::analysis::polling::polling_functions;
 use crate::{
-    Access, Atomic, Binary, Block, Convert, Func, Function, Inst, Module, Op, Order, Scope, Space,
+    Access, Atomic, Binary, Block, Convert, Function, Inst, Module, Op, Order, Scope, Space,
     Special, Terminator, Type, Value,
 };
 
@@ -102,138 +101,6 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
         follow_absent_lanes(kernel, function, sites);
     }
     sites
-}
-
-fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
-    function.blocks.values().flat_map(|block| &block.insts)
-}
-
-struct KernelFacts<'a> {
-    module: &'a Module,
-    ptx_line: &'a dyn Fn(u32) -> &'a str,
-    /// Whether a generic address may lead to shared memory.
-    has_generic_shared: bool,
-    /// Whether its volatile and atomic accesses may order its others. Without a fence or a polling
-    /// loop they are only counters, and order nothing.
-    passes_messages: bool,
-    /// Whether every barrier is a `__syncthreads`. Threads can meet at any other from different places.
-    has_plain_barriers: bool,
-    alike_blocks: Option<Differences>,
-    recursive: EntitySet<Func>,
-}
-
-impl KernelFacts<'_> {
-    fn may_be_shared(&self, access: Access) -> bool {
-        access.space == Space::Shared || access.space == Space::Generic && self.has_generic_shared
-    }
-
-    /// `bar` is short for `barrier.aligned`.
-    fn is_aligned(&self, barrier: &Inst) -> bool {
-        let ptx = (self.ptx_line)(barrier.line);
-        !ptx.contains("barrier.") || ptx.contains(".aligned")
-    }
-}
-
-/// What is known of a function as it was.
-struct Facts<'a> {
-    func: Func,
-    function: &'a Function,
-    definitions: Definitions<'a>,
-    structure: Structure,
-    spin_loops: EntitySet<Block>,
-    /// The values that are used other than by storing them or passing them on.
-    computed_with: EntitySet<Value>,
-    /// Those that it stores in global memory.
-    published: EntitySet<Value>,
-    /// The addresses that it compares and swaps.
-    swapped: EntitySet<Value>,
-    has_locals: bool,
-}
-
-impl<'a> Facts<'a> {
-    fn new(module: &'a Module, func: Func, polling: &EntitySet<Func>) -> Self {
-        let function = &module.functions[func];
-        let structure = Structure::new(function);
-        let mut computed_with = EntitySet::new();
-        computed_with
-            .extend(function.blocks.values().flat_map(|it| it.terminator.operands()).copied());
-        for inst in insts(function) {
-            let is_store = matches!(inst.op, Op::Store(_));
-            computed_with.extend(inst.args.iter().copied().take(if is_store {
-                1
-            } else {
-                usize::MAX
-            }));
-        }
-        let mut published = EntitySet::new();
-        let stores = insts(function)
-            .filter(|it| matches!(it.op, Op::Store(to) if to.space == Space::Global));
-        published.extend(stores.flat_map(|store| store.args[1..].iter().copied()));
-        let mut swapped = EntitySet::new();
-        let swaps =
-            insts(function).filter(|it| matches!(it.op, Op::Atomic(Atomic::CompareSwap, _)));
-        swapped.extend(swaps.map(|swap| swap.args[0]));
-        Self {
-            func,
-            function,
-            definitions: Definitions::new(function),
-            spin_loops: spin_loops(function, &structure, polling),
-            structure,
-            computed_with,
-            published,
-            swapped,
-            has_locals: insts(function)
-                .any(|it| matches!(it.op, Op::SlotAddress(_) | Op::Alloca(_))),
-        }
-    }
-
-    fn passes_messages(&self) -> bool {
-        let orders = |inst: &Inst| match inst.op {
-            Op::Load(it) | Op::Store(it) | Op::Atomic(_, it) => {
-                it.is_strong() && it.order != Order::Relaxed
-            }
-            op => matches!(op, Op::Fence(_)),
-        };
-        !is_solo(self.function)
-            && (self.spin_loops.iter().next().is_some() || insts(self.function).any(orders))
-    }
-
-    /// Whether what a loop does depends on what it carries from one turn to the next. If not, it
-    /// repeats itself for as long as memory stays the same.
-    fn evolves(&self, header: Block) -> bool {
-        let blocks =
-            self.structure.blocks().filter(|&it| self.structure.loops.contains(header, it));
-        let blocks: Vec<_> = blocks.map(|block| &self.function.blocks[block]).collect();
-        let mut carried = EntitySet::new();
-        carried.extend(self.function.blocks[header].params.iter().copied());
-        loop {
-            let mut has_grown = false;
-            for data in &blocks {
-                for inst in &data.insts {
-                    let is_hint = matches!(inst.op, Op::Sleep | Op::Prefetch);
-                    if !is_hint && inst.args.iter().any(|&arg| carried.contains(arg)) {
-                        if !inst.op.is_pure() {
-                            return true;
-                        }
-                        has_grown |= carried.insert(inst.results[0]);
-                    }
-                }
-                if data.terminator.operands().iter().any(|&value| carried.contains(value)) {
-                    return true;
-                }
-                for edge in data.terminator.edges() {
-                    for (&arg, &param) in
-                        edge.args.iter().zip(&self.function.blocks[edge.target].params)
-                    {
-                        has_grown |= carried.contains(arg) && carried.insert(param);
-                    }
-                }
-            }
-            if !has_grown {
-                return false;
-            }
-        }
-    }
 }
 
 struct Rewriter<'a, 'k> {

@@ -5,10 +5,15 @@
 //!
 //! A *granule* is the smallest piece. An access that covers a *line* of them leaves one stamp for it all.
 
+mod stamp;
+
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+
+pub use stamp::{MOMENTS, Past, Stamp};
+use stamp::{SHAPES, THREADS};
 
 use crate::zeroed;
 
@@ -17,36 +22,6 @@ pub const LINE: u64 = 16;
 const PAGE: u64 = 1024 * LINE;
 /// The most granules in a [`Window`], which looks at all their lines.
 const WINDOW: u64 = 32 * LINE;
-
-/// A stamp has no room for later moments, or for later sites.
-pub const MOMENTS: u64 = 1 << (64 - MOMENT);
-pub const SITES: u32 = 1 << (MOMENT - SITE);
-
-const SHAPE: u32 = 10;
-const STRONG: u64 = 1 << 14;
-const WRITES: u64 = 1 << 15;
-const SITE: u32 = 16;
-const MOMENT: u32 = 31;
-const THREADS: u64 = (1 << SHAPE) - 1;
-const SHAPES: u64 = 15 << SHAPE;
-
-/// One access. Its *shape* is a bit for each byte that it has of a granule of up to four, or for a line,
-/// the logarithm of the granules that each thread has. Moment zero is no access.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Stamp(u64);
-
-/// What a thread can tell of a stamp by its moment alone.
-#[derive(Clone, Default)]
-pub struct Past {
-    /// Those before this are over for everybody.
-    pub forgotten: u64,
-    /// Those before this are over for the thread.
-    pub horizon: u64,
-    /// These are of its own block.
-    pub own: Range<u64>,
-    /// Those of them before this are over too.
-    pub barrier: u64,
-}
 
 /// Neighbouring threads that access neighbouring memory, from `offset` on.
 #[derive(Clone, Copy)]
@@ -90,107 +65,6 @@ struct Line {
     stamps: [AtomicU64; 2],
     /// The latest moment among the stamps of its granules.
     latest: AtomicU64,
-}
-
-impl Stamp {
-    /// Strong accesses do not race with each other.
-    #[inline]
-    pub fn new(moment: u64, site: u32, writes: bool, is_strong: bool) -> Self {
-        let moment = if site < SITES && moment < MOMENTS { moment } else { 0 };
-        let kind = if writes { WRITES } else { 0 } | if is_strong { STRONG } else { 0 };
-        Self(moment << MOMENT | u64::from(site % SITES) << SITE | kind | SHAPES)
-    }
-
-    #[inline]
-    pub fn moment(self) -> u64 {
-        self.0 >> MOMENT
-    }
-
-    pub fn site(self) -> u32 {
-        (self.0 >> SITE) as u32 % SITES
-    }
-
-    #[inline]
-    pub fn thread(self) -> usize {
-        (self.0 & THREADS) as usize
-    }
-
-    #[inline]
-    pub fn writes(self) -> bool {
-        self.0 & WRITES != 0
-    }
-
-    /// The same access by a later thread.
-    #[inline]
-    pub fn step(self, threads: u64) -> Self {
-        Self(self.0 + threads)
-    }
-
-    #[inline]
-    fn shaped(self, shape: u64) -> Self {
-        Self(self.0 & !SHAPES | shape << SHAPE)
-    }
-
-    /// The part of a line's stamp that falls on a granule.
-    #[inline]
-    fn part(self, granule: u64) -> Self {
-        self.step((granule % LINE) >> ((self.0 & SHAPES) >> SHAPE)).shaped(15)
-    }
-}
-
-impl Past {
-    /// Whether the two might race, if their threads differ and their bytes overlap.
-    #[inline(always)]
-    fn matters(&self, earlier: Stamp, access: Stamp) -> bool {
-        (earlier.0 | access.0) & WRITES != 0
-            && earlier.0 & access.0 & STRONG == 0
-            && !self.is_over(earlier, false)
-    }
-
-    #[inline(always)]
-    fn is_over(&self, earlier: Stamp, has_same_threads: bool) -> bool {
-        let moment = earlier.moment();
-        moment < self.horizon
-            || self.own.contains(&moment) && (has_same_threads || moment < self.barrier)
-    }
-
-    /// The usual cases, in which nothing can race: which stamp gives way, as [`victim`](Self::victim) has it.
-    #[inline(always)]
-    fn shortcut(&self, [first, second]: [Stamp; 2], access: Stamp) -> Option<Option<usize>> {
-        let is_forgotten = |it: Stamp| it.moment() < self.forgotten;
-        let is_repeat =
-            (first.0 ^ access.0) & (u64::MAX << MOMENT | THREADS | SHAPES | STRONG) == 0;
-        if is_forgotten(second) && (is_forgotten(first) || is_repeat) {
-            Some((is_forgotten(first) || access.writes()).then_some(0))
-        } else {
-            let is_alike = |it: Stamp| it.0 & access.0 & (STRONG | WRITES) == STRONG | WRITES;
-            (is_alike(first) && (is_alike(second) || is_forgotten(second))).then_some(Some(1))
-        }
-    }
-
-    /// Which of two stamps gives way to an access, if either. `same` has the bits that tell threads apart.
-    #[inline(always)]
-    fn victim(&self, stamps: [Stamp; 2], access: Stamp, same: u64) -> Option<usize> {
-        let has_same_threads = |it: Stamp| (it.0 ^ access.0) & same == 0;
-        // Whatever would race with it would race with the access too.
-        let is_implied = |it: Stamp| {
-            let is_weaker = it.0 & !access.0 & (WRITES | SHAPES & !same) == 0
-                && (access.0 & !it.0 & STRONG == 0 || it.moment() < self.horizon);
-            it.moment() < self.forgotten || is_weaker && self.is_over(it, has_same_threads(it))
-        };
-        let [first, second] = stamps;
-        if is_implied(first) {
-            Some(0)
-        } else if first.moment() == access.moment()
-            && (first.0 ^ access.0) & (THREADS | SHAPES | STRONG) == 0
-            && !access.writes()
-        {
-            None
-        } else {
-            let rank = |it: Stamp| (it.writes(), it.writes() && it.0 & STRONG == 0);
-            Some(usize::from(is_implied(second) || rank(second) <= rank(first)))
-        }
-    }
 }
 
 impl Shadow {
@@ -341,23 +215,27 @@ impl Window<'_> {
     pub fn record(&self, stamp: Stamp, offset: u64) -> bool {
         let (past, granule) = (self.past, (offset >> self.shift) % PAGE);
         if let Some(lines) = self.lines {
-            for earlier in lines[(granule / LINE) as usize].load() {
-                if past.matters(earlier, stamp)
-                    && !past.is_over(earlier, earlier.part(granule).thread() == stamp.thread())
-                {
-                    return false;
-                }
+            let [first, second] = lines[(granule / LINE) as usize].load();
+            if past.suspects(first.part(granule), stamp)
+                || past.suspects(second.part(granule), stamp)
+            {
+                return false;
             }
         }
         let (first, second) = (&self.firsts[granule as usize], self.seconds.get(granule as usize));
-        match past.shortcut(
-            [Stamp(first.load(Relaxed)), Stamp(second.map_or(0, |it| it.load(Relaxed)))],
-            stamp,
-        ) {
-            Some(None) => {}
-            Some(Some(0)) => first.store(stamp.0, Relaxed),
-            Some(Some(_)) if let Some(second) = second => second.store(stamp.0, Relaxed),
-            _ => return false,
+        let stamps = [Stamp(first.load(Relaxed)), Stamp(second.map_or(0, |it| it.load(Relaxed)))];
+        let slot = match past.shortcut(stamps, stamp) {
+            Some(slot) => slot,
+            None if past.suspects(stamps[0], stamp) || past.suspects(stamps[1], stamp) => {
+                return false;
+            }
+            None => past.victim(stamps, stamp, THREADS),
+        };
+        match (slot, second) {
+            (None, _) => {}
+            (Some(0), _) => first.store(stamp.0, Relaxed),
+            (_, Some(second)) => second.store(stamp.0, Relaxed),
+            (_, None) => return false,
         }
         true
     }
@@ -423,9 +301,7 @@ impl Page {
             let second = self.parts[1].get().map_or(0, |it| it[granule as usize].load(Relaxed));
             let (stamps, access) = ([first.load(Relaxed), second].map(Stamp), own(granule));
             for earlier in stamps {
-                if past.matters(earlier, access) {
-                    compare(past, earlier, access, suspect);
-                }
+                compare(past, earlier, access, suspect);
             }
             match past.victim(stamps, access, THREADS).filter(|_| records) {
                 Some(0) => first.store(access.0, Relaxed),
@@ -438,9 +314,7 @@ impl Page {
 
 #[inline(always)]
 fn compare(past: &Past, earlier: Stamp, access: Stamp, suspect: Suspect<'_>) {
-    if earlier.0 & access.0 & SHAPES != 0
-        && !past.is_over(earlier, earlier.thread() == access.thread())
-    {
+    if past.suspects(earlier, access) {
         suspect(earlier, access.thread());
     }
 }
@@ -466,7 +340,7 @@ mod tests {
             }
         }
         shapes.extend([(1, 7, 21, 1), (1, 8, 22, 1), (2, 9, 20, 2)]);
-        let past = Past { forgotten: 1, horizon: 1, own: 1..2, barrier: 1 };
+        let past = Past { forgotten: 1, horizon: 1, own: 1..2, barrier: 1, ..Past::default() };
         for (earlier, later) in shapes.iter().flat_map(|&a| shapes.iter().map(move |&b| (a, b))) {
             for writes in [[true, true], [true, false], [false, true], [false, false]] {
                 let (shadow, mut found) = (Shadow::new(4096, 2), Vec::new());
