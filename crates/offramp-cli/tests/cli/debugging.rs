@@ -99,6 +99,16 @@ fn gdb_steps_through_one_thread_and_prints_its_variables() {
 }
 
 #[test]
+fn code_for_a_debugger_can_be_relocatable_checked_or_counted() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.cu", include_str!("../programs/variables.cu"));
+    for flags in ["-rdc=true", "--check", "-g -O2 -Xcompiler --coverage"] {
+        let outcome = sandbox.offramp(&format!("run {flags} -G a.cu")).outcome();
+        assert!(outcome.status.success() && outcome.stdout == "results 32 36\n", "{outcome:#?}");
+    }
+}
+
+#[test]
 fn gdb_stops_at_a_line_of_a_kernel_and_perf_is_told_its_name() {
     let sandbox = Sandbox::new();
     sandbox.write("a.cu", SOURCE);

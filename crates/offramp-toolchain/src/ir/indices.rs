@@ -120,6 +120,14 @@ pub(crate) fn copy_indices(module: &mut Module) {
             }
         }
     }
+    // Unoptimised PTX would declare them, and relocatable code would ask the linker for them.
+    let uses = module
+        .variables
+        .iter()
+        .flat_map(|it| it.value.globals())
+        .chain(module.globals_outside_variables());
+    let used = BTreeSet::from_iter(uses.filter(|it| Indices.has(it)).cloned());
+    module.variables.retain(|it| !Indices.has(&it.name) || used.contains(&it.name));
 }
 
 fn trap_before_escapes(function: &mut Function) {

@@ -232,11 +232,15 @@ impl Builder<'_> {
     ) {
         let (builder, file, ty) = (debug.builder, debug.main_file, debug.types.get(variable.ty));
         let ((name, length), mut expression) = (parts(&variable.name), expression.to_vec());
+        // A callee that clang has inlined unasked brings arguments of its own.
+        let is_taken =
+            |position: &u32| debug.frame.addresses.keys().any(|it| it.argument == Some(*position));
+        let argument = variable.argument.filter(|it| !is_taken(it));
         // SAFETY: as in `at_line`; the name and the expression are passed with their lengths.
         #[rustfmt::skip]
         unsafe {
             let scope = scope.unwrap_or_else(|| LLVMGetSubprogram(self.function.0));
-            let variable = match variable.argument {
+            let variable = match argument {
                 Some(position) => LLVMDIBuilderCreateParameterVariable(builder, scope, name, length, position, file, 0, ty, 0, 0),
                 None => LLVMDIBuilderCreateAutoVariable(builder, scope, name, length, file, 0, ty, 0, 0, 0),
             };

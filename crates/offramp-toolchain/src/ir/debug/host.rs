@@ -14,11 +14,10 @@ const NAME: &str = "__offramp_device_lines";
 /// Does nothing if the host has no debug information.
 pub(crate) fn add_device_lines(host: &mut Module, lines: &BTreeSet<(String, u32)>) {
     let is_unit = |it: &&Statement| it.operands.iter().any(|it| it.has("!DICompileUnit"));
-    let Some(unit) =
-        host.tail.iter().find(is_unit).filter(|_| !lines.is_empty()).map(|it| it.result.clone())
-    else {
-        return;
-    };
+    let Some(unit) = host.tail.iter().find(is_unit).filter(|_| !lines.is_empty()) else { return };
+    // LLVM crashes on a variable in a unit that has only lines.
+    let (has_variables, unit) =
+        (unit.to_string().contains("emissionKind: FullDebug"), &unit.result);
     let numbers =
         host.tail.iter().filter_map(|it| it.result.strip_prefix('!')?.parse::<usize>().ok());
     let (mut last, mut nodes) = (numbers.max().unwrap_or(0), String::new());
@@ -41,7 +40,7 @@ pub(crate) fn add_device_lines(host: &mut Module, lines: &BTreeSet<(String, u32)
     ));
     let start = node(&format!("!DILocation(line: 0, scope: {function})"));
     let mut body = String::new();
-    for name in ["threadIdx", "blockIdx", "blockDim", "gridDim"] {
+    for name in ["threadIdx", "blockIdx", "blockDim", "gridDim"].iter().filter(|_| has_variables) {
         let variable =
             node(&format!(r#"!DILocalVariable(name: "{name}", scope: {function}, type: {index})"#));
         _ = writeln!(
@@ -57,6 +56,6 @@ pub(crate) fn add_device_lines(host: &mut Module, lines: &BTreeSet<(String, u32)
         _ = writeln!(body, r#"  call void asm sideeffect "nop", ""(), !dbg {place}"#);
     }
     host.append(&format!(
-        "define weak hidden void @{NAME}() noinline optnone !dbg {function} {{\n{body}  ret void\n}}\n{nodes}"
+        "define weak hidden void @{NAME}() noinline noprofile optnone !dbg {function} {{\n{body}  ret void\n}}\n{nodes}"
     ));
 }
