@@ -117,6 +117,9 @@ pub struct Access {
     /// Whether all blocks of a launch make it alike, as they do all their writes to shared memory, their
     /// waits, and their reads that are not quiet. So one block stands for the rest.
     pub is_repeated: bool,
+    /// Whether it is such a read, after which its thread may or may not store to the same place. That
+    /// store counts as repeated too, if the read could not race even as a write.
+    pub may_be_stored: bool,
     /// Whether it is the store of an asynchronous copy.
     pub is_async: bool,
     /// What its address is computed from, if all of that is known.

@@ -295,7 +295,7 @@ impl State {
         }
         self.order.barrier();
         self.clearances.revoke_block();
-        self.start_repeat(here.kernel);
+        self.start_repeat(here);
         self.shared.start_block(here);
         self.standing.start_block();
         self.locals.clear();

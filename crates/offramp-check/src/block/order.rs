@@ -9,6 +9,7 @@ use std::rc::Rc;
 use offramp_abi::kernel::MAX_WARPS;
 
 use crate::each_lane;
+use crate::shadow::Past;
 
 const BARRIERS: usize = 16;
 /// Words of memory share this many channels. Two that share one can hide a race, but not invent one.
@@ -70,10 +71,19 @@ impl Order {
         self.last_barrier
     }
 
-    /// A warp's accesses before this time are over, for its own threads.
+    /// What a warp can tell of stamps whose moments are these times.
     #[inline]
-    pub fn last_meeting(&self, warp: usize) -> u64 {
-        self.last_meetings[warp]
+    pub fn past(&self, warp: usize) -> Past {
+        let (barrier, meeting) = (self.last_barrier, self.last_meetings[warp]);
+        let warp = self.threads_of(warp);
+        Past {
+            forgotten: barrier,
+            horizon: barrier,
+            own: barrier..u64::MAX,
+            barrier,
+            meeting,
+            warp,
+        }
     }
 
     /// Notes that a warp has left a stamp, or learnt of an access.

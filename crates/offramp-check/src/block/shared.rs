@@ -9,8 +9,9 @@ use super::accesses::Run;
 use super::bits::Bits;
 use super::conflicts::{Distance, conflicts};
 use super::order::Order;
+use super::repeats::Repeats;
 use super::{State, WarpAccess};
-use crate::shadow::{Past, Shadow, Stamp};
+use crate::shadow::{Shadow, Stamp};
 use crate::{FindingKind, each_lane};
 
 /// A granule is as large as the kernel's smallest access.
@@ -132,6 +133,9 @@ impl State {
         span: Range<u64>,
         variable: Range<u64>,
     ) {
+        if matches!(self.repeats, Repeats::FirstBlock(Some(_))) && !access.is_quiet {
+            self.try_stores(here, access, span.clone());
+        }
         let (shift, shared) = (here.kernel.granule_shift, &mut self.shared);
         if access.is_async || !shared.ready.has_all(span.start >> shift..span.end >> shift) {
             shared.follow_writing(here, access);
@@ -141,15 +145,7 @@ impl State {
         }
         if !access.is_quiet {
             self.order.inform(here.warp);
-            let (order, barrier) = (&self.order, self.order.last_barrier());
-            let past = Past {
-                forgotten: barrier,
-                horizon: barrier,
-                own: barrier..u64::MAX,
-                barrier,
-                meeting: order.last_meeting(here.warp),
-                warp: here.thread(0)..here.thread(here.kernel.lanes),
-            };
+            let (order, past) = (&self.order, self.order.past(here.warp));
             let stamp = Stamp::new(
                 order.now(),
                 here.site,

@@ -16,7 +16,7 @@ fn built() -> Sandbox {
 
 #[test]
 fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
-    let cases: [(&str, &[&str]); 28] = [
+    let cases: [(&str, &[&str]); 30] = [
         ("lanes", &[RACE, "no `__syncwarp`", "made at", "cudaMalloc(&data, 2048);"]),
         ("warps", &[RACE, "no barrier", "data[b * 64 + t] = t;", "(t ^ 32)];"]),
         ("blocks", &[RACE, "nothing orders the blocks"]),
@@ -34,6 +34,8 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
         ("late_count", &["out-of-bounds write", "block (7, 0, 0)"]),
         ("late_exit", &["never written", "block (7, 0, 0)"]),
         ("late_read", &["never written", "block (7, 0, 0)"]),
+        ("late_store", &["race on shared memory", "block (7, 0, 0)"]),
+        ("late_store_after_wait", &["race on shared memory", "block (7, 0, 0)"]),
         ("late_mask", &["race on shared memory", "block (7, 0, 0)"]),
         ("async_copy", &["`cp.async` is still writing", "tiles[bad]"]),
         ("unwritten_local", &["never written", "offset 60 in a 64-byte local variable"]),

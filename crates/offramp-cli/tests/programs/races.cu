@@ -149,6 +149,31 @@ KERNEL(late_read) {
   }
 }
 
+// All read one place, and only the last block's data makes a thread store there.
+KERNEL(late_store) {
+  __shared__ int tile[64];
+  tile[t] = t;
+  __syncthreads();
+  int *place = tile + (bad ? t / 2 : t);
+  if (*place > (b == 7 ? 0 : 99)) *place = -t;
+  __syncthreads();
+  data[b * 64 + t] = tile[t];
+}
+
+// Here the place is its thread's own when it is read, and no longer when it is stored to.
+KERNEL(late_store_after_wait) {
+  __shared__ int tile[64];
+  tile[t] = data[b * 64 + t] + t;
+  __syncthreads();
+  int own = tile[t];
+  __syncwarp();
+  int other = tile[t ^ 1];
+  if (!bad) __syncwarp();
+  if (own > (b == 7 ? 0 : 99)) tile[t] = -t;
+  __syncthreads();
+  data[b * 64 + t] = tile[t] + other;
+}
+
 KERNEL(late_mask) {
   __shared__ int tile[64];
   tile[t] = t;
@@ -199,7 +224,7 @@ int main(int count, char **arguments) {
   TRY(lanes) TRY(warps) TRY(blocks) TRY(bytes) TRY(same_value) TRY(narrow_scope) TRY(lock) TRY(two_locks)
   TRY(last_block) TRY(look_back) TRY(absent_lane) TRY(async_copy) TRY(unwritten_local) TRY(deep_stack)
   TRY(absent_generic) TRY(late_barrier) TRY(late_index) TRY(late_count) TRY(late_exit) TRY(late_mask)
-  TRY(late_read)
+  TRY(late_read) TRY(late_store) TRY(late_store_after_wait)
   if (is("stray")) poke<<<1, 1>>>(data, bad ? words - data : 1);
 
   if (!strncmp(arguments[1], "streams", 7)) {

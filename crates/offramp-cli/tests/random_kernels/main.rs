@@ -46,6 +46,8 @@ struct Kernels<const IS_CHECKED: bool> {
     workspace: Workspace,
     /// The values of `OFFRAMP_CPU` that this machine can run.
     cpus: Vec<&'static str>,
+    /// How many of the kernels that passed had no race.
+    race_free: usize,
 }
 
 impl<const IS_CHECKED: bool> Kernels<IS_CHECKED> {
@@ -59,7 +61,7 @@ impl<const IS_CHECKED: bool> Kernels<IS_CHECKED> {
         let workspace = Workspace::new(SOURCES);
         let mut cc = workspace.cc("-O2 -Xlinker --export-dynamic -o runner");
         build(cc.arg(workspace.source("runner.cpp"))).unwrap();
-        Self { workspace, cpus }
+        Self { workspace, cpus, race_free: 0 }
     }
 }
 
@@ -105,6 +107,8 @@ impl<const IS_CHECKED: bool> Fuzzer for Kernels<IS_CHECKED> {
                 || reports.any(|it| !it.contains("race on"))
         };
         let failed = (0..passed).find(is_misjudged).or((passed < cases.len()).then_some(passed));
+        let right = &cases[..failed.unwrap_or(passed)];
+        self.race_free += right.iter().filter(|it| !it.contains(RACY)).count();
         failed.map(|index| {
             (index, format!("with {compiler:?} for {cpu}, {}: {errors}", output.status))
         })
@@ -118,5 +122,7 @@ fn kernels_agree_with_the_host() {
 
 #[test]
 fn the_checker_reports_their_races_and_nothing_else() {
-    fuzz::run(&mut Kernels::<true>::new());
+    let mut kernels = Kernels::<true>::new();
+    let count = fuzz::run(&mut kernels);
+    eprintln!("{} of {count} checked kernels had no race", kernels.race_free);
 }

@@ -1,7 +1,8 @@
 //! Proves that all blocks of a launch use shared memory alike: the same threads access the same addresses,
 //! between the same waits. Then what is true of one block's accesses is true of all.
 //!
-//! A read that cannot race may differ, as under `if (i < n)`. It is checked in every block.
+//! A read that cannot race may differ, as under `if (i < n)`. It is checked in every block. A store
+//! may differ too if it follows a read of the same place, which the checker then tries as a store.
 
 use cranelift_entity::EntitySet;
 
@@ -10,13 +11,19 @@ use super::{Facts, KernelFacts, insts};
 use crate::analysis::calls::inheriting;
 use crate::analysis::postdominators::postdominators;
 use crate::analysis::reach::{following, leading_to, successors};
-use crate::{Block, Inst, Op, Space, Special, Terminator, Value};
+use crate::analysis::waits::wait_of;
+use crate::{Access, Block, Inst, Op, Space, Special, Terminator, Value};
+
+/// How many instructions before a store are searched for its read.
+const MOST_BETWEEN: usize = 200;
 
 /// How a thread may differ from its counterpart in another block.
 pub struct Differences {
     values: EntitySet<Value>,
     /// Only one of the two may run these.
     blocks: EntitySet<Block>,
+    /// What is read from places that only one of the two may then store to.
+    pub overwritten: EntitySet<Value>,
 }
 
 impl Differences {
@@ -55,16 +62,47 @@ pub fn prove_blocks_alike(kernel: &KernelFacts<'_>, facts: &Facts<'_>) -> Option
     }
     // What an asynchronous copy has yet to write is known only by following every block's.
     let copies = insts(function).any(|it| matches!(it.op, Op::AwaitCopies(_)));
-    let (differences, quiet) = (differences(facts), quiet_pieces(kernel, facts));
-    let is_alike = facts.structure.blocks().all(|block| {
+    let (mut differences, quiet) = (differences(facts), quiet_pieces(kernel, facts));
+    for block in facts.structure.blocks() {
         let mut barriers = 0;
-        function.blocks[block].insts.iter().all(|inst| {
+        for (position, inst) in function.blocks[block].insts.iter().enumerate() {
             barriers += usize::from(inst.op == Op::Barrier);
-            part(inst).is_none_or(|count| differences.spare(block, &inst.args[..count]))
+            if part(inst).is_none_or(|count| differences.spare(block, &inst.args[..count]))
                 || matches!(inst.op, Op::Load(_)) && !copies && quiet.contains(&(block, barriers))
-        })
+            {
+                continue;
+            }
+            let (home, read) = read_before(facts, block, position).filter(|_| !copies)?;
+            differences.spare(home, &read.args).then_some(())?;
+            differences.overwritten.insert(read.results[0]);
+        }
+    }
+    Some(differences)
+}
+
+/// For a plain store of one value, a read of the same place that leads straight to it, with its basic block.
+fn read_before<'a>(facts: &Facts<'a>, block: Block, position: usize) -> Option<(Block, &'a Inst)> {
+    let (function, plain) = (facts.function, Access::weak(Space::Shared));
+    let store = &function.blocks[block].insts[position];
+    let (Op::Store(access), &[address, value]) = (store.op, &store.args[..]) else { return None };
+    let only_predecessor = |&it: &Block| match facts.structure.cfg.predecessors(it) {
+        &[only] => Some(only),
+        _ => None,
+    };
+    let earlier = std::iter::successors(Some(block), only_predecessor).flat_map(|home| {
+        let insts = &function.blocks[home].insts;
+        insts[..if home == block { position } else { insts.len() }]
+            .iter()
+            .rev()
+            .map(move |it| (home, it))
     });
-    is_alike.then_some(differences)
+    let is_read = |inst: &Inst| {
+        inst.op == Op::Load(plain)
+            && inst.args[0] == address
+            && matches!(inst.results[..], [result] if function.values[result].bytes() == function.values[value].bytes())
+    };
+    let mut unordered = earlier.take(MOST_BETWEEN).take_while(|(_, it)| wait_of(it.op).is_none());
+    unordered.find(|(_, it)| is_read(it)).filter(|_| access == plain)
 }
 
 fn differences(facts: &Facts<'_>) -> Differences {
@@ -113,7 +151,7 @@ fn differences(facts: &Facts<'_>) -> Differences {
             }
         }
         if !has_grown {
-            return Differences { values, blocks };
+            return Differences { values, blocks, overwritten: EntitySet::new() };
         }
     }
 }

@@ -149,10 +149,11 @@ impl Rewriter<'_, '_> {
             Op::Load(access) | Op::Store(access) | Op::Atomic(_, access) => {
                 let alike =
                     self.kernel.alike_blocks.as_ref().filter(|_| access.space == Space::Shared);
+                let is_read = matches!(inst.op, Op::Load(_));
                 self.access(
                     inst,
                     access,
-                    alike.is_some_and(|it| it.spare(self.block, &inst.args[..1])),
+                    alike.is_some_and(|it| !is_read || it.spare(self.block, &inst.args)),
                 )
             }
             Op::Barrier if self.kernel.has_plain_barriers => {
@@ -276,6 +277,8 @@ impl Rewriter<'_, '_> {
             is_narrow,
             is_quiet,
             is_repeated,
+            may_be_stored: (self.kernel.alike_blocks.as_ref())
+                .is_some_and(|it| inst.results.iter().any(|&read| it.overwritten.contains(read))),
             is_async: kind == AccessKind::Write
                 && access == Access::weak(Space::Shared)
                 && (self.kernel.ptx_line)(inst.line).contains("cp.async.c"),
