@@ -110,7 +110,9 @@ pub struct Access {
     pub may_be_shared: bool,
     /// Whether it is volatile or atomic.
     pub is_strong: bool,
-    /// Whether it is so only among the threads of a block.
+    /// Whether it is, and its thread uses what it reads.
+    pub observes: bool,
+    /// Whether it is strong only among the threads of a block.
     pub is_narrow: bool,
     /// Whether it reads shared memory between two barriers where nothing writes that.
     pub is_quiet: bool,

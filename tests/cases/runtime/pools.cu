@@ -61,6 +61,7 @@ int main() {
   EXPECT(cudaMallocAsync(&second, 1, stream), cudaErrorMemoryAllocation);
   CHECK(cudaMemPoolDestroy(own));
   CHECK(cudaDeviceGetMemPool(&current, 0));
+  CHECK(cudaStreamSynchronize(stream));
   CHECK(cudaMemset(first, 7, kBytes));
   ENSURE(current == standard && fetch(first + kBytes - 1) == 7);
   CHECK(cudaFreeAsync(first, 0));

@@ -263,6 +263,9 @@ impl State {
     #[inline(never)]
     fn admit_span(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
         let Some(span) = here.span(access) else { return false };
+        if access.observes {
+            self.order.observe(&span, access.bytes);
+        }
         match here.region(access.space, span.start) {
             Region::Global if self.aim(here, access, &span) => {
                 self.access_global(here, access, span)

@@ -168,7 +168,16 @@ impl Standing {
         };
         let race = Race { earlier, block: segment.block, rival, distance };
         let other = race.kernel(kernel).map(|it| it.access(earlier.site()));
-        other.map_or(!access.is_strong, |other| conflicts(access, other, distance)).then_some(race)
+        let is_seen = |other: &Access| {
+            !access.is_strong
+                && (is_near || !other.is_narrow)
+                && order.has_observed(other, here.pointer(access.space, lane))
+        };
+        other
+            .map_or(!access.is_strong, |other| {
+                conflicts(access, other, distance) && !is_seen(other)
+            })
+            .then_some(race)
     }
 }
 

@@ -293,7 +293,7 @@ impl State {
             self.order = Order::new(here.kernel.threads(), here.kernel.lanes);
             self.shared = SharedMemory::new(here.kernel.granule_shift);
         }
-        self.order.barrier();
+        self.order.start_block();
         self.clearances.revoke_block();
         self.start_repeat(here);
         self.shared.start_block(here);

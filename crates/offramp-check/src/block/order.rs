@@ -6,10 +6,12 @@
 
 use std::rc::Rc;
 
+use offramp_abi::check::{Access, AccessKind};
 use offramp_abi::kernel::MAX_WARPS;
 
 use crate::each_lane;
 use crate::shadow::Past;
+use crate::signals::channel;
 
 const BARRIERS: usize = 16;
 /// Words of memory share this many channels. Two that share one can hide a race, but not invent one.
@@ -35,6 +37,8 @@ pub struct Order {
     agreed: [u64; MAX_WARPS],
     /// The warps that have anything to pass on.
     informed: u32,
+    /// The [channels](channel) of the words that the block has read by a strong access.
+    observed: u64,
 }
 
 impl Order {
@@ -49,6 +53,7 @@ impl Order {
             has_clocks: false,
             agreed: [u64::MAX; MAX_WARPS],
             informed: 0,
+            observed: 0,
         }
     }
 
@@ -101,6 +106,26 @@ impl Order {
             || other / self.warp_size == thread / self.warp_size
                 && time < self.last_meetings[thread / self.warp_size]
             || self.threads[thread].as_ref().is_some_and(|clock| time < clock[other])
+    }
+
+    pub fn start_block(&mut self) {
+        self.barrier();
+        self.observed = 0;
+    }
+
+    /// Notes strong reads within some addresses. Several words stand for all.
+    #[inline]
+    pub fn observe(&mut self, span: &std::ops::Range<u64>, bytes: u32) {
+        self.observed |=
+            if span.end - span.start == u64::from(bytes) { channel(span.start) } else { u64::MAX };
+    }
+
+    /// Whether the block may have seen an earlier strong write. In PTX's model that orders the write itself
+    /// with no fence, so whoever finds a counter full may reset it by a plain store.
+    pub fn has_observed(&self, earlier: &Access, address: u64) -> bool {
+        earlier.is_strong
+            && earlier.kind != AccessKind::Read
+            && self.observed & channel(address) != 0
     }
 
     pub fn barrier(&mut self) {

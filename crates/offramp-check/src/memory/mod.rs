@@ -60,6 +60,8 @@ pub enum Origin {
     Constant(String),
     /// What `malloc` gave a kernel.
     Heap,
+    /// Virtual memory, or what processes share.
+    Mapped,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -127,7 +129,7 @@ impl Allocation {
 
     /// Whether it is a whole object to the program, which may well join mappings or registered ranges.
     pub fn stands_alone(&self) -> bool {
-        !matches!(self.origin, Origin::Heap | Origin::Registered)
+        !matches!(self.origin, Origin::Heap | Origin::Mapped | Origin::Registered)
     }
 
     /// What an access to it is, once it [is freed](Self::is_freed).
@@ -171,6 +173,7 @@ impl Allocation {
             Origin::Pinned => allocation("allocation of pinned memory"),
             Origin::Managed => allocation("allocation of managed memory"),
             Origin::Registered => allocation("range of registered memory"),
+            Origin::Mapped => allocation("range of mapped memory"),
             Origin::Heap => allocation("allocation on the device's heap"),
             Origin::Variable(name) => variable("global", name),
             Origin::ManagedVariable(name) => variable("managed", name),

@@ -16,7 +16,7 @@ fn built() -> Sandbox {
 
 #[test]
 fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
-    let cases: [(&str, &[&str]); 30] = [
+    let cases: [(&str, &[&str]); 31] = [
         ("lanes", &[RACE, "no `__syncwarp`", "made at", "cudaMalloc(&data, 2048);"]),
         ("warps", &[RACE, "no barrier", "data[b * 64 + t] = t;", "(t ^ 32)];"]),
         ("blocks", &[RACE, "nothing orders the blocks"]),
@@ -26,6 +26,7 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
         ("lock", &[RACE, "data[0] += 1;"]),
         ("two_locks", &[RACE, "data[0] += 1;"]),
         ("last_block", &[RACE, "data[b] = b;", "= data[t];"]),
+        ("counter_reset", &[RACE, "words[0] = 0;"]),
         ("look_back", &[RACE, "if (bad) data"]),
         ("absent_lane", &["shuffle from an absent lane", "thread (0, 0, 0)", "data[b] = sum;"]),
         ("absent_generic", &["shuffle from an absent lane", "thread (15, 0, 0)"]),
@@ -56,7 +57,10 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
                 command
                     .args(arguments)
                     .envs([("OFFRAMP_CHECK", "1"), ("OFFRAMP_FORM", form)])
-                    .envs(name.starts_with("late").then_some(("OFFRAMP_WORKERS", "1")))
+                    .envs(
+                        (name.starts_with("late") || name == "counter_reset")
+                            .then_some(("OFFRAMP_WORKERS", "1")),
+                    )
                     .outcome()
             };
             let (twin, outcome) = (run(&[name]), run(&[name, "bad"]));
@@ -68,6 +72,13 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
             );
         }
     }
+}
+
+#[test]
+fn virtual_memory_is_called_by_its_name() {
+    let case =
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases/driver/read_only_mapping.cu");
+    Sandbox::new().offramp("run --check").arg(case).fails_with(&["range of mapped memory"]);
 }
 
 #[test]

@@ -66,6 +66,16 @@ KERNEL(last_block) {
   if (is_last && t < gridDim.x) words[1 + t] = data[t];
 }
 
+// Whoever counts last has seen all the other counts.
+KERNEL(counter_reset) {
+  __shared__ int arrived;
+  if (t == 0) arrived = 0;
+  __syncthreads();
+  if (atomicAdd(&arrived, 1) != 63) return;
+  arrived = 0;
+  if (atomicAdd(words, 1) == (bad ? 3 : 7)) words[0] = 0;
+}
+
 KERNEL(look_back) {
   volatile int *flags = words;
   if (t == 0 && b > 0) {
@@ -224,7 +234,7 @@ int main(int count, char **arguments) {
   TRY(lanes) TRY(warps) TRY(blocks) TRY(bytes) TRY(same_value) TRY(narrow_scope) TRY(lock) TRY(two_locks)
   TRY(last_block) TRY(look_back) TRY(absent_lane) TRY(async_copy) TRY(unwritten_local) TRY(deep_stack)
   TRY(absent_generic) TRY(late_barrier) TRY(late_index) TRY(late_count) TRY(late_exit) TRY(late_mask)
-  TRY(late_read) TRY(late_store) TRY(late_store_after_wait)
+  TRY(late_read) TRY(counter_reset) TRY(late_store) TRY(late_store_after_wait)
   if (is("stray")) poke<<<1, 1>>>(data, bad ? words - data : 1);
 
   if (!strncmp(arguments[1], "streams", 7)) {

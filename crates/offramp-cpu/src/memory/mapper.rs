@@ -100,7 +100,7 @@ impl CpuMapper {
     /// Tells the checker of memory, until the result is called.
     fn announce(&self, address: Address, bytes: usize) -> impl FnOnce() + use<> {
         let range = self.is_checked.then_some(address..address + bytes as u64);
-        range.clone().inspect(|it| memory::add(address, bytes as u64, Origin::Heap, it.clone()));
+        range.clone().inspect(|it| memory::add(address, bytes as u64, Origin::Mapped, it.clone()));
         move || range.into_iter().for_each(memory::forget)
     }
 }
@@ -191,7 +191,7 @@ impl Mapper for CpuMapper {
         shared.pages.insert(address, pages);
         if self.is_checked {
             // It will not see what another process writes.
-            memory::reuse(address, bytes as u64, Origin::Heap);
+            memory::reuse(address, bytes as u64, Origin::Mapped);
         }
         Ok(bytemuck::cast([
             MAGIC,

@@ -274,6 +274,7 @@ impl Rewriter<'_, '_> {
             element_bytes: ty.bytes(),
             needed,
             may_be_shared: self.kernel.may_be_shared(access),
+            observes: access.is_strong() && facts.definitions.has_used_result(inst),
             is_narrow,
             is_quiet,
             is_repeated,
