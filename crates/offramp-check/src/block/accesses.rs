@@ -264,7 +264,9 @@ impl State {
     fn admit_span(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
         let Some(span) = here.span(access) else { return false };
         if access.observes {
-            self.order.observe(&span, access.bytes);
+            here.each_offset(access.space, 0, |lane, address| {
+                self.order.observe(here.thread(lane), address)
+            });
         }
         match here.region(access.space, span.start) {
             Region::Global if self.aim(here, access, &span) => {

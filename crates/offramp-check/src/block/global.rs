@@ -171,7 +171,7 @@ impl Standing {
         let is_seen = |other: &Access| {
             !access.is_strong
                 && (is_near || !other.is_narrow)
-                && order.has_observed(other, here.pointer(access.space, lane))
+                && order.has_observed(other, here.thread(lane), here.pointer(access.space, lane))
         };
         other
             .map_or(!access.is_strong, |other| {

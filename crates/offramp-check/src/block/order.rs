@@ -37,8 +37,11 @@ pub struct Order {
     agreed: [u64; MAX_WARPS],
     /// The warps that have anything to pass on.
     informed: u32,
-    /// The [channels](channel) of the words that the block has read by a strong access.
-    observed: u64,
+    /// The word that each thread has last read by a strong access.
+    observed: Vec<u64>,
+    /// The [channels](channel) of all such words, and of those read before threads last met.
+    observed_by_any: u64,
+    observed_by_all: u64,
 }
 
 impl Order {
@@ -53,7 +56,9 @@ impl Order {
             has_clocks: false,
             agreed: [u64::MAX; MAX_WARPS],
             informed: 0,
-            observed: 0,
+            observed: vec![0; threads],
+            observed_by_any: 0,
+            observed_by_all: 0,
         }
     }
 
@@ -109,28 +114,29 @@ impl Order {
     }
 
     pub fn start_block(&mut self) {
+        if std::mem::take(&mut self.observed_by_any) != 0 {
+            self.observed.fill(0);
+        }
         self.barrier();
-        self.observed = 0;
     }
 
-    /// Notes strong reads within some addresses. Several words stand for all.
     #[inline]
-    pub fn observe(&mut self, span: &std::ops::Range<u64>, bytes: u32) {
-        self.observed |=
-            if span.end - span.start == u64::from(bytes) { channel(span.start) } else { u64::MAX };
+    pub fn observe(&mut self, thread: usize, address: u64) {
+        self.observed[thread] = address;
+        self.observed_by_any |= channel(address);
     }
 
-    /// Whether the block may have seen an earlier strong write. In PTX's model that orders the write itself
-    /// with no fence, so whoever finds a counter full may reset it by a plain store.
-    pub fn has_observed(&self, earlier: &Access, address: u64) -> bool {
+    /// Whether a thread may know of an earlier strong write from the value that it left. In PTX's model that
+    /// needs no fence, so whoever finds a counter full may reset it by a plain store.
+    pub fn has_observed(&self, earlier: &Access, thread: usize, address: u64) -> bool {
         earlier.is_strong
             && earlier.kind != AccessKind::Read
-            && self.observed & channel(address) != 0
+            && (self.observed[thread] == address || self.observed_by_all & channel(address) != 0)
     }
 
     pub fn barrier(&mut self) {
         self.now += 1;
-        self.last_barrier = self.now;
+        (self.last_barrier, self.observed_by_all) = (self.now, self.observed_by_any);
         if std::mem::take(&mut self.informed) != 0 {
             self.agreed = [u64::MAX; MAX_WARPS];
         }
@@ -143,6 +149,7 @@ impl Order {
     /// Some lanes of a warp wait for each other.
     pub fn meet(&mut self, warp: usize, lanes: u64) {
         let lanes = lanes & u64::MAX >> (64 - self.threads_of(warp).len());
+        self.observed_by_all = self.observed_by_any;
         if lanes & !self.agreed[warp] == 0 {
             return;
         }

@@ -184,7 +184,7 @@ fn judge(
         if earlier.thread() / kernel.lanes == here.warp { Distance::Warp } else { Distance::Block };
     if order.precedes(earlier.thread(), earlier.moment(), here.thread(lane))
         || !conflicts(access, other, distance)
-        || order.has_observed(other, here.pointer(access.space, lane))
+        || order.has_observed(other, here.thread(lane), here.pointer(access.space, lane))
     {
         return false;
     }
