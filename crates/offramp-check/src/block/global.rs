@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use offramp_abi::check::{Access, AccessKind, Space};
 use offramp_abi::kernel::MAX_WARPS;
+use parking_lot::Mutex;
 
 use super::accesses::Region;
 use super::conflicts::{Distance, conflicts};
@@ -254,6 +255,9 @@ impl Race {
 
 /// Another worker stamps before it stores, so what it stores may not be there yet.
 fn await_store(earlier: Stamp, is_there: impl Fn() -> bool) -> bool {
+    // Two that waited for each other would never store, so a second one lets its store pass.
+    static WAITER: Mutex<()> = Mutex::new(());
+    let Some(_alone) = WAITER.try_lock() else { return true };
     let start = Instant::now();
     while segments::find(earlier.moment()).is_some_and(|it| it.is_open)
         && start.elapsed() < PATIENCE
