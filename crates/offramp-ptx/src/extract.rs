@@ -31,14 +31,19 @@ impl Program {
         let places = || lines.iter().map(|&line| self.locate(line));
         let ptx = places().map(|place| place.map_or("", |place| place.ptx).into());
         let sources = places().map(|place| place?.source.map(|(file, line)| (file.into(), line)));
+        let is_for_debugger = self.is_for_debugger();
         let extract = Extract {
             name: self.kernels()[kernel].name.clone(),
             ir: module.to_string(),
             alignments: variables.iter().map(|&it| self.variables()[it as usize].align).collect(),
             shared_bytes: self.kernels()[kernel].shared_bytes,
             ptx: if checked { ptx.collect() } else { Vec::new() },
-            sources: self.is_for_debugger().then(|| sources.collect()),
-            declarations: self.declarations(&lines),
+            sources: is_for_debugger.then(|| sources.collect()),
+            declarations: if is_for_debugger {
+                self.declarations(&lines)
+            } else {
+                Default::default()
+            },
         };
         Ok((extract, Numbering { lines, variables }))
     }

@@ -230,10 +230,7 @@ impl Program {
 
     /// The variables that `-G` has declared on these lines.
     pub(crate) fn declarations(&self, lines: &[u32]) -> offramp_abi::debug::Declarations {
-        crate::declarations::declarations(
-            &self.0.units,
-            if self.is_for_debugger() { lines } else { &[] },
-        )
+        crate::declarations::declarations(&self.0.units, lines)
     }
 
     /// The whole program as one PTX file.

@@ -138,7 +138,7 @@ impl Standing {
         );
     }
 
-    /// The earlier access as one side of a race, unless it is ordered before a lane's or may overlap it.
+    /// The earlier access as one side of a race, unless it is ordered before a lane's or the two do not conflict.
     #[inline(never)]
     fn judge(
         &mut self,
