@@ -102,9 +102,8 @@ pub fn compile(
         sources.iter().for_each(|sources| lower::start_debug(llvm, unit, sources));
         (lower::one_lane(llvm, unit), vec![reason])
     };
-    let blocks = module.functions[module.kernel].blocks.values();
     let multiplies =
-        blocks.flat_map(|it| &it.insts).any(|it| matches!(it.op, Op::MatrixMultiply(..)));
+        module.functions[module.kernel].insts().any(|it| matches!(it.op, Op::MatrixMultiply(..)));
     let budget = match request.effort {
         // Good code keeps a variable in a register, where a debugger does not change it.
         _ if shows_variables => 0,
@@ -217,8 +216,7 @@ fn expand(function: &mut ir::Function, wanted: impl Fn(Product, Type) -> bool) {
 /// The most that a thread needs, if no function is entered twice.
 pub fn local_bytes(module: &Module, limit: u64) -> Result<u64, String> {
     let used_by = |function: &ir::Function| -> u64 {
-        let insts = function.blocks.values().flat_map(|block| &block.insts);
-        let slots = insts.filter_map(|inst| {
+        let slots = function.insts().filter_map(|inst| {
             if let Op::SlotAddress(slot) = inst.op { Some(function.slots[slot]) } else { None }
         });
         slots.map(|slot| u64::from(slot.size).next_multiple_of(slot.align.into())).sum()
@@ -251,8 +249,7 @@ fn machine(
     let reason_for_one_lane = |func| {
         let function: &ir::Function = &module.functions[func];
         let line_of = |is_wanted: fn(Op) -> bool| {
-            let mut insts = function.blocks.values().flat_map(|block| &block.insts);
-            insts.find(|inst| is_wanted(inst.op)).map(|inst| inst.line)
+            function.insts().find(|inst| is_wanted(inst.op)).map(|inst| inst.line)
         };
         let spins = spin_loops(function, &Structure::new(function), &polling).iter().count();
         if func == module.kernel {

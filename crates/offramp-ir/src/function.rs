@@ -217,6 +217,11 @@ impl Function {
         result
     }
 
+    /// Its instructions, block by block.
+    pub fn insts(&self) -> impl Iterator<Item = &Inst> + Clone {
+        self.blocks.values().flat_map(|block| &block.insts)
+    }
+
     /// How many instructions and blocks it has.
     pub fn size(&self) -> usize {
         self.blocks.values().map(|block| block.insts.len() + 1).sum()

@@ -32,7 +32,7 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
         return fail(&kernel.name, "a kernel has no parameters, and does not return".into());
     }
     for caller in module.functions.values() {
-        for inst in caller.blocks.values().flat_map(|data| &data.insts) {
+        for inst in caller.insts() {
             let Op::Call(func) = inst.op else { continue };
             let fits = module.functions.get(func).is_some_and(|callee| {
                 func != module.kernel

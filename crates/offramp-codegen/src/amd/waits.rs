@@ -42,7 +42,7 @@ fn check_barriers(function: &Function) -> Result<(), String> {
         Op::Barrier => definitions.constant(inst.args[1]) != Some(0),
         op => op == Op::Arrive,
     };
-    match function.blocks.values().flat_map(|block| &block.insts).find(is_partial) {
+    match function.insts().find(is_partial) {
         Some(inst) => Err(format!("the barrier in line {} has a thread count", inst.line)),
         None => Ok(()),
     }

@@ -9,16 +9,12 @@ use super::thread::Thread;
 use crate::llvm::{Module, Opcode, Val};
 use crate::unit::Unit;
 
-fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
-    function.blocks.values().flat_map(|block| &block.insts)
-}
-
 pub fn start_debug(llvm: &Module, unit: Unit, sources: &[Option<(String, u32)>]) {
     let place = |&Inst { line, .. }| {
         sources[line as usize].as_ref().map(|(file, number)| (line, (file.as_str(), *number)))
     };
     llvm.start_debug(
-        unit.ir.functions.values().flat_map(insts).filter_map(place),
+        unit.ir.functions.values().flat_map(Function::insts).filter_map(place),
         &unit.declarations.types,
     );
 }
@@ -32,10 +28,10 @@ impl Thread<'_> {
         }
         // gdb finds the end of a prologue by its frame pointer.
         b.module().add_setting(handle, "frame-pointer", "all");
-        let variables = insts(function).filter_map(|it| Some((it.line, self.declared_by(it)?)));
+        let variables = function.insts().filter_map(|it| Some((it.line, self.declared_by(it)?)));
         b.name_for_debugger(
             &names::bare(&function.name),
-            insts(function).map(|it| it.line),
+            function.insts().map(|it| it.line),
             &Vec::from_iter(variables),
         );
 

@@ -34,8 +34,8 @@ impl Waits {
     pub fn new(unit: Unit) -> Self {
         let has_peers = unit.geometry.threads() > 1;
         let waiting = inheriting(unit.ir, |_, function| {
-            let mut insts = function.blocks.values().flat_map(|block| &block.insts);
-            !is_solo(function) && insts.any(|inst| wait_before(inst, has_peers).is_some())
+            !is_solo(function)
+                && function.insts().any(|inst| wait_before(inst, has_peers).is_some())
         });
         Self { polling: polling_functions(unit.ir), waiting, has_peers, points: 0 }
     }

@@ -137,7 +137,7 @@ fn assemble(pieces: &Pieces, budget: usize) -> Option<Function> {
         ..Function::default()
     };
     let is_group = function.values.push(Type::I1);
-    let insts = fullest.blocks.values().flat_map(|data| &data.insts);
+    let insts = fullest.insts();
     let entry = function.blocks.push(BlockData {
         params: vec![is_group, pieces.point],
         insts: insts.filter(|inst| is_floating(inst)).cloned().collect(),

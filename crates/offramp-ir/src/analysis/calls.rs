@@ -12,8 +12,9 @@ pub fn is_solo(function: &Function) -> bool {
 
 /// Once for each call.
 pub fn callees(function: &Function) -> impl Iterator<Item = Func> {
-    let insts = function.blocks.values().flat_map(|block| &block.insts);
-    insts.filter_map(|inst| if let Op::Call(callee) = inst.op { Some(callee) } else { None })
+    function
+        .insts()
+        .filter_map(|inst| if let Op::Call(callee) = inst.op { Some(callee) } else { None })
 }
 
 /// The functions that the kernel reaches, in post-order, and among them some that together break

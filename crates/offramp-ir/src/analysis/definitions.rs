@@ -55,8 +55,8 @@ impl<'f> Definitions<'f> {
 
 /// A state machine's [`Op::Resume`] for each of its points.
 pub fn resumes(function: &Function) -> FxHashMap<u32, &Inst> {
-    let insts = function.blocks.values().flat_map(|block| &block.insts);
-    insts
+    function
+        .insts()
         .filter_map(|inst| if let Op::Resume(point) = inst.op { Some((point, inst)) } else { None })
         .collect()
 }

@@ -24,8 +24,7 @@ fn polls(inst: &Inst, definitions: &Definitions) -> bool {
 pub fn polling_functions(module: &Module) -> EntitySet<Func> {
     inheriting(module, |_, function| {
         let definitions = Definitions::new(function);
-        let mut insts = function.blocks.values().flat_map(|block| &block.insts);
-        !is_solo(function) && insts.any(|inst| polls(inst, &definitions))
+        !is_solo(function) && function.insts().any(|inst| polls(inst, &definitions))
     })
 }
 

@@ -29,19 +29,12 @@ pub fn split_frame<'a>(function: &mut Function, ptx_line: impl Fn(u32) -> &'a st
     };
 
     let mut variables = BTreeMap::new();
-    for (frame, start, _) in original
-        .blocks
-        .values()
-        .flat_map(|it| &it.insts)
-        .filter_map(place)
-        .filter(|it| it.2 && it.1 > 0)
-    {
+    for (frame, start, _) in original.insts().filter_map(place).filter(|it| it.2 && it.1 > 0) {
         variables.insert((frame, start), frame);
     }
     // Unoptimised code takes no address of some variables. An access that is more aligned than the
     // variable before it must be to one of those.
-    let accesses = original.blocks.values().flat_map(|it| &it.insts);
-    let accesses = accesses.filter(|it| matches!(it.op, Op::Load(_) | Op::Store(_)));
+    let accesses = original.insts().filter(|it| matches!(it.op, Op::Load(_) | Op::Store(_)));
     let placed = accesses.filter_map(|inst| {
         let (frame, offset, _) = place(definitions.inst(inst.args[0])?)?;
         let (values, ty) = elements(&original, inst);

@@ -18,9 +18,10 @@ pub fn inline(module: &mut Module, mut limit: usize) {
     for &func in &order {
         let frame: u64 = module.functions[func].slots.values().map(|it| u64::from(it.size)).sum();
         kept.extend((saves_stack && frame > SMALL_FRAME_BYTES).then_some(func));
-        let mut insts = module.functions[func].blocks.values().flat_map(|block| &block.insts);
         // What it allocates is freed when it returns.
-        if is_solo(&module.functions[func]) || insts.any(|inst| matches!(inst.op, Op::Alloca(_))) {
+        if is_solo(&module.functions[func])
+            || module.functions[func].insts().any(|inst| matches!(inst.op, Op::Alloca(_)))
+        {
             kept.insert(func);
         }
     }

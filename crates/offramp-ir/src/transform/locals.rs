@@ -69,7 +69,7 @@ fn choose_places(
     addresses: &SlotAddresses,
 ) -> (SecondaryMap<Slot, Place>, u64) {
     let mut places: SecondaryMap<Slot, Option<Place>> = SecondaryMap::new();
-    for inst in function.blocks.values().flat_map(|block| &block.insts) {
+    for inst in function.insts() {
         if let Op::SlotAddress(slot) = inst.op {
             let SlotData { size, align } = function.slots[slot];
             let interleaved = addresses.pointer(inst.results[0]).is_some();

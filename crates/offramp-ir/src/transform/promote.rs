@@ -50,7 +50,7 @@ fn cut_into_pieces(
 ) -> SecondaryMap<Slot, Pieces> {
     let mut widest: SecondaryMap<Slot, BTreeMap<u64, u64>> = SecondaryMap::new();
     let mut in_memory = EntitySet::new();
-    for inst in function.blocks.values().flat_map(|block| &block.insts) {
+    for inst in function.insts() {
         let Some(pointer) = addresses.accessed_by(inst) else { continue };
         let (values, ty) = elements(function, inst);
         let (bytes, size) = (u64::from(ty.bytes()), function.slots[pointer.slot].size.into());

@@ -25,7 +25,7 @@ pub fn simplify(function: &mut Function) {
             break;
         }
     }
-    if function.blocks.values().flat_map(|block| &block.insts).any(|inst| inst.op == Op::Copy) {
+    if function.insts().any(|inst| inst.op == Op::Copy) {
         number_values(function);
     }
 }

@@ -11,8 +11,7 @@ const TRUNCATE: Op = Op::Convert(Convert::Truncate);
 
 /// The function must be in SSA form. Gives up if that takes more operations than there is `room` for.
 pub fn widen(function: &mut Function, linked: &Linked, room: &mut usize) -> Option<()> {
-    let mut insts = function.blocks.values().flat_map(|data| &data.insts);
-    if !insts.any(|inst| space_of_address(inst.op).is_some()) {
+    if !function.insts().any(|inst| space_of_address(inst.op).is_some()) {
         return Some(());
     }
     let whole = whole_values(function);

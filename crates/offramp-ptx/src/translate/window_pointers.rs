@@ -41,7 +41,7 @@ fn classify(function: &Function, named: &[Value]) -> Option<Kinds> {
     named.iter().for_each(|&value| kinds[value] = Some(Kind::Pointer));
     for _ in 0..MAX_SWEEPS {
         let mut changed = false;
-        for inst in function.blocks.values().flat_map(|data| &data.insts) {
+        for inst in function.insts() {
             let Some(kind) = kind_of(inst, &kinds) else { continue };
             for &result in &inst.results {
                 let joined = Some(join(kinds[result].unwrap_or(kind), kind));

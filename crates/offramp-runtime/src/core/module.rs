@@ -193,8 +193,7 @@ impl Module {
             // A driver may run what offramp cannot read, and that may use any of them.
             return (0..self.variables.len()).try_for_each(|it| self.check_variable_is_shared(it));
         };
-        let blocks = code.functions.values().flat_map(|function| function.blocks.values());
-        blocks.flat_map(|block| &block.insts).try_for_each(|inst| match inst.op {
+        code.functions.values().flat_map(ir::Function::insts).try_for_each(|inst| match inst.op {
             ir::Op::VariableAddress(index) => self.check_variable_is_shared(index as usize),
             _ => Ok(()),
         })

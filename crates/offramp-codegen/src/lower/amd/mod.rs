@@ -61,8 +61,7 @@ pub fn shared_bytes(kernel: &offramp_ptx::KernelSignature, ir: &ir::Module) -> u
 fn tally_bytes(ir: &ir::Module) -> u32 {
     let counts = |function: &Function| {
         let definitions = Definitions::new(function);
-        let mut insts = function.blocks.values().flat_map(|block| &block.insts);
-        insts.any(|inst| inst.op == Op::Barrier && definitions.has_used_result(inst))
+        function.insts().any(|inst| inst.op == Op::Barrier && definitions.has_used_result(inst))
     };
     if ir.functions.values().any(counts) { TALLY_BYTES } else { 0 }
 }

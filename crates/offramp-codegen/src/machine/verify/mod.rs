@@ -26,8 +26,7 @@ type Verdict = Result<(), String>;
 pub fn callees(module: &Module) -> Verdict {
     offramp_ir::verify(module).map_err(|error| error.to_string())?;
     let callees = callees_first(module).0.into_iter().filter(|&func| func != module.kernel);
-    let mut insts =
-        callees.flat_map(|f| module.functions[f].blocks.values()).flat_map(|b| &b.insts);
+    let mut insts = callees.flat_map(|func| module.functions[func].insts());
     match insts.find(|inst| wait_of(inst.op).is_some() || inst.op == Op::ActiveMask) {
         Some(inst) => Err(format!("line {} needs the warp, but runs lane by lane", inst.line)),
         None => Ok(()),

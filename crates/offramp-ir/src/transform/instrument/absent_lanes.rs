@@ -25,7 +25,7 @@ pub fn follow_absent_lanes(
         inst.op == Op::Collective(Collective::Shuffle)
             && (kernel.ptx_line)(inst.line).contains("shfl")
     };
-    if !super::insts(function).any(is_source) {
+    if !function.insts().any(is_source) {
         return;
     }
     let blocks = Vec::from_iter(Structure::new(function).blocks());

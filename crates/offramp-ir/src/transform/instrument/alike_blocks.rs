@@ -7,7 +7,7 @@
 use cranelift_entity::EntitySet;
 
 use super::intervals::quiet_pieces;
-use super::{Facts, KernelFacts, insts};
+use super::{Facts, KernelFacts};
 use crate::analysis::calls::inheriting;
 use crate::analysis::postdominators::postdominators;
 use crate::analysis::reach::{following, leading_to, successors};
@@ -49,19 +49,19 @@ pub fn prove_blocks_alike(kernel: &KernelFacts<'_>, facts: &Facts<'_>) -> Option
         Op::CommitCopies | Op::AwaitCopies(_) => Some(0),
         _ => space(inst).map(|_| 1),
     };
-    let involved = inheriting(kernel.module, |_, it| insts(it).any(|inst| part(inst).is_some()));
+    let involved = inheriting(kernel.module, |_, it| it.insts().any(|inst| part(inst).is_some()));
     let is_opaque = |inst: &Inst| match inst.op {
         Op::Call(callee) => involved.contains(callee),
         _ => space(inst) == Some(Space::Generic),
     };
     if kernel.passes_messages
-        || insts(function).any(is_opaque)
-        || insts(function).all(|inst| space(inst).is_none())
+        || function.insts().any(is_opaque)
+        || function.insts().all(|inst| space(inst).is_none())
     {
         return None;
     }
     // What an asynchronous copy has yet to write is known only by following every block's.
-    let copies = insts(function).any(|it| matches!(it.op, Op::AwaitCopies(_)));
+    let copies = function.insts().any(|it| matches!(it.op, Op::AwaitCopies(_)));
     let (mut differences, quiet) = (differences(facts), quiet_pieces(kernel, facts));
     for block in facts.structure.blocks() {
         let mut barriers = 0;

@@ -9,10 +9,6 @@ use crate::analysis::polling::spin_loops;
 use crate::analysis::structure::Structure;
 use crate::{Access, Atomic, Block, Func, Function, Inst, Module, Op, Order, Space, Value};
 
-pub fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
-    function.blocks.values().flat_map(|block| &block.insts)
-}
-
 pub struct KernelFacts<'a> {
     pub module: &'a Module,
     pub ptx_line: &'a dyn Fn(u32) -> &'a str,
@@ -62,7 +58,7 @@ impl<'a> Facts<'a> {
         let mut computed_with = EntitySet::new();
         computed_with
             .extend(function.blocks.values().flat_map(|it| it.terminator.operands()).copied());
-        for inst in insts(function) {
+        for inst in function.insts() {
             let is_store = matches!(inst.op, Op::Store(_));
             computed_with.extend(inst.args.iter().copied().take(if is_store {
                 1
@@ -71,12 +67,13 @@ impl<'a> Facts<'a> {
             }));
         }
         let mut published = EntitySet::new();
-        let stores = insts(function)
+        let stores = function
+            .insts()
             .filter(|it| matches!(it.op, Op::Store(to) if to.space == Space::Global));
         published.extend(stores.flat_map(|store| store.args[1..].iter().copied()));
         let mut swapped = EntitySet::new();
         let swaps =
-            insts(function).filter(|it| matches!(it.op, Op::Atomic(Atomic::CompareSwap, _)));
+            function.insts().filter(|it| matches!(it.op, Op::Atomic(Atomic::CompareSwap, _)));
         swapped.extend(swaps.map(|swap| swap.args[0]));
         Self {
             func,
@@ -87,7 +84,8 @@ impl<'a> Facts<'a> {
             computed_with,
             published,
             swapped,
-            has_locals: insts(function)
+            has_locals: function
+                .insts()
                 .any(|it| matches!(it.op, Op::SlotAddress(_) | Op::Alloca(_))),
         }
     }
@@ -100,7 +98,7 @@ impl<'a> Facts<'a> {
             op => matches!(op, Op::Fence(_)),
         };
         !is_solo(self.function)
-            && (self.spin_loops.iter().next().is_some() || insts(self.function).any(orders))
+            && (self.spin_loops.iter().next().is_some() || self.function.insts().any(orders))
     }
 
     /// Whether what a loop does depends on what it carries from one turn to the next. If not, it

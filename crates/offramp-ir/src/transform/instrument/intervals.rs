@@ -4,7 +4,7 @@
 use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Facts, KernelFacts, insts};
+use super::{Facts, KernelFacts};
 use crate::analysis::calls::inheriting;
 use crate::{Block, Func, Inst, Op};
 
@@ -20,10 +20,10 @@ pub fn quiet_pieces(kernel: &KernelFacts<'_>, facts: &Facts<'_>) -> FxHashSet<Pi
     let is_barrier = |inst: &Inst| inst.op == Op::Barrier;
     let calls = |inst: &Inst, these: &EntitySet<Func>| matches!(inst.op, Op::Call(callee) if these.contains(callee));
     let [writing, waiting] = [&writes as &dyn Fn(&Inst) -> bool, &is_barrier]
-        .map(|test| inheriting(module, |_, function| insts(function).any(test)));
+        .map(|test| inheriting(module, |_, function| function.insts().any(test)));
     if facts.func != module.kernel
         || !kernel.has_plain_barriers
-        || insts(function).any(|it| calls(it, &waiting))
+        || function.insts().any(|it| calls(it, &waiting))
     {
         return FxHashSet::default();
     }

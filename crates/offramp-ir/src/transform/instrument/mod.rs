@@ -11,7 +11,7 @@ mod roots;
 
 use absent_lanes::follow_absent_lanes;
 use alike_blocks::prove_blocks_alike;
-use facts::{Facts, KernelFacts, insts};
+use facts::{Facts, KernelFacts};
 use intervals::{Piece, quiet_pieces};
 use offramp_abi::check::{self, AccessKind, Event, Site};
 use offramp_abi::kernel::SOLO;
@@ -54,7 +54,7 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
         funcs.into_iter().rev().filter(|&func| Allocator::of(&original.functions[func]).is_none());
     let facts: Vec<_> = funcs.map(|func| Facts::new(original, func, &polling)).collect();
     let any_op =
-        |test: fn(Op) -> bool| facts.iter().any(|it| insts(it.function).any(|i| test(i.op)));
+        |test: fn(Op) -> bool| facts.iter().any(|it| it.function.insts().any(|i| test(i.op)));
     let mut kernel = KernelFacts {
         module: original,
         ptx_line: &|line| ptx_line(line),
@@ -65,7 +65,7 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
         recursive,
     };
     kernel.has_plain_barriers = facts.iter().all(|facts| {
-        insts(facts.function).all(|inst| match inst.op {
+        facts.function.insts().all(|inst| match inst.op {
             Op::Barrier => {
                 kernel.is_aligned(inst)
                     && inst.args[..2].iter().all(|&it| facts.definitions.constant(it) == Some(0))
