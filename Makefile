@@ -54,6 +54,7 @@ test-cases: test-build
 		echo "kernel cases with $$setting"; \
 		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/kernels tests/cases/hip/*.hip || exit; \
 	done
+	@echo "kernel cases built for a debugger"; NVCC_APPEND_FLAGS=-G $(TEST_ENV) $(CASES) tests/cases/kernels
 	@for setting in $(filter OFFRAMP_CPU=%,$(SETTINGS)); do \
 		echo "matrix cases with $$setting"; \
 		env "$$setting" $(TEST_ENV) $(CASES) tests/cases/modern/*mma* || exit; \

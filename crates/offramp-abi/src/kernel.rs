@@ -209,6 +209,8 @@ impl Default for Mailbox {
 pub enum Wait {
     /// Only for the warp's earlier groups. The result is the mask of the merged group.
     Step,
+    /// For the block's other warps, until each has yielded too or cannot run.
+    Yield,
     /// For memory to change: everything else that can run goes first.
     Spin,
     /// At barrier number operand 0, for operand 1 threads, or for all that are live if that is

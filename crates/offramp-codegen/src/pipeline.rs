@@ -12,7 +12,7 @@ use offramp_ir::geometry::Geometry;
 use offramp_ir::transform::{
     assert_alignment, expand_matrices, expose_variances, guard_matrices, instrument,
     join_shared_accesses, meet_after_flag_reads, normalise, prepare, prepare_for_debugger, run,
-    run_loops_lane_by_lane, run_on_module, simplify, split_frame,
+    run_loops_lane_by_lane, run_on_module, simplify, split_frame, yield_after_flag_reads,
 };
 use offramp_ir::vector::Cpu;
 use offramp_ir::vector::transform::optimise;
@@ -79,13 +79,17 @@ pub fn compile(
     let (sites, mut local_bytes) = ready(&mut module, request, geometry, prepare)?;
     // The checker has not seen these barriers, so it still reports the race.
     let polling = polling_functions(&module);
-    let has_new_barriers = geometry.warps() > 1
-        && run(&mut module.functions[module.kernel], |it| meet_after_flag_reads(it, &polling));
-    // A debugger needs calls and variables as they were written. Those barriers cannot be found there.
-    let declaring = declaring.filter(|_| !has_new_barriers);
+    let flag_reads = match geometry.threads() {
+        1 => Vec::new(),
+        _ => run(&mut module.functions[module.kernel], |it| meet_after_flag_reads(it, &polling)),
+    };
+    // A debugger needs calls and variables as they were written. Flags cannot be told there.
     let shows_variables = declaring.is_some();
     if let Some(mut declaring) = declaring {
         (_, local_bytes) = ready(&mut declaring, request, geometry, prepare_for_debugger)?;
+        for function in declaring.functions.values_mut().filter(|_| geometry.threads() > 1) {
+            run(function, |it| yield_after_flag_reads(it, &flag_reads));
+        }
         module = declaring;
     }
     watch(Stage::Prepared, &|| module.to_string());

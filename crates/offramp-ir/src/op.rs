@@ -138,6 +138,8 @@ pub enum Op {
     ActiveMask,
     /// `nanoseconds: i32 ->`: a hint that the thread waits for memory to change.
     Sleep,
+    /// Lets the block's other warps catch up. Only code for a debugger has it.
+    Yield,
 
     /// The function's parameters `->` its results. An aggregate is passed as the local address of
     /// the caller's copy; to return one, the caller passes the address for it first.

@@ -188,6 +188,7 @@ pub(crate) fn op(name: &str) -> Parsed<Op> {
         ["active_mask"] => Op::ActiveMask,
         ["prefetch"] => Op::Prefetch,
         ["sleep"] => Op::Sleep,
+        ["yield"] => Op::Yield,
         ["screen", site, bytes] => Op::Screen(word(site)?, word(bytes)?),
         ["commit_copies"] => Op::CommitCopies,
         ["await_copies", groups] => Op::AwaitCopies(word(groups)?),

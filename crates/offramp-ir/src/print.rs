@@ -124,6 +124,7 @@ impl Display for Op {
             Self::ActiveMask => write!(f, "active_mask"),
             Self::Prefetch => write!(f, "prefetch"),
             Self::Sleep => write!(f, "sleep"),
+            Self::Yield => write!(f, "yield"),
             Self::Call(func) => write!(f, "call.{func}"),
             Self::Screen(site, bytes) => write!(f, "screen.{site}.{bytes}"),
             Self::CommitCopies => write!(f, "commit_copies"),

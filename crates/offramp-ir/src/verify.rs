@@ -215,7 +215,7 @@ pub(crate) fn accepts(op: Op, args: &[Type], results: &[Type]) -> bool {
         | (Op::Barrier, [I32, I32, I1], [I32])
         | (Op::Arrive, [I32, I32], [])
         | (Op::SpunEnough, [], [I1])
-        | (Op::CommitCopies | Op::AwaitCopies(_), [], [])
+        | (Op::Yield | Op::CommitCopies | Op::AwaitCopies(_), [], [])
         | (Op::Screen(..), [I64] | [I64, I64] | [I64, I64, I64], [])
         | (Op::Check(_), [] | [I64] | [I64, I64], [])
         | (Op::Resume(_), [], _)

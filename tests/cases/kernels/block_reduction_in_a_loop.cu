@@ -3,8 +3,8 @@
 // env: OFFRAMP_CHECK=0 OFFRAMP_DEVICE=cpu
 #include "../runtime/check.h"
 
-__device__ int warp_sum(int value) {
-  for (int gap = 16; gap; gap /= 2) value += __shfl_xor_sync(~0u, value, gap);
+__device__ int warp_sum(int value, int half = 16) {
+  for (int gap = half; gap; gap /= 2) value += __shfl_xor_sync(~0u, value, gap);
   return value;
 }
 
@@ -32,6 +32,18 @@ __global__ void broadcast(int *out) {
   out[threadIdx.x] = partials[threadIdx.x / 32];
 }
 
+// The compiler cannot unroll these shuffles.
+__global__ void rolled(int rounds, int half, int *out) {
+  __shared__ int partials[32];
+  int lane = threadIdx.x % 32;
+  for (int round = 0; round < rounds; round++) {
+    int own = warp_sum(threadIdx.x * (round + 1), half);
+    if (lane == 0) partials[threadIdx.x / 32] = own;
+    __syncthreads();
+    out[round * blockDim.x + threadIdx.x] = warp_sum(lane < blockDim.x / 32 ? partials[lane] : 0, half);
+  }
+}
+
 // Lanes that have exited add nothing.
 __global__ void few(int count, int *out) {
   if (threadIdx.x >= count) return;
@@ -46,9 +58,10 @@ int main() {
   ENSURE(fetch(results + 127) == 7 * 32);
   few<<<1, 32>>>(5, results);
   ENSURE(fetch(results) == 15);
-  for (auto kernel : {sums<false>, sums<true>}) {
-    int *out = zeroed<int>(3 * 256);
-    kernel<<<1, 256>>>(3, out);
-    for (int i = 0; i < 3 * 256; i += 31) ENSURE(fetch(out + i) == 255 * 128 * (i / 256 + 1));
-  }
+  constexpr int COUNT = 3 * 256;
+  int *out = zeroed<int>(3 * COUNT);
+  sums<false><<<1, 256>>>(3, out);
+  sums<true><<<1, 256>>>(3, out + COUNT);
+  rolled<<<1, 256>>>(3, 16, out + 2 * COUNT);
+  for (int i = 0; i < 3 * COUNT; i += 31) ENSURE(fetch(out + i) == 255 * 128 * (i % COUNT / 256 + 1));
 }

@@ -1,4 +1,4 @@
-// Every warp reads a flag before the first one clears it, as on a card, whether the read is plain,
+// Every thread reads a flag before the first one clears it, as on a card, whether the read is plain,
 // volatile or atomic, and whether it follows a barrier or starts the kernel. A warp that waits for
 // another's read must not be kept from it.
 // stdout: 0 0 0 saw it cleared, and 128 got through
@@ -29,7 +29,7 @@ __global__ void hand_over(volatile int *flags, int *through) {
 int main() {
   constexpr int ROUNDS = 4096, THREADS = 128;
   float *in;
-  int *flags, counts[9] = {1, 1, 1};
+  int *flags, counts[10] = {1, 1, 1, 0, 0, 0, 0, 0, 0, 1};
   cudaMalloc(&in, (ROUNDS + 1) * THREADS * sizeof *in);
   cudaMalloc(&flags, sizeof counts);
   cudaMemset(in, 0, (ROUNDS + 1) * THREADS * sizeof *in);
@@ -37,6 +37,7 @@ int main() {
   sum<PLAIN><<<1, THREADS>>>(in + THREADS, in, flags, flags + 3, ROUNDS);
   sum<VOLATILE><<<1, THREADS>>>(in + THREADS, in, flags + 1, flags + 4, ROUNDS);
   sum<ATOMIC><<<1, THREADS>>>(in + THREADS, in, flags + 2, flags + 5, ROUNDS);
+  sum<PLAIN><<<1, 32>>>(in + THREADS, in, flags + 9, flags + 3, ROUNDS);
   hand_over<<<1, THREADS>>>(flags + 6, flags + 8);
   if (cudaMemcpy(counts, flags, sizeof counts, cudaMemcpyDeviceToHost) != cudaSuccess) return 1;
   printf("%d %d %d saw it cleared, and %d got through\n", counts[3], counts[4], counts[5], counts[8]);

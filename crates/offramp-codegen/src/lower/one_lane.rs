@@ -197,7 +197,7 @@ impl Meaning for Lowering<'_> {
         let (thread, b, types) = (&self.thread, self.thread.b, &self.function.values);
         let address_of = |memory| vec![thread.address_of(memory)];
         match inst.op {
-            Op::Barrier | Op::Arrive | Op::Collective(_) | Op::ActiveMask => {
+            Op::Barrier | Op::Arrive | Op::Collective(_) | Op::ActiveMask | Op::Yield => {
                 let results = outcome.iter().zip(&inst.results);
                 results.map(|(&word, &result)| b.resize(word, types[result].bits())).collect()
             }

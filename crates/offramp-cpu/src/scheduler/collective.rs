@@ -71,7 +71,7 @@ fn compute(wait: Wait, lanes: Lanes, peers: Lanes, mailbox: &mut Mailbox) {
         Wait::ReduceMin => words().fold(u32::MAX, u32::min).into(),
         Wait::ReduceOr => words().fold(0, |all, word| all | word).into(),
         Wait::ReduceXor => words().fold(0, |all, word| all ^ word).into(),
-        Wait::Sync | Wait::Step | Wait::Spin | Wait::Barrier | Wait::Arrive => return,
+        Wait::Sync | Wait::Step | Wait::Yield | Wait::Spin | Wait::Barrier | Wait::Arrive => return,
     };
     fill(result, lanes, common);
 }

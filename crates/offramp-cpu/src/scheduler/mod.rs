@@ -53,6 +53,8 @@ pub struct Scheduler {
     runnable: Warps,
     /// Those with spinning lanes.
     spinning: Warps,
+    /// Those of `runnable` that let the others go first.
+    yielding: Warps,
     /// Those whose waits or live lanes may have changed.
     unsettled: Warps,
     scalars: Vec<u64>,
@@ -122,12 +124,14 @@ impl Scheduler {
             return;
         }
         self.spinning |= u32::from(wait == Wait::Spin) << warp;
+        self.yielding |= u32::from(wait == Wait::Yield) << warp;
         let state = self.join(warp, point, lanes, scalars);
         match wait {
             Wait::Step => {
                 state.ready |= lanes;
                 state.stepping |= lanes;
             }
+            Wait::Yield => state.ready |= lanes,
             Wait::Spin => state.spinning |= lanes,
             Wait::Barrier => state.arriving |= lanes,
             Wait::Arrive => {
@@ -179,7 +183,10 @@ impl Scheduler {
                 return self.deadlock();
             }
         }
-        let warp = self.runnable.trailing_zeros() as usize;
+        if self.runnable == self.yielding {
+            self.yielding = 0;
+        }
+        let warp = (self.runnable & !self.yielding).trailing_zeros() as usize;
         self.take_earliest(warp, &mut mailboxes[warp])
     }
 

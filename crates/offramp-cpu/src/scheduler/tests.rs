@@ -101,6 +101,23 @@ fn a_spinner_lets_all_others_go_first_and_then_all_spinners_get_a_turn() {
 }
 
 #[test]
+fn a_warp_that_yields_waits_as_a_whole_until_the_others_have_yielded_or_ended() {
+    let mut block = Block::new(3);
+    block.wait(0, 1, LOW, Wait::Yield);
+    block.wait(0, 9, HIGH, Wait::Step);
+    block.wait(1, 0, ALL, Wait::Step);
+    block.wait(2, 0, ALL, Wait::Step);
+    block.runs(1, 0, ALL);
+    block.wait(1, 1, ALL, Wait::Yield);
+    block.runs(2, 0, ALL);
+    block.runs(0, 1, LOW);
+    block.wait(0, 2, LOW, Wait::Yield);
+    block.runs(1, 1, ALL);
+    block.runs(0, 2, LOW);
+    block.runs(0, 9, HIGH);
+}
+
+#[test]
 fn a_barrier_matches_by_number_and_counts_votes() {
     let mut block = Block::new(2);
     block.wait_with((0, 1, LOW), Wait::Barrier, |lane| [3, 0, lane % 2]);

@@ -7,6 +7,7 @@ use crate::{Collective, Op};
 /// How an operation waits for other threads. Its arguments are the wait's operands.
 pub fn wait_of(op: Op) -> Option<Wait> {
     Some(match op {
+        Op::Yield => Wait::Yield,
         Op::Barrier => Wait::Barrier,
         Op::Arrive => Wait::Arrive,
         Op::Collective(Collective::Sync) => Wait::Sync,

@@ -8,6 +8,7 @@
 
 use cranelift_entity::EntitySet;
 
+use crate::analysis::calls::is_solo;
 use crate::analysis::convergence::Convergence;
 use crate::analysis::definitions::Definitions;
 use crate::analysis::dependence::{dependents, differs_by_thread};
@@ -17,13 +18,14 @@ use crate::analysis::structure::Structure;
 use crate::analysis::variance::depends_on_timing;
 use crate::{Binary, Block, Func, Function, Inst, Op, Space, Terminator, Type, Value};
 
-/// Takes and leaves a normalised kernel. Tells whether it added a barrier.
-pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) -> bool {
-    let reads = flag_reads(kernel, polling);
-    for &(block, position) in &reads {
+/// Takes and leaves a normalised kernel. Returns the line that each new barrier follows.
+pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) -> Vec<u32> {
+    let mut lines = Vec::new();
+    for (block, position) in flag_reads(kernel, polling) {
         let [zero, no_vote, count] =
             [Type::I32, Type::I1, Type::I32].map(|ty| kernel.values.push(ty));
-        let line = kernel.blocks[block].insts[position.saturating_sub(1)].line;
+        let line = kernel.blocks[block].insts[..position].last().map_or(0, |it| it.line);
+        lines.push(line);
         let barrier = [
             Inst::new(Op::Const(0), &[], &[zero]),
             Inst::new(Op::Const(0), &[], &[no_vote]),
@@ -33,7 +35,27 @@ pub fn meet_after_flag_reads(kernel: &mut Function, polling: &EntitySet<Func>) -
             .insts
             .splice(position..position, barrier.map(|it| Inst { line, ..it }));
     }
-    !reads.is_empty()
+    lines
+}
+
+/// Does the same for a debugger's code, given the `lines` that [`meet_after_flag_reads`] found in an
+/// inlined copy. Only some threads may call a function, so its warps yield and do not meet.
+pub fn yield_after_flag_reads(function: &mut Function, lines: &[u32]) {
+    if is_solo(function) {
+        return;
+    }
+    for block in function.blocks.values_mut() {
+        for inst in std::mem::take(&mut block.insts) {
+            let yields = match inst.op {
+                Op::Load(_) | Op::Atomic(..) => lines.contains(&inst.line),
+                // Unoptimised code hides which of them add up partial sums.
+                op => matches!(op, Op::Collective(_)),
+            };
+            let next = yields.then(|| Inst { line: inst.line, ..Inst::new(Op::Yield, &[], &[]) });
+            block.insts.push(inst);
+            block.insts.extend(next);
+        }
+    }
 }
 
 /// Whether `write` is likely to change what `read` gave. A flag is read and written as `volatile` or
@@ -73,14 +95,23 @@ fn shared_base(inst: &Inst, loads: bool, definitions: &Definitions<'_>) -> Optio
 }
 
 /// Where barriers go. In each block that has any, that is after the last read that every thread makes
-/// of one address, or else before a collective on what was read from shared memory, if that may be
-/// written before the next barrier.
+/// of one address, or else before a collective, or a loop of them, on what was read from shared memory,
+/// if that may be written before the next barrier.
 fn flag_reads(kernel: &Function, polling: &EntitySet<Func>) -> Vec<(Block, usize)> {
     let (structure, definitions) = (Structure::new(kernel), Definitions::new(kernel));
     let insts = |block: Block| &kernel.blocks[block].insts;
     let is_whole_barrier =
         |inst: &Inst| inst.op == Op::Barrier && definitions.constant(inst.args[1]) == Some(0);
     let has_barrier = |block| insts(block).iter().any(is_whole_barrier);
+    let is_free = |header| !structure.blocks_of_loop(header).any(has_barrier);
+    let is_collective = |inst: &Inst| matches!(inst.op, Op::Collective(_));
+    let enters_collectives = |block| {
+        successors(kernel, block).any(|next| {
+            structure.target(block, next).is_loop()
+                && is_free(next)
+                && structure.blocks_of_loop(next).flat_map(insts).any(is_collective)
+        })
+    };
 
     // Only threads that trap may stay away.
     let exits =
@@ -116,15 +147,13 @@ fn flag_reads(kernel: &Function, polling: &EntitySet<Func>) -> Vec<(Block, usize
         };
         let reads: Vec<_> = (start..insts(block).len()).filter(is_read).collect();
         // A loop without a barrier would be much slower with one.
-        let is_in_free_loop = || {
-            structure
-                .loops
-                .around(block)
-                .next()
-                .is_some_and(|header| !structure.blocks_of_loop(header).any(has_barrier))
-        };
-        let collective = (start..insts(block).len())
-            .find(|&at| matches!(insts(block)[at].op, Op::Collective(_)));
+        let is_in_free_loop = || structure.loops.around(block).next().is_some_and(is_free);
+        let end = insts(block).len();
+        // The test that skips an empty loop comes a block before it.
+        let is_before_loop =
+            || enters_collectives(block) || successors(kernel, block).any(enters_collectives);
+        let collective = (start..end).find(|&at| is_collective(&insts(block)[at]));
+        let collective = collective.or_else(|| is_before_loop().then_some(end));
         if reads.is_empty() && collective.is_none()
             || start == 0 && after_waits.contains(block)
             || waits_last(block)

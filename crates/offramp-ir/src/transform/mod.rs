@@ -31,7 +31,7 @@ pub use alignment::{assert_alignment, remove_alignment_tests};
 pub use dead_code::remove_dead_code;
 pub use disjoint::add_disjoint_bits;
 pub use exits::return_exits;
-pub use flag_reads::meet_after_flag_reads;
+pub use flag_reads::{meet_after_flag_reads, yield_after_flag_reads};
 pub use floats::retype_floats;
 pub use frames::split_frame;
 pub use induction::split_inductions;
