@@ -3,7 +3,7 @@
 //! At each of its *sites* it fills [`Block::operands`](crate::kernel::Block::operands) and calls
 //! [`Service::Check`](crate::kernel::Service::Check), once for all the lanes that are there. A site that
 //! is *screened* may leave that out while all its lanes' *keys* lie in its [`Clearance`]. The key is the
-//! first operand, or the warp's number if there is none. For local memory it is [`local_key`].
+//! first operand, or the warp's number if there is none.
 
 use serde::{Deserialize, Serialize};
 
@@ -26,14 +26,6 @@ pub struct Clearance {
     pub count: u64,
 }
 
-/// Where [`local_key`] has the thread's index in its block.
-pub const THREAD_KEY_SHIFT: u64 = 48;
-
-/// Keeps one thread's clearance from serving another that strays into its memory.
-pub fn local_key(thread: usize, address: u64) -> u64 {
-    address.wrapping_add((thread as u64) << THREAD_KEY_SHIFT)
-}
-
 /// What some lanes tell the checker. The comments give the operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Event {
@@ -42,6 +34,9 @@ pub enum Event {
     /// `address, value`: they are about to access memory. Only a store has a value, which is its
     /// first element.
     Access(Access),
+    /// `key, offset`: likewise in a local array of so many bytes, of which nothing else is told. The key is
+    /// the offset, unless they need something there that was never written.
+    ArrayAccess(Access, u32),
     /// `address`: they are about to write a word by which other threads may learn of their work.
     Release {
         /// Where the word is.

@@ -87,7 +87,7 @@ impl CheckedKernel {
     /// If there is no access at the site.
     pub(crate) fn access(&self, site: u32) -> &Access {
         match &self.sites[site as usize].event {
-            Event::Access(access) => access,
+            Event::Access(access) | Event::ArrayAccess(access, _) => access,
             event => unreachable!("{event:?} is no access"),
         }
     }

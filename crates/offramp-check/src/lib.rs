@@ -56,6 +56,12 @@ fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> {
     })
 }
 
+/// From one to 64 of them.
+#[inline]
+fn low_bits(count: usize) -> u64 {
+    u64::MAX >> (64 - count)
+}
+
 /// The words that hold a range of bits, each by its index and with its mask.
 #[inline(always)]
 fn word_masks(Range { start, end }: Range<u64>) -> impl Iterator<Item = (usize, u64)> {

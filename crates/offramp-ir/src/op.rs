@@ -323,7 +323,7 @@ pub struct Access {
 
 impl Access {
     /// An ordinary access.
-    pub fn weak(space: Space) -> Self {
+    pub const fn weak(space: Space) -> Self {
         Self { space, order: Order::Weak, scope: Scope::System }
     }
 

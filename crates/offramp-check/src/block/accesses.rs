@@ -7,11 +7,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use offramp_abi::check::{Access, AccessKind, Space};
-use offramp_abi::kernel::{GRID_WORKSPACE_BYTES, MAX_LANES};
+use offramp_abi::kernel::GRID_WORKSPACE_BYTES;
 
 use super::{State, WarpAccess};
 use crate::memory::Allocation;
-use crate::{Verdict, each_lane, memory};
+use crate::{Verdict, each_lane, low_bits, memory};
 
 /// A generic address this near to the shared window was meant for it. The device keeps as much
 /// unmapped on either side.
@@ -65,7 +65,7 @@ impl Run {
     }
 
     fn lanes(self) -> u64 {
-        u64::MAX >> (MAX_LANES - self.length) << self.lane
+        low_bits(self.length) << self.lane
     }
 
     /// From the lowest byte that its lanes access to the highest, unless that wraps around or a
@@ -154,7 +154,7 @@ impl<'a> WarpAccess<'a> {
             // Lanes that are switched off between others of their row change nothing.
             let (row_length, mut rest) = (1 << operand.row_shift, self.lanes);
             while let Some(lane) = each_lane(rest).next() {
-                let row = rest & u64::MAX >> (MAX_LANES - row_length) << (lane & !(row_length - 1));
+                let row = rest & low_bits(row_length) << (lane & !(row_length - 1));
                 let length = row.ilog2() as usize + 1 - lane;
                 let stride = if length > 1 { operand.stride } else { 0 };
                 let span = Run { lane, length, address: self.pointer(access.space, lane), stride }
@@ -255,7 +255,7 @@ impl State {
     #[inline(always)]
     fn admit(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
         match access.space {
-            Space::Local => self.locals.admit(here, access, &mut self.clearances),
+            Space::Local => self.locals.admit(here, access),
             _ => self.admit_span(here, access),
         }
     }
@@ -279,7 +279,7 @@ impl State {
                 let window = here.view.shared();
                 self.access_shared(here, access, span.start - window..span.end - window, variable);
             }
-            Region::Local => return self.locals.admit(here, access, &mut self.clearances),
+            Region::Local => return self.locals.admit(here, access),
             Region::Param => {
                 return lies_in(&span, here.view.params(), 0..here.kernel.parameter_bytes());
             }

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use offramp_abi::check::{Access, AccessKind, Space, local_key};
+use offramp_abi::check::{Access, AccessKind, Space};
 
 use super::WarpAccess;
 use super::bits::Bits;
 use super::clearances::Clearances;
+use crate::kernel::verb;
 use crate::memory::{distance, relation};
-use crate::{FindingKind, each_lane};
+use crate::{FindingKind, Verdict, each_lane, low_bits};
 
 /// What a call takes of a card's stack at the least: its return address.
 const CALL_BYTES: u64 = 8;
@@ -36,11 +37,6 @@ struct Frame {
     written: usize,
     depth: u64,
     is_recursive: bool,
-}
-
-#[inline]
-fn low_bits(count: u64) -> u64 {
-    u64::MAX >> (64 - count)
 }
 
 impl Stack {
@@ -139,42 +135,23 @@ impl Locals {
 
     /// Whether each lane's access is aligned and in bounds. If so, this does its other checks and records it.
     #[inline(never)]
-    pub(super) fn admit(
-        &mut self,
-        here: &WarpAccess<'_>,
-        access: &Access,
-        clearances: &mut Clearances,
-    ) -> bool {
+    pub(super) fn admit(&mut self, here: &WarpAccess<'_>, access: &Access) -> bool {
         let bytes = u64::from(access.bytes);
         // Through a generic address, it may be copying a structure of which only some members are set.
         let needs_value = access.space == Space::Local && !access.is_for_host;
-        // A lane that runs alone will likely go on to more of what it has written.
-        let is_alone = access.space == Space::Local && here.lanes.is_power_of_two();
         for lane in each_lane(here.lanes) {
             let (thread, address) = (here.thread(lane), here.operand(0, lane));
             let found = self.find(thread, address, bytes).filter(|_| address & (bytes - 1) == 0);
             let Some((range, place)) = found.cloned() else { return false };
-            let mut good = range.clone();
-            if let Some(place) = place {
-                // From an address to its bit.
-                let shift = (place as u64 * 64).wrapping_sub(range.start & !63);
-                let (bit, bits) = (address.wrapping_add(shift), low_bits(bytes) << (address % 64));
-                let word = &mut self.0[thread].written.0[bit as usize / 64];
-                if access.kind != AccessKind::Read {
-                    *word |= bits;
-                } else if *word & bits != bits && needs_value {
-                    let written = *word >> (address % 64);
-                    self.check_written(here, access, lane, written);
-                }
-                if is_alone {
-                    let limits = range.start.wrapping_add(shift)..range.end.wrapping_add(shift);
-                    let written = self.0[thread].written.around(bit, limits);
-                    good = written.start.wrapping_sub(shift)..written.end.wrapping_sub(shift);
-                }
-            }
-            if is_alone {
-                let keys = local_key(thread, good.start)..local_key(thread, good.end);
-                clearances.grant_for_block(here.site, keys, access.bytes);
+            let Some(place) = place else { continue };
+            let bits = low_bits(bytes as usize) << (address % 64);
+            let word =
+                &mut self.0[thread].written.0[place + (address / 64 - range.start / 64) as usize];
+            if access.kind != AccessKind::Read {
+                *word |= bits;
+            } else if *word & bits != bits && needs_value {
+                let written = *word >> (address % 64);
+                self.check_written(here, access, lane, written);
             }
         }
         true
@@ -184,9 +161,7 @@ impl Locals {
     #[cold]
     fn check_written(&self, here: &WarpAccess<'_>, access: &Access, lane: usize, written: u64) {
         let size = access.element_bytes as usize;
-        if each_lane(access.needed.into())
-            .any(|it| written >> (it * size) & low_bits(size as u64) == 0)
-        {
+        if each_lane(access.needed.into()).any(|it| written >> (it * size) & low_bits(size) == 0) {
             here.report_unwritten(access, lane, || {
                 self.describe(here.thread(lane), here.operand(0, lane), access.bytes.into())
             });
@@ -199,8 +174,47 @@ impl Locals {
         else {
             return "the thread has no local memory here".into();
         };
-        let size = range.end - range.start;
-        let relation = relation(address.wrapping_sub(range.start) as i64, bytes, size);
-        format!("the address {relation} a {size}-byte local variable")
+        whereabouts(address.wrapping_sub(range.start), bytes, range.end - range.start)
+    }
+}
+
+fn whereabouts(offset: u64, bytes: u64, size: u64) -> String {
+    format!("the address {} a {size}-byte local variable", relation(offset as i64, bytes, size))
+}
+
+impl WarpAccess<'_> {
+    /// Checks an access to an array that the kernel follows by itself, and clears its site.
+    #[cold]
+    pub(super) fn access_array(
+        self,
+        access: &Access,
+        size: u64,
+        clearances: &mut Clearances,
+    ) -> Result<(), Box<Verdict>> {
+        clearances.grant(self.site, 0..size, access.bytes);
+        let (bytes, mut first) = (u64::from(access.bytes), None);
+        for lane in each_lane(self.lanes) {
+            let (key, offset) = (self.operand(0, lane), self.operand(1, lane));
+            let whereabouts = || whereabouts(offset, bytes, size);
+            let (kind, adjective) = if offset < size && !offset.is_multiple_of(bytes) {
+                (FindingKind::Misaligned, "misaligned")
+            } else if !clearances.covers(self.site, offset) {
+                (FindingKind::OutOfBounds, "out-of-bounds")
+            } else {
+                if key != offset {
+                    self.report_unwritten(access, lane, whereabouts);
+                }
+                continue;
+            };
+            let tally = self.kernel.count((kind, [self.site; 2]), 1, || {
+                (
+                    format!("{adjective} {}", verb(access)),
+                    vec![self.quote_access(lane), whereabouts()],
+                )
+            });
+            self.kernel.checker.condemn(&tally);
+            first = first.or(Some(tally));
+        }
+        first.map_or(Ok(()), |it| Err(it.verdict().into()))
     }
 }

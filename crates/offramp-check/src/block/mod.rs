@@ -110,7 +110,7 @@ impl WarpAccess<'_> {
 
     #[inline]
     fn is_whole_warp(self) -> bool {
-        self.lanes == u64::MAX >> (64 - self.kernel.lanes)
+        self.lanes == crate::low_bits(self.kernel.lanes)
     }
 
     /// An operand, if it is the same for all the warp's lanes.
@@ -207,6 +207,9 @@ impl BlockChecker {
         let here = &WarpAccess { kernel, launch, view, site, warp: warp as usize, lanes };
         match &kernel.sites[site as usize].event {
             Event::Access(access) => return self.state.access(here, access),
+            Event::ArrayAccess(access, size) => {
+                return here.access_array(access, (*size).into(), &mut self.state.clearances);
+            }
             event => self.state.note(here, event),
         }
         Ok(())
@@ -235,7 +238,7 @@ impl State {
     fn note(&mut self, &here: &WarpAccess<'_>, event: &Event) {
         let WarpAccess { site, warp, lanes, .. } = here;
         match event {
-            Event::Access(_) => unreachable!("it can fail"),
+            Event::Access(_) | Event::ArrayAccess(..) => unreachable!("it can fail"),
             Event::Start => {
                 self.clearances.grant(site, 1..MAX_WARPS as u64, 1);
                 if warp == 0 && lanes & 1 != 0 {

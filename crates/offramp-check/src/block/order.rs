@@ -9,9 +9,9 @@ use std::rc::Rc;
 use offramp_abi::check::{Access, AccessKind};
 use offramp_abi::kernel::MAX_WARPS;
 
-use crate::each_lane;
 use crate::shadow::Past;
 use crate::signals::channel;
+use crate::{each_lane, low_bits};
 
 const BARRIERS: usize = 16;
 /// Words of memory share this many channels. Two that share one can hide a race, but not invent one.
@@ -148,7 +148,7 @@ impl Order {
 
     /// Some lanes of a warp wait for each other.
     pub fn meet(&mut self, warp: usize, lanes: u64) {
-        let lanes = lanes & u64::MAX >> (64 - self.threads_of(warp).len());
+        let lanes = lanes & low_bits(self.threads_of(warp).len());
         self.observed_by_all = self.observed_by_any;
         if lanes & !self.agreed[warp] == 0 {
             return;

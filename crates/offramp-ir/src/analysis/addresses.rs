@@ -78,7 +78,9 @@ impl SlotAddresses {
                 self.must_agree(inst.args[1], inst.args[2]);
                 base.map(|base| Pointer { offset: None, ..base })
             }
-            (Op::Compare(_), ..) => return self.must_agree(inst.args[0], inst.args[1]),
+            (Op::Compare(_), ..) | (Op::Binary(Binary::Sub), Some(_), Some(_)) => {
+                return self.must_agree(inst.args[0], inst.args[1]);
+            }
             (op, ..) => {
                 let address = usize::from(matches!(op, Op::Load(_) | Op::Store(_)));
                 return inst.args[address..].iter().for_each(|&arg| self.escape(arg));

@@ -101,6 +101,17 @@ impl<'a> Facts<'a> {
             && (self.spin_loops.iter().next().is_some() || self.function.insts().any(orders))
     }
 
+    /// Whether a block is in a loop that may be waiting for another thread.
+    pub fn polls_in(&self, block: Block) -> bool {
+        self.structure.loops.around(block).any(|it| self.spin_loops.contains(it))
+    }
+
+    /// LLVM widens a load over its gaps and past its end. Those bytes are not the program's doing.
+    pub fn is_widened(&self, access: &Inst) -> bool {
+        self.definitions.has_used_result(access)
+            && !access.results.iter().all(|&it| self.definitions.is_used(it))
+    }
+
     /// Whether what a loop does depends on what it carries from one turn to the next. If not, it
     /// repeats itself for as long as memory stays the same.
     pub fn evolves(&self, header: Block) -> bool {

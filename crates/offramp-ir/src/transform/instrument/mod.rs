@@ -5,12 +5,14 @@
 
 mod absent_lanes;
 mod alike_blocks;
+mod arrays;
 mod facts;
 mod intervals;
 mod roots;
 
 use absent_lanes::follow_absent_lanes;
 use alike_blocks::prove_blocks_alike;
+use arrays::Arrays;
 use facts::{Facts, KernelFacts};
 use intervals::{Piece, quiet_pieces};
 use offramp_abi::check::{self, AccessKind, Event, Site};
@@ -78,9 +80,10 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
     let mut sites = Vec::new();
     for facts in &facts {
         let function = &mut module.functions[facts.func];
-        for slot in function.slots.values_mut() {
-            slot.size = slot.size.saturating_add(LOCAL_GAP);
-            slot.align = slot.align.max(LOCAL_ALIGNMENT);
+        let arrays = &Arrays::new(facts, function, kernel.recursive.contains(facts.func));
+        for (slot, data) in function.slots.iter_mut().take(facts.function.slots.len()) {
+            data.size = data.size.saturating_add(if arrays.contains(slot) { 0 } else { LOCAL_GAP });
+            data.align = data.align.max(LOCAL_ALIGNMENT);
         }
         let (kernel, sites) = (&kernel, &mut sites);
         let (provenance, quiet) = (&Provenance::new(facts), &quiet_pieces(kernel, facts));
@@ -90,6 +93,7 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
                 facts,
                 provenance,
                 quiet,
+                arrays,
                 function,
                 block,
                 barriers: 0,
@@ -108,6 +112,7 @@ struct Rewriter<'a, 'k> {
     facts: &'a Facts<'a>,
     provenance: &'a Provenance,
     quiet: &'a FxHashSet<Piece>,
+    arrays: &'a Arrays,
     function: &'a mut Function,
     block: Block,
     /// How many it has passed in this block.
@@ -127,6 +132,9 @@ impl Rewriter<'_, '_> {
             self.screen(Event::Start);
         } else if block == Function::ENTRY && has_frame {
             self.tell(Event::Enter { is_recursive }, &[]);
+        }
+        if block == Function::ENTRY {
+            self.clear_shadows();
         }
         if facts.spin_loops.contains(block) && facts.evolves(block) {
             self.tell(Event::Progress, &[]);
@@ -191,7 +199,7 @@ impl Rewriter<'_, '_> {
             (Op::Barrier, _) if self.kernel.has_plain_barriers => self.screen(Event::Pass),
             (Op::Collective(_), _) => self.screen(Event::Pass),
             (Op::Barrier, _) => self.tell(Event::Pass, &[]),
-            (Op::SlotAddress(slot), _) => {
+            (Op::SlotAddress(slot), _) if !self.arrays.contains(slot) => {
                 let size = Op::Const(self.facts.function.slots[slot].size.into());
                 let size = self.function.append(self.block, size, &[], Type::I64);
                 self.tell(Event::Local, &[inst.results[0], size]);
@@ -223,12 +231,8 @@ impl Rewriter<'_, '_> {
             return;
         }
         let (values, ty) = elements(facts.function, inst);
-        // LLVM widens a load over its gaps and past its end. Those bytes are not the program's doing.
-        let is_used = |value: &Value| facts.definitions.is_used(*value);
-        if matches!(inst.op, Op::Load(_))
-            && values.iter().any(is_used)
-            && !values.iter().all(is_used)
-        {
+        if facts.is_widened(inst) {
+            let is_used = |value: &Value| facts.definitions.is_used(*value);
             let whole = Op::AssertAligned(ty.bytes() * values.len() as u32);
             self.function.blocks[self.block].insts.push(Inst::new(whole, &inst.args, &[]));
             for (offset, value) in
@@ -287,18 +291,18 @@ impl Rewriter<'_, '_> {
             // The plain read that starts a loop of compare-and-swap is only a guess, which that checks.
             is_strong: access.is_strong()
                 || kind == AccessKind::Read && facts.swapped.contains(inst.args[0]),
-            polls: facts.structure.loops.around(self.block).any(|it| facts.spin_loops.contains(it)),
+            polls: facts.polls_in(self.block),
             is_for_host: is_solo(facts.function),
         };
+        if let Some(array) = self.arrays.accessed_by(inst) {
+            return self.check_array(array, inst, checked);
+        }
         let has_value = kind == AccessKind::Write && access.space != Space::Local;
         let operands = &inst.args[..1 + usize::from(has_value)];
         let is_idle = kind == AccessKind::Read && (is_quiet || may_be_global);
-        // The kernel's own local memory lasts as long as its block's clearances.
-        let is_lasting = access.space == Space::Local && facts.func == self.kernel.module.kernel;
-        if !checked.polls && (is_idle || is_repeated || is_lasting) {
-            let key = if is_lasting { self.local_key(operands[0]) } else { operands[0] };
+        if !checked.polls && (is_idle || is_repeated) {
             let screen = Op::Screen(self.sites.len() as u32, checked.bytes);
-            return self.add(screen, Event::Access(checked), &[&[key], operands].concat());
+            return self.add(screen, Event::Access(checked), &[&operands[..1], operands].concat());
         }
         self.tell(Event::Access(checked), operands);
         if kind != AccessKind::Read && self.is_message(access) {
@@ -307,24 +311,6 @@ impl Rewriter<'_, '_> {
             }
             self.tell(Event::Release { space: space(access), is_narrow }, &inst.args[..1]);
         }
-    }
-
-    /// See [`check::local_key`].
-    fn local_key(&mut self, address: Value) -> Value {
-        let lane_bits = self.function.warp.lanes().ilog2();
-        [(Special::Lane, 0), (Special::Warp, lane_bits)].into_iter().fold(
-            address,
-            |sum, (part, bits)| {
-                let part = self.function.append(self.block, Op::Special(part), &[], Type::I32);
-                let part = self.widen(part);
-                let mut append =
-                    |op, args: &[Value]| self.function.append(self.block, op, args, Type::I64);
-                let scale =
-                    append(Op::Const(1 << (check::THREAD_KEY_SHIFT + u64::from(bits))), &[]);
-                let term = append(Op::Binary(Binary::Mul), &[part, scale]);
-                append(Op::Binary(Binary::Add), &[sum, term])
-            },
-        )
     }
 
     /// Whether a local address has an index. LLVM may load from any other before it knows that it must.
