@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use offramp_abi::check::{Access, AccessKind, Event, Root, Site};
-use offramp_ptx::{Program, SpacedShared, names};
+use offramp_ptx::{Location, Program, SpacedShared, names};
 use parking_lot::RwLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -149,9 +149,16 @@ impl CheckedKernel {
         self.known.read().contains_key(&(cause, peer))
     }
 
+    /// Where a site is, and whether that is only near.
+    fn locate(&self, site: u32) -> Option<(Location<'_>, bool)> {
+        let line = self.sites[site as usize].line;
+        let own = self.program.locate(line)?;
+        let neighbour = own.source.is_none().then(|| self.program.locate_neighbour(line)).flatten();
+        Some((neighbour.unwrap_or(own), neighbour.is_some()))
+    }
+
     pub(crate) fn place(&self, site: u32) -> String {
-        let location = self.program.locate(self.sites[site as usize].line);
-        location.map_or_else(|| "an unknown line".into(), |location| location.to_string())
+        self.locate(site).map_or_else(|| "an unknown line".into(), |(it, _)| it.to_string())
     }
 
     pub(crate) fn has_source(&self, site: u32) -> bool {
@@ -160,9 +167,10 @@ impl CheckedKernel {
 
     /// A sentence about a site, and beneath it the place and the text there.
     pub(crate) fn quote(&self, sentence: &str, site: u32) -> String {
-        let location = self.program.locate(self.sites[site as usize].line);
-        let text = location.and_then(|location| location.text()).map(|it| format!("\n      {it}"));
-        format!("{sentence}\n    at {}{}", self.place(site), text.unwrap_or_default())
+        let location = self.locate(site);
+        let at = if location.is_some_and(|(_, is_near)| is_near) { "near" } else { "at" };
+        let text = location.and_then(|(it, _)| it.text()).map(|it| format!("\n      {it}"));
+        format!("{sentence}\n    {at} {}{}", self.place(site), text.unwrap_or_default())
     }
 
     /// Who made the access at a site, and where that is.

@@ -6,7 +6,7 @@
 use std::fmt;
 use std::iter::Peekable;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::link::Unit;
 use crate::syntax::{Kind, Lexer, Position, Token};
@@ -98,6 +98,25 @@ pub fn locate(units: &[Unit], mut line: u32) -> Option<Location<'_>> {
     None
 }
 
+/// Stands in for an instruction that lost its line of source when the optimiser moved or merged it: where
+/// a load's value is first used, or else what comes before it in its function.
+pub fn locate_neighbour(units: &[Unit], line: u32) -> Option<Location<'_>> {
+    fn registers(ptx: &str) -> impl Iterator<Item = &str> {
+        ptx.split(|it: char| it != '%' && !it.is_alphanumeric()).filter(|it| it.starts_with('%'))
+    }
+    let in_function = |line| {
+        locate(units, line).filter(|it| !it.ptx.contains(".entry") && !it.ptx.contains(".func"))
+    };
+    let load = locate(units, line)?.ptx.split_once('[').filter(|it| it.0.contains("ld."));
+    let mut loaded = FxHashSet::from_iter(load.into_iter().flat_map(|it| registers(it.0)));
+    let user = (line + 1..).map_while(in_function).find(|it| {
+        let is_user = registers(it.ptx).any(|register| loaded.contains(register));
+        loaded.extend(registers(it.ptx).next().filter(|_| is_user));
+        is_user && it.source.is_some()
+    });
+    user.or_else(|| (1..line).rev().map_while(in_function).find(|it| it.source.is_some()))
+}
+
 impl Table {
     fn new(text: &str) -> Self {
         let later = text.match_indices('\n').map(|(offset, _)| offset + 1);
@@ -150,7 +169,7 @@ fn unquote(literal: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use offramp_ir::Op;
+    use offramp_ir::{Function, Op};
 
     use crate::Program;
 
@@ -178,8 +197,11 @@ mod tests {
     fn an_instruction_leads_to_its_source_or_else_to_its_ptx() {
         let program = Program::link([("a.ptx", KERNEL), ("b.ptx", HELPER)]).unwrap();
         let module = program.translate(0).unwrap();
-        let blocks = module.functions.values().flat_map(|function| function.blocks.values());
-        let stores = blocks.flat_map(|block| &block.insts).filter(|i| matches!(i.op, Op::Store(_)));
+        let stores = module
+            .functions
+            .values()
+            .flat_map(Function::insts)
+            .filter(|i| matches!(i.op, Op::Store(_)));
         let places: Vec<_> = stores.map(|store| program.locate(store.line).unwrap()).collect();
         assert_eq!(
             places.iter().map(ToString::to_string).collect::<Vec<_>>(),
@@ -187,5 +209,8 @@ mod tests {
         );
         assert_eq!(places[3].text().unwrap(), "st.global.u32 [0], 4;");
         assert_eq!([0, 20].map(|line| program.locate(line)), [None, None]);
+        let neighbours =
+            [9, 17].map(|line| program.locate_neighbour(line).map(|it| it.to_string()));
+        assert_eq!(neighbours, [Some("/src/b.h:9".into()), None]);
     }
 }

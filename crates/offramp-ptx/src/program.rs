@@ -223,6 +223,11 @@ impl Program {
         lines::locate(&self.0.units, line)
     }
 
+    /// A place in the source near an instruction that has none of its own.
+    pub fn locate_neighbour(&self, line: u32) -> Option<Location<'_>> {
+        lines::locate_neighbour(&self.0.units, line)
+    }
+
     /// Whether any of its files was compiled for a debugger, as with `-G`.
     pub(crate) fn is_for_debugger(&self) -> bool {
         self.0.units.iter().any(lines::is_for_debugger)

@@ -16,7 +16,7 @@ fn built() -> Sandbox {
 
 #[test]
 fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
-    let cases: [(&str, &[&str]); 31] = [
+    let cases: [(&str, &[&str]); 37] = [
         ("lanes", &[RACE, "no `__syncwarp`", "made at", "cudaMalloc(&data, 2048);"]),
         ("warps", &[RACE, "no barrier", "data[b * 64 + t] = t;", "(t ^ 32)];"]),
         ("blocks", &[RACE, "nothing orders the blocks"]),
@@ -40,6 +40,12 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
         ("late_mask", &["race on shared memory", "block (7, 0, 0)"]),
         ("async_copy", &["`cp.async` is still writing", "tiles[bad]"]),
         ("unwritten_local", &["never written", "offset 60 in a 64-byte local variable"]),
+        ("unwritten_bytes", &["never written", "offset 308 in a 400-byte", "8 times"]),
+        ("late_local", &["never written", "offset 252 in a 256-byte", "block (7, 0, 0)"]),
+        ("late_underrun", &["out-of-bounds read", "4 bytes before", "thread (40, 0, 0)"]),
+        ("misaligned_local", &["misaligned read", "offset 2 in a 16-byte local variable"]),
+        ("hoisted", &[RACE, "near ", "*sum += word;"]),
+        ("merged", &[RACE, "near ", "*own = "]),
         ("deep_stack", &["stack overflow", "`cudaLimitStackSize` is 1024"]),
         ("stray", &["out-of-bounds write", "2048-byte", "it lands in another", "8192-byte"]),
         ("streams_launches", &[RACE, "on another stream", "cudaStreamWaitEvent", "= value;"]),
@@ -67,7 +73,8 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
             assert!(twin.status.success() && twin.stderr.is_empty(), "{name} {form}: {twin:#?}");
             assert_eq!(outcome.status.code(), Some(1), "{name} {form}: {outcome:#?}");
             assert!(
-                words.iter().all(|it| outcome.stderr.contains(it)),
+                words.iter().all(|it| outcome.stderr.contains(it))
+                    && !outcome.stderr.contains("PTX line"),
                 "{name} {form}: {outcome:#?}"
             );
         }

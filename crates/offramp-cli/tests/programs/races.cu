@@ -203,10 +203,52 @@ KERNEL(async_copy) {
   __pipeline_wait_prior(0);
 }
 
+// The optimiser takes the sum's load out of the loop, and makes one store of two.
+__global__ void hoisted(int *__restrict__ data, int *__restrict__ words, bool bad) {
+  int *sum = data + (bad ? t : b * 64 + t);
+  for (int i = 0; i < b + 2; i++) {
+    int word = words[i];
+    *sum += word;
+  }
+}
+
+KERNEL(merged) {
+  int *own = data + (bad ? t : b * 64 + t);
+  if (t % 2) *own = 3 * b + 1; else
+    *own = b ^ 5;
+}
+
 KERNEL(unwritten_local) {
   int own[16];
   for (int i = 0; i < 16 - bad + words[0]; i++) own[i] = i;
   data[b * 64 + t] = own[t % 16];
+}
+
+// Its bits take several words, and its bytes are read four at a time.
+KERNEL(unwritten_bytes) {
+  alignas(4) char own[400];
+  for (int i = words[0]; i < 400; i++)
+    if (!bad || i / 4 != 77) own[i] = i;
+  data[b * 64 + t] = reinterpret_cast<int *>(own)[t + 36];
+}
+
+// Only the last thread of all skips an element, long after the array's sites were cleared.
+KERNEL(late_local) {
+  int own[64];
+  for (int i = words[0]; i < 64 - (bad && b == 7 && t == 63); i++) own[i] = i;
+  data[b * 64 + t] = own[t];
+}
+
+KERNEL(late_underrun) {
+  int own[8];
+  for (int i = words[0]; i < 8; i++) own[i] = i;
+  data[b * 64 + t] = own[t % 8 - (bad && b == 7 && t == 40)];
+}
+
+KERNEL(misaligned_local) {
+  alignas(4) char own[16];
+  for (int i = words[0]; i < 16; i++) own[i] = i;
+  data[b * 64 + t] = *reinterpret_cast<int *>(own + t % 2 * 4 + 2 * bad);
 }
 
 __device__ __noinline__ int descend(int depth) {
@@ -234,7 +276,8 @@ int main(int count, char **arguments) {
   TRY(lanes) TRY(warps) TRY(blocks) TRY(bytes) TRY(same_value) TRY(narrow_scope) TRY(lock) TRY(two_locks)
   TRY(last_block) TRY(look_back) TRY(absent_lane) TRY(async_copy) TRY(unwritten_local) TRY(deep_stack)
   TRY(absent_generic) TRY(late_barrier) TRY(late_index) TRY(late_count) TRY(late_exit) TRY(late_mask)
-  TRY(late_read) TRY(counter_reset) TRY(late_store) TRY(late_store_after_wait)
+  TRY(late_read) TRY(counter_reset) TRY(late_store) TRY(late_store_after_wait) TRY(hoisted) TRY(merged)
+  TRY(unwritten_bytes) TRY(late_local) TRY(late_underrun) TRY(misaligned_local)
   if (is("stray")) poke<<<1, 1>>>(data, bad ? words - data : 1);
 
   if (!strncmp(arguments[1], "streams", 7)) {
