@@ -311,6 +311,17 @@ pub trait Queue: Any + Send + Sync {
     /// Whether all work submitted so far is complete. It never blocks.
     fn is_idle(&self) -> Result<bool>;
 
+    /// The same question from the runtime, whose answer the program does not see. A device that looks
+    /// for races counts only work that the program has waited for, since mere timing orders nothing.
+    fn is_known_idle(&self) -> Result<bool> {
+        self.is_idle()
+    }
+
+    /// Whether the host must not wait for more of its work than CUDA promises, for the same reason.
+    fn looks_for_races(&self) -> bool {
+        false
+    }
+
     /// Waits for all work submitted so far.
     fn synchronize(&self) -> Result<()>;
 }
@@ -319,6 +330,11 @@ pub trait Queue: Any + Send + Sync {
 pub trait Event: Any + Send + Sync {
     /// Whether its queue has reached it. It never blocks.
     fn is_complete(&self) -> Result<bool>;
+
+    /// The same question from the runtime. See [`Queue::is_known_idle`].
+    fn is_known_complete(&self) -> Result<bool> {
+        self.is_complete()
+    }
 
     /// Waits until its queue has reached it.
     fn synchronize(&self) -> Result<()>;

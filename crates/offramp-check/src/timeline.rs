@@ -77,6 +77,12 @@ impl Clock {
         host.raise_floor(&HISTORY.read());
     }
 
+    /// Whether the host knows all this already.
+    pub fn is_known_to_host(&self) -> bool {
+        let host = HOST.lock();
+        self.floor <= host.floor && self.latest.iter().all(|&it| host.covers(it))
+    }
+
     pub(crate) fn covers(&self, Point { queue, number }: Point) -> bool {
         number < self.floor || self.latest.iter().any(|it| it.queue == queue && it.number >= number)
     }

@@ -16,7 +16,7 @@ fn built() -> Sandbox {
 
 #[test]
 fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
-    let cases: [(&str, &[&str]); 37] = [
+    let cases: [(&str, &[&str]); 40] = [
         ("lanes", &[RACE, "no `__syncwarp`", "made at", "cudaMalloc(&data, 2048);"]),
         ("warps", &[RACE, "no barrier", "data[b * 64 + t] = t;", "(t ^ 32)];"]),
         ("blocks", &[RACE, "nothing orders the blocks"]),
@@ -51,6 +51,9 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
         ("streams_launches", &[RACE, "on another stream", "cudaStreamWaitEvent", "= value;"]),
         ("streams_upload", &[RACE, "write by a copy", "from[b * 64 + t]"]),
         ("streams_host", &[RACE, "read by a copy", "thread (52, 0, 0) of block (7, 0, 0)"]),
+        ("streams_pageable", &[RACE, "write by a copy"]),
+        ("streams_destroyed", &[RACE, "kernel `fill(int*, int)` on another stream"]),
+        ("streams_past_legacy", &[RACE, "kernel `fill(int*, int)` on another stream"]),
         ("streams_halves", &[RACE, "offset 1020"]),
         ("streams_allocation", &["use before allocation", "cudaMallocAsync(&own"]),
         ("streams_free", &["free", "kernel `fill(int*, int)`"]),

@@ -1,8 +1,11 @@
 // races NAME [bad]: each scenario has one fault with `bad`, and is its own correct twin without.
 #include <cuda_pipeline.h>
+#include <unistd.h>
 
 #include <cstring>
 
+// For a stream to fall idle, which orders nothing. In microseconds.
+#define LONG_ENOUGH 30000
 #define t int(threadIdx.x)
 #define b int(blockIdx.x)
 #define KERNEL(name) __global__ void name(int *data, int *words, bool bad)
@@ -303,6 +306,25 @@ int main(int count, char **arguments) {
       fill<<<8, 64, 0, first>>>(data, 1);
       if (!bad) cudaStreamSynchronize(first);
       cudaMemcpy(pinned, data + 500, 4, cudaMemcpyDeviceToHost);
+    } else if (is("streams_pageable")) {
+      static int pageable[512];
+      cudaMemcpyAsync(data, pageable, 2048, cudaMemcpyHostToDevice, first);
+      order(first, second);
+      usleep(LONG_ENOUGH);
+      cudaStreamSynchronize(second);
+      copy<<<8, 64, 0, second>>>(words, data);
+    } else if (is("streams_destroyed")) {
+      fill<<<8, 64, 0, first>>>(data, 1);
+      order(first, second);
+      usleep(LONG_ENOUGH);
+      cudaStreamDestroy(first);
+      copy<<<8, 64, 0, second>>>(words, data);
+    } else if (is("streams_past_legacy")) {
+      cudaStreamCreate(&first);
+      fill<<<8, 64, 0, first>>>(data, 1);
+      usleep(LONG_ENOUGH);
+      order(cudaStreamLegacy, second);
+      copy<<<8, 64, 0, second>>>(words, data);
     } else if (is("streams_halves")) {
       fill<<<4, 64, 0, first>>>(data, 1);
       fill<<<4, 64, 0, second>>>(data + 256 - bad, 2);

@@ -181,6 +181,15 @@ impl Queue for CpuQueue {
         Ok(is_idle)
     }
 
+    fn is_known_idle(&self) -> Result<bool> {
+        Ok(query(&self.device, &self.queue, self.queue.submitted())?
+            && self.timeline.as_ref().is_none_or(|it| it.clock().is_known_to_host()))
+    }
+
+    fn looks_for_races(&self) -> bool {
+        self.timeline.is_some()
+    }
+
     fn synchronize(&self) -> Result<()> {
         wait(&self.device, &self.queue, self.queue.submitted()).inspect(|()| self.tell_host())
     }
@@ -200,6 +209,11 @@ impl Event for CpuEvent {
             self.tell_host();
         }
         Ok(is_complete)
+    }
+
+    fn is_known_complete(&self) -> Result<bool> {
+        Ok(query(&self.device, &self.queue, self.ticket)?
+            && self.clock.as_ref().and_then(|it| it.get()).is_none_or(Clock::is_known_to_host))
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -306,7 +306,7 @@ impl Stream {
         self.order_with_peers(&memcpy.sides(), call, || match until {
             Until::Queued => self.submit(copy),
             Until::SourceRead if self.context().driver().is_some() => self.submit(copy),
-            Until::SourceRead if bytes <= MAX_STAGED_BYTES && self.is_held_back()? => {
+            Until::SourceRead if bytes <= MAX_STAGED_BYTES && !self.suits_waiting()? => {
                 // SAFETY: as above.
                 unsafe { self.copy_through_staging(memcpy) }
             }

@@ -24,6 +24,9 @@ use smallvec::SmallVec;
 
 use super::Extensions;
 
+/// With more destroyed streams than this, the idle ones go even if the program never waited for them.
+const MOST_RETIRED: usize = 64;
+
 /// What a stream is implicitly ordered with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StreamKind {
@@ -98,7 +101,7 @@ impl StreamState {
 
     /// An event at the end of the work so far, unless that is complete.
     pub fn end(&self) -> Result<Option<Arc<dyn Event>>> {
-        if self.queue.is_idle()? { Ok(None) } else { self.queue.record(false).map(Some) }
+        if self.queue.is_known_idle()? { Ok(None) } else { self.queue.record(false).map(Some) }
     }
 }
 
@@ -112,7 +115,7 @@ impl Order {
 
     pub fn add(&self, queue: Box<dyn Queue>, kind: StreamKind) -> Result<Arc<StreamState>> {
         let mut state = self.state.lock();
-        state.barrier.take_if(|barrier| barrier.is_complete() != Ok(false));
+        state.barrier.take_if(|barrier| barrier.is_known_complete() != Ok(false));
         if let (Some(barrier), StreamKind::NonBlocking) = (&state.barrier, kind) {
             queue.wait(barrier)?;
         }
@@ -269,7 +272,9 @@ impl Dependencies {
     }
 
     fn forget_idle_retired(&mut self) {
-        for stream in self.retired.extract_if(.., |stream| stream.queue.is_idle() == Ok(true)) {
+        let is_idle =
+            if self.retired.len() > MOST_RETIRED { Queue::is_idle } else { Queue::is_known_idle };
+        for stream in self.retired.extract_if(.., |stream| is_idle(&*stream.queue) == Ok(true)) {
             self.streams.remove(&stream.id);
             self.ahead.remove(&stream.id);
         }

@@ -101,7 +101,7 @@ impl Peers {
     fn note_use(&self, end: Arc<dyn Event>) {
         let mut uses = self.uses.lock();
         if uses.len() == uses.capacity() {
-            uses.retain(|end| end.is_complete() == Ok(false));
+            uses.retain(|end| end.is_known_complete() == Ok(false));
         }
         uses.push(end);
     }

@@ -83,7 +83,7 @@ impl LastUse {
 
     /// After a fault the work is sure to stop soon.
     pub fn is_over(&self) -> bool {
-        self.ends.iter().all(|end| end.is_complete() != Ok(false))
+        self.ends.iter().all(|end| end.is_known_complete() != Ok(false))
     }
 
     pub fn wait(&self) {

@@ -196,9 +196,9 @@ impl Stream {
         self.state.queue.can_wait_for(event)
     }
 
-    /// Whether an operation submitted now would have to wait for others.
-    pub(super) fn is_held_back(&self) -> Result<bool> {
-        Ok(self.context.order.is_held_back(&self.state)?)
+    /// Whether the host can wait for an operation submitted now, with no delay by others and no race hidden.
+    pub(super) fn suits_waiting(&self) -> Result<bool> {
+        Ok(!self.state.queue.looks_for_races() && !self.context.order.is_held_back(&self.state)?)
     }
 }
 
