@@ -149,9 +149,11 @@ fn flag_reads(kernel: &Function, polling: &EntitySet<Func>) -> Vec<(Block, usize
         // A loop without a barrier would be much slower with one.
         let is_in_free_loop = || structure.loops.around(block).next().is_some_and(is_free);
         let end = insts(block).len();
-        // The test that skips an empty loop comes a block before it.
-        let is_before_loop =
-            || enters_collectives(block) || successors(kernel, block).any(enters_collectives);
+        // The test that skips an empty loop comes some jumps before it.
+        let is_before_loop = || {
+            let stops = |it| it != block && (has_barrier(it) || successors(kernel, it).count() > 1);
+            following(kernel, [block], stops).iter().any(enters_collectives)
+        };
         let collective = (start..end).find(|&at| is_collective(&insts(block)[at]));
         let collective = collective.or_else(|| is_before_loop().then_some(end));
         if reads.is_empty() && collective.is_none()
