@@ -99,7 +99,7 @@ pub fn locate(units: &[Unit], mut line: u32) -> Option<Location<'_>> {
 }
 
 /// Stands in for an instruction that lost its line of source when the optimiser moved or merged it: where
-/// a load's value is first used, or else what comes before it in its function.
+/// a load's value is first used, where a store's was computed, or else what comes before it in its function.
 pub fn locate_neighbour(units: &[Unit], line: u32) -> Option<Location<'_>> {
     fn registers(ptx: &str) -> impl Iterator<Item = &str> {
         ptx.split(|it: char| it != '%' && !it.is_alphanumeric()).filter(|it| it.starts_with('%'))
@@ -107,14 +107,18 @@ pub fn locate_neighbour(units: &[Unit], line: u32) -> Option<Location<'_>> {
     let in_function = |line| {
         locate(units, line).filter(|it| !it.ptx.contains(".entry") && !it.ptx.contains(".func"))
     };
-    let load = locate(units, line)?.ptx.split_once('[').filter(|it| it.0.contains("ld."));
+    let ptx = locate(units, line)?.ptx;
+    let load = ptx.split_once('[').filter(|it| it.0.contains("ld."));
     let mut loaded = FxHashSet::from_iter(load.into_iter().flat_map(|it| registers(it.0)));
     let user = (line + 1..).map_while(in_function).find(|it| {
         let is_user = registers(it.ptx).any(|register| loaded.contains(register));
         loaded.extend(registers(it.ptx).next().filter(|_| is_user));
         is_user && it.source.is_some()
     });
-    user.or_else(|| (1..line).rev().map_while(in_function).find(|it| it.source.is_some()))
+    let earlier = || (1..line).rev().map_while(in_function).filter(|it| it.source.is_some());
+    let stored = ptx.split_once(']').and_then(|it| registers(it.1).next());
+    let maker = || stored.and_then(|_| earlier().find(|it| registers(it.ptx).next() == stored));
+    user.or_else(maker).or_else(|| earlier().next())
 }
 
 impl Table {

@@ -209,7 +209,7 @@ KERNEL(async_copy) {
 // The optimiser takes the sum's load out of the loop, and makes one store of two.
 __global__ void hoisted(int *__restrict__ data, int *__restrict__ words, bool bad) {
   int *sum = data + (bad ? t : b * 64 + t);
-  for (int i = 0; i < b + 2; i++) {
+  for (int i = 0; i < words[0] + b; i++) {
     int word = words[i];
     *sum += word;
   }

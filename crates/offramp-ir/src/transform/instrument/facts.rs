@@ -71,6 +71,9 @@ impl<'a> Facts<'a> {
             .insts()
             .filter(|it| matches!(it.op, Op::Store(to) if to.space == Space::Global));
         published.extend(stores.flat_map(|store| store.args[1..].iter().copied()));
+        for values in [&mut computed_with, &mut published] {
+            add_incoming(function, &structure, values);
+        }
         let mut swapped = EntitySet::new();
         let swaps =
             function.insts().filter(|it| matches!(it.op, Op::Atomic(Atomic::CompareSwap, _)));
@@ -145,6 +148,21 @@ impl<'a> Facts<'a> {
             }
             if !has_grown {
                 return false;
+            }
+        }
+    }
+}
+
+/// Adds the values that edges pass to the parameters in a set. Those for a loop's next turn are left out,
+/// since a loop may load ahead for a turn that never comes.
+fn add_incoming(function: &Function, structure: &Structure, values: &mut EntitySet<Value>) {
+    for block in Vec::from_iter(structure.blocks()).into_iter().rev() {
+        let edges = function.blocks[block].terminator.edges().iter();
+        for edge in edges.filter(|it| !structure.cfg.dominates(it.target, block)) {
+            for (&arg, &param) in edge.args.iter().zip(&function.blocks[edge.target].params) {
+                if values.contains(param) {
+                    values.insert(arg);
+                }
             }
         }
     }
