@@ -101,6 +101,8 @@ pub struct Access {
     pub element_bytes: u32,
     /// A bit for each element that is read to be computed with, and not only to be copied.
     pub needed: u32,
+    /// Whether it reads the next element of a merge, which may lie past the last.
+    pub is_ahead: bool,
     /// Whether its address can lead to shared memory.
     pub may_be_shared: bool,
     /// Whether it is volatile or atomic.

@@ -375,8 +375,8 @@ impl WarpAccess<'_> {
                 run.pieces(bytes).for_each(|it| written.mark(it));
             } else if !run.pieces(bytes).all(|it| written.has_all(it)) {
                 for (index, offset) in (0..run.length).map(|index| (index, run.address_of(index))) {
-                    self.check_written(access, run.lane + index, |start, bytes| {
-                        written.has_any(offset + start..offset + start + u64::from(bytes))
+                    self.check_written(access, run.lane + index, offset, |start, bytes| {
+                        written.has_any(start..start + u64::from(bytes))
                     });
                     if access.kind == AccessKind::Update {
                         written.mark(offset..offset + bytes);

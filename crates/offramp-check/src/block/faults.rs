@@ -156,19 +156,30 @@ impl<'a> WarpAccess<'a> {
         self.kernel.quote_access(self.site, self.thread(lane), self.view.block.index)
     }
 
-    /// Reports a lane that reads what nobody wrote. `has_any` tells whether any of so many bytes,
-    /// at an offset into the access, has been written.
+    /// Reports a lane that reads what nobody wrote. It reads at `offset` in some memory, and `has_any`
+    /// tells whether any of so many bytes, at an offset there, has been written.
     ///
     /// A copy of a structure reads its padding too. So it is enough that the access finds something,
-    /// and that each element which is computed with does.
+    /// and that each element which is computed with does. Padding may also be copied byte by byte, and
+    /// then it follows a member in the same eight bytes.
     #[cold]
-    pub fn check_written(self, access: &Access, lane: usize, has_any: impl Fn(u64, u32) -> bool) {
+    pub fn check_written(
+        self,
+        access: &Access,
+        lane: usize,
+        offset: u64,
+        has_any: impl Fn(u64, u32) -> bool,
+    ) {
         let size = access.element_bytes;
-        let mut needed =
-            crate::each_lane(access.needed.into()).map(|index| index as u64 * u64::from(size));
+        let mut needed = crate::each_lane(access.needed.into())
+            .map(|index| offset + index as u64 * u64::from(size));
+        let is_padding = || {
+            access.bytes == 1 && access.needed == 0 && has_any(offset & !7, offset as u32 % 8 + 1)
+        };
         if access.kind == AccessKind::Write
             || access.is_for_host
-            || has_any(0, access.bytes) && needed.all(|start| has_any(start, size))
+            || is_padding()
+            || has_any(offset, access.bytes) && needed.all(|start| has_any(start, size))
         {
             return;
         }

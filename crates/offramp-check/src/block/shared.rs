@@ -80,8 +80,8 @@ impl SharedMemory {
         {
             let all = granules(offset, access.bytes);
             if !self.written.has_all(all.clone()) {
-                here.check_written(access, lane, |start, bytes| {
-                    self.written.has_any(granules(offset + start, bytes))
+                here.check_written(access, lane, offset, |start, bytes| {
+                    access.is_ahead || self.written.has_any(granules(start, bytes))
                 });
                 if access.kind == AccessKind::Update {
                     [&mut self.written, &mut self.ready]

@@ -16,7 +16,7 @@ fn built() -> Sandbox {
 
 #[test]
 fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
-    let cases: [(&str, &[&str]); 40] = [
+    let cases: [(&str, &[&str]); 41] = [
         ("lanes", &[RACE, "no `__syncwarp`", "made at", "cudaMalloc(&data, 2048);"]),
         ("warps", &[RACE, "no barrier", "data[b * 64 + t] = t;", "(t ^ 32)];"]),
         ("blocks", &[RACE, "nothing orders the blocks"]),
@@ -40,6 +40,7 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
         ("late_mask", &["race on shared memory", "block (7, 0, 0)"]),
         ("async_copy", &["`cp.async` is still writing", "tiles[bad]"]),
         ("unwritten_local", &["never written", "offset 60 in a 64-byte local variable"]),
+        ("unwritten_choice", &["never written", "thread (31, 0, 0)", "offset 252"]),
         ("unwritten_bytes", &["never written", "offset 308 in a 400-byte", "8 times"]),
         ("late_local", &["never written", "offset 252 in a 256-byte", "block (7, 0, 0)"]),
         ("late_underrun", &["out-of-bounds read", "4 bytes before", "thread (40, 0, 0)"]),

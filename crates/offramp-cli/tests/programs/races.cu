@@ -227,6 +227,15 @@ KERNEL(unwritten_local) {
   data[b * 64 + t] = own[t % 16];
 }
 
+// A maximum chooses between two loads as a merge does, but reads nothing ahead.
+KERNEL(unwritten_choice) {
+  __shared__ float tile[64];
+  if (t < 64 - bad) tile[t] = t;
+  __syncthreads();
+  float low = tile[t % 32], high = t < 32 ? tile[t + 32] : 0;
+  data[b * 64 + t] = low > high ? low : high;
+}
+
 // Its bits take several words, and its bytes are read four at a time.
 KERNEL(unwritten_bytes) {
   alignas(4) char own[400];
@@ -280,7 +289,7 @@ int main(int count, char **arguments) {
   TRY(last_block) TRY(look_back) TRY(absent_lane) TRY(async_copy) TRY(unwritten_local) TRY(deep_stack)
   TRY(absent_generic) TRY(late_barrier) TRY(late_index) TRY(late_count) TRY(late_exit) TRY(late_mask)
   TRY(late_read) TRY(counter_reset) TRY(late_store) TRY(late_store_after_wait) TRY(hoisted) TRY(merged)
-  TRY(unwritten_bytes) TRY(late_local) TRY(late_underrun) TRY(misaligned_local)
+  TRY(unwritten_bytes) TRY(late_local) TRY(late_underrun) TRY(misaligned_local) TRY(unwritten_choice)
   if (is("stray")) poke<<<1, 1>>>(data, bad ? words - data : 1);
 
   if (!strncmp(arguments[1], "streams", 7)) {

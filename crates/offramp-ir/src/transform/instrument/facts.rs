@@ -3,6 +3,7 @@
 use cranelift_entity::EntitySet;
 
 use super::alike_blocks::Differences;
+use super::cursors::read_ahead;
 use crate::analysis::calls::is_solo;
 use crate::analysis::definitions::Definitions;
 use crate::analysis::polling::spin_loops;
@@ -46,6 +47,7 @@ pub struct Facts<'a> {
     pub computed_with: EntitySet<Value>,
     /// Those that it stores in global memory.
     pub published: EntitySet<Value>,
+    pub read_ahead: EntitySet<Value>,
     /// The addresses that it compares and swaps.
     pub swapped: EntitySet<Value>,
     pub has_locals: bool,
@@ -78,10 +80,12 @@ impl<'a> Facts<'a> {
         let swaps =
             function.insts().filter(|it| matches!(it.op, Op::Atomic(Atomic::CompareSwap, _)));
         swapped.extend(swaps.map(|swap| swap.args[0]));
+        let definitions = Definitions::new(function);
         Self {
             func,
             function,
-            definitions: Definitions::new(function),
+            read_ahead: read_ahead(function, &definitions),
+            definitions,
             spin_loops: spin_loops(function, &structure, polling),
             structure,
             computed_with,

@@ -6,6 +6,7 @@
 mod absent_lanes;
 mod alike_blocks;
 mod arrays;
+mod cursors;
 mod facts;
 mod intervals;
 mod roots;
@@ -281,6 +282,8 @@ impl Rewriter<'_, '_> {
             observes: access.is_strong() && facts.definitions.has_used_result(inst),
             is_narrow,
             is_quiet,
+            is_ahead: kind == AccessKind::Read
+                && inst.results.iter().any(|&it| facts.read_ahead.contains(it)),
             is_repeated,
             may_be_stored: (self.kernel.alike_blocks.as_ref())
                 .is_some_and(|it| inst.results.iter().any(|&read| it.overwritten.contains(read))),
