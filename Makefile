@@ -65,6 +65,8 @@ test-cases: test-build
 	done
 	@echo "with Debian's Thrust and CUB"; $(TEST_ENV) OFFRAMP_CCCL=/usr/include $(CASES) \
 		$(addprefix tests/cases/modern/,cub_block_and_device.cu thrust_algorithms.cu async_copy_stages.cu)
+	@echo "and its CUB checked"; OFFRAMP_CHECK=1 $(TEST_ENV) OFFRAMP_CCCL=/usr/include $(CASES) \
+		tests/cases/modern/cub_block_and_device.cu
 	@echo "device cases without what a CPU or Linux may lack"; \
 		OFFRAMP_INTERNAL_WITHOUT=all $(TEST_ENV) $(CASES) tests/cases/cpu tests/cases/checks
 	@echo "stream cases with one worker"; OFFRAMP_WORKERS=1 $(TEST_ENV) $(CASES) tests/cases/streams

@@ -16,7 +16,7 @@ fn built() -> Sandbox {
 
 #[test]
 fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
-    let cases: [(&str, &[&str]); 41] = [
+    let cases: [(&str, &[&str]); 42] = [
         ("lanes", &[RACE, "no `__syncwarp`", "made at", "cudaMalloc(&data, 2048);"]),
         ("warps", &[RACE, "no barrier", "data[b * 64 + t] = t;", "(t ^ 32)];"]),
         ("blocks", &[RACE, "nothing orders the blocks"]),
@@ -28,6 +28,7 @@ fn each_fault_is_found_in_both_forms_and_its_twin_passes() {
         ("last_block", &[RACE, "data[b] = b;", "= data[t];"]),
         ("counter_reset", &[RACE, "words[0] = 0;"]),
         ("look_back", &[RACE, "if (bad) data"]),
+        ("look_back_past_l1", &[RACE, "data[b - 1] + 1"]),
         ("absent_lane", &["shuffle from an absent lane", "thread (0, 0, 0)", "data[b] = sum;"]),
         ("absent_generic", &["shuffle from an absent lane", "thread (15, 0, 0)"]),
         ("late_barrier", &["race on shared memory", "block (7, 0, 0)"]),

@@ -98,6 +98,16 @@ KERNEL(look_back) {
   if (bad) data[b * 64 + t] = sum + 1;
 }
 
+// The flag goes past L1, as in CUB 1.
+KERNEL(look_back_past_l1) {
+  if (t > 0) return;
+  if (b > 0) do __threadfence(); while (!__ldcg(words + b - 1));
+  data[b] = b > 0 ? data[b - 1] + 1 : 1;
+  if (!bad) __threadfence();
+  __stcg(words + b, 1);
+  if (bad) data[b] = 0;
+}
+
 KERNEL(absent_lane) {
   if (t >= 24) return;
   int sum = t;
@@ -290,6 +300,7 @@ int main(int count, char **arguments) {
   TRY(absent_generic) TRY(late_barrier) TRY(late_index) TRY(late_count) TRY(late_exit) TRY(late_mask)
   TRY(late_read) TRY(counter_reset) TRY(late_store) TRY(late_store_after_wait) TRY(hoisted) TRY(merged)
   TRY(unwritten_bytes) TRY(late_local) TRY(late_underrun) TRY(misaligned_local) TRY(unwritten_choice)
+  TRY(look_back_past_l1)
   if (is("stray")) poke<<<1, 1>>>(data, bad ? words - data : 1);
 
   if (!strncmp(arguments[1], "streams", 7)) {

@@ -18,6 +18,8 @@ pub struct KernelFacts<'a> {
     /// Whether its volatile and atomic accesses may order its others. Without a fence or a polling
     /// loop they are only counters, and order nothing.
     pub passes_messages: bool,
+    /// Whether it polls with `ld.cg`, as CUB 1 does. Loads and stores that bypass L1 then count as volatile.
+    pub polls_past_l1: bool,
     /// Whether every barrier is a `__syncthreads`. Threads can meet at any other from different places.
     pub has_plain_barriers: bool,
     pub alike_blocks: Option<Differences>,
@@ -27,6 +29,25 @@ pub struct KernelFacts<'a> {
 impl KernelFacts<'_> {
     pub fn may_be_shared(&self, access: Access) -> bool {
         access.space == Space::Shared || access.space == Space::Generic && self.has_generic_shared
+    }
+
+    pub fn bypasses_l1(&self, inst: &Inst) -> bool {
+        matches!(inst.op, Op::Load(it) | Op::Store(it) if it.order == Order::Weak)
+            && (self.ptx_line)(inst.line)
+                .split_whitespace()
+                .any(|word| word.contains(".cg") && !word.starts_with("cp."))
+    }
+
+    /// An instruction as the checker takes it.
+    pub fn as_meant(&self, inst: &Inst) -> Inst {
+        let mut meant = inst.clone();
+        if let Op::Load(access) | Op::Store(access) = &mut meant.op
+            && self.polls_past_l1
+            && self.bypasses_l1(inst)
+        {
+            access.order = Order::Relaxed;
+        }
+        meant
     }
 
     /// `bar` is short for `barrier.aligned`.

@@ -63,10 +63,17 @@ pub fn instrument<'a>(module: &mut Module, ptx_line: impl Fn(u32) -> &'a str) ->
         ptx_line: &|line| ptx_line(line),
         has_generic_shared: any_op(|op| op == Op::ToGeneric(Space::Shared)),
         passes_messages: facts.iter().any(Facts::passes_messages),
+        polls_past_l1: false,
         has_plain_barriers: false,
         alike_blocks: None,
         recursive,
     };
+    kernel.polls_past_l1 = facts.iter().any(|facts| {
+        let blocks = facts.structure.blocks().filter(|&block| facts.polls_in(block));
+        blocks
+            .flat_map(|block| &facts.function.blocks[block].insts)
+            .any(|it| matches!(it.op, Op::Load(_)) && kernel.bypasses_l1(it))
+    });
     kernel.has_plain_barriers = facts.iter().all(|facts| {
         facts.function.insts().all(|inst| match inst.op {
             Op::Barrier => {
@@ -142,11 +149,12 @@ impl Rewriter<'_, '_> {
         }
         for inst in insts {
             self.line = inst.line;
-            self.before(&inst);
+            let meant = self.kernel.as_meant(&inst);
+            self.before(&meant);
             if !matches!(inst.op, Op::CommitCopies | Op::AwaitCopies(_)) {
-                self.function.blocks[block].insts.push(inst.clone());
+                self.function.blocks[block].insts.push(inst);
             }
-            self.after(&inst);
+            self.after(&meant);
         }
         if has_frame && matches!(self.function.blocks[block].terminator, Terminator::Return(_)) {
             self.tell(Event::Leave, &[]);
