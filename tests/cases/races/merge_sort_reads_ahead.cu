@@ -31,6 +31,21 @@ template <class T> void sort() {
   for (int i = 0; i < COUNT; i += 97) ENSURE(fetch(keys + i) == i);
 }
 
+// With values this large, each thread merges one key.
+void sort_pairs() {
+  struct Value {
+    double parts[6];
+  };
+  constexpr int COUNT = 90 * 100;
+  int *keys = zeroed<int>(COUNT);
+  Value *values = zeroed<Value>(COUNT);
+  descend<<<90, 100>>>(keys);
+  size_t bytes = 0;
+  CHECK(cub::DeviceMergeSort::SortPairs(nullptr, bytes, keys, values, COUNT, Less()));
+  CHECK(cub::DeviceMergeSort::SortPairs(zeroed<char>(bytes), bytes, keys, values, COUNT, Less()));
+  for (int i = 0; i < COUNT; i += 97) ENSURE(fetch(keys + i) == i);
+}
+
 __global__ void copy_bytes(char *out, int count) {
   __shared__ Record record;
   if (threadIdx.x == 0) record.key = record.tag = record.weight = count;
@@ -41,6 +56,7 @@ __global__ void copy_bytes(char *out, int count) {
 int main() {
   sort<int>();
   sort<Record>();
+  sort_pairs();
   char *bytes = zeroed<char>(sizeof(Record));
   copy_bytes<<<1, 32>>>(bytes, sizeof(Record));
   ENSURE(fetch(bytes + 4) == sizeof(Record));
