@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::schedule::{Group, Schedule};
 use super::strides::{Stride, stride, successor};
 use super::{Bounds, Storage, pick, varies};
-use crate::index::{Code, Index};
+use crate::index::{Code, Index, Op};
 use crate::model::{Model, from_instances};
 use crate::native::isl::{self, Dim, Map, MultiId, Set};
 
@@ -84,7 +84,7 @@ impl KernelPlan {
             let set = inhabited.unbind_params(&MultiId::new("", &names(&AXES[..count])));
             Bounds::around(&set, &Set::always())
         };
-        let (points, row) = (over(axes.len())?, over(axes.len().min(1))?);
+        let (points, mut row) = (over(axes.len())?, over(axes.len().min(1))?);
 
         let mut known = row.is_inhabited.to_set();
         for [first, last] in row.ranges.iter().cloned() {
@@ -92,6 +92,15 @@ impl KernelPlan {
         }
         let own = times.values().map(|time| Ok(time.intersect_domain(&at_point(time)?)));
         let code = Code::generate(&own.collect::<isl::Result<_>>()?, &known.hull())?;
+        // A launch walks from each row's start, as far as `points` are wide. Both are only estimates,
+        // so a row may seem to start too early for that.
+        if let ([[first, _]], [[least, most], ..]) = (&mut row.ranges[..], &points.ranges[..]) {
+            let reach = first.clone().with(Op::Add, most.clone()).with(Op::Sub, least.clone());
+            let missed = Index::name(AXES[0]).is_outside(first.clone(), reach).to_set();
+            if !inhabited.intersect(&missed).is_empty()? {
+                *first = first.clone().with(Op::Max, least.clone());
+            }
+        }
         let tile = Tile { warps: 1, longest_walk: 1 };
         let mut kernel = Self { times, outer, host_loops, axes, tile, points, row, code };
         kernel.tile = kernel.choose_tile(model)?;
